@@ -1,0 +1,19 @@
+-- Every inference in order, after the drift and the outliers.
+--
+-- run_id       The run.
+-- member_id    The capture that ran the inference.
+-- timeline     The clock.
+-- inference    Its number within the capture.
+-- status       `incomplete`, `warmup`, `outlier` or `steady`.
+-- change_pct   How much longer it is than the median.
+-- duration_us  Its length.
+--
+-- @title Inferences
+-- @rows 20
+-- @bar duration_us
+-- @sections drift, outliers, inferences
+-- @empty Nothing in this run is timed per inference.
+SELECT run_id, member_id, timeline, inference, status, change_pct, duration_us
+FROM inference_stats
+WHERE run_id = $run
+ORDER BY timeline, member_id, inference

@@ -1,0 +1,23 @@
+-- The layers, slowest first.
+--
+-- run_id         The run.
+-- timeline       The clock.
+-- layer          The layer.
+-- op_type        Its operator type.
+-- device         What ran it.
+-- samples        The inferences in which it ran.
+-- median_cycles  Its median self time in NPU cycles.
+-- median_us      Its median self time.
+-- mean_us        Its self time in an average inference.
+-- p95_us         The 95th percentile.
+-- share_pct      Its part of the time in all layers of the timeline.
+--
+-- @title Layers
+-- @rows 30
+-- @bar share_pct
+-- @spare p95_us, mean_us, median_cycles, samples, device
+-- @empty No layer was timed in a complete inference. `vaisql report notes` says why.
+SELECT run_id, timeline, layer, op_type, device, samples, median_cycles, median_us, mean_us, p95_us, share_pct
+FROM layer_stats
+WHERE run_id = $run
+ORDER BY timeline, mean_us DESC, ordinal

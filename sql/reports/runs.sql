@@ -1,0 +1,34 @@
+-- Every run in the store, in order of ingest.
+--
+-- run_id       The run.
+-- kind         `capture` or `merged`.
+-- model        Its model.
+-- device       Its hardware.
+-- inferences   The steady inferences on its main timeline: the host's if it has one, else the NPU's.
+-- median_us    Their median length.
+-- captured_at  When it was captured.
+-- ingested_at  When it entered the store.
+-- merged_into  The merged runs that it is a member of.
+-- tags         Its tags.
+--
+-- @title Runs
+-- @keep run_id
+-- @spare ingested_at, device, kind, inferences, captured_at
+-- @empty The store holds no runs. Add one with `vaisql ingest PATH`.
+WITH latency AS (
+    SELECT run_id, inferences, median_us
+    FROM run_summary
+    QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY inferences = 0, timeline) = 1
+),
+holders AS (
+    SELECT member_id, string_agg(run_id, ',' ORDER BY run_id) AS merged_into
+    FROM run_members
+    WHERE run_id <> member_id
+    GROUP BY member_id
+)
+SELECT r.run_id, r.kind, r.model, r.device, l.inferences, l.median_us, r.captured_at, r.ingested_at, h.merged_into, t.tags
+FROM runs r
+LEFT JOIN latency l ON l.run_id = r.run_id
+LEFT JOIN holders h ON h.member_id = r.run_id
+LEFT JOIN run_tags t ON t.run_id = r.run_id
+ORDER BY r.ingested_at, r.run_id

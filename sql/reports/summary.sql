@@ -1,0 +1,44 @@
+-- The headline latency of each timeline, and the notes from ingest.
+--
+-- run_id                 The run.
+-- timeline               The clock.
+-- median_us              The median steady inference.
+-- p95_us                 The 95th percentile.
+-- min_us                 The shortest.
+-- max_us                 The longest.
+-- warmup_us              The first inference.
+-- unattributed_us        The time in an average inference that lies in no layer.
+-- median_cycles          The median in NPU cycles.
+-- inferences             The steady inferences, which the statistics rest on.
+-- incomplete_inferences  Those that were cut off, or failed.
+-- total_inferences       All, with warm-up and incomplete ones.
+-- timed_layers           The layers that have a time.
+-- clock_mhz              The clock that turned cycles into time.
+-- clock_source           Where it came from.
+--
+-- @title Summary
+-- @layout record
+-- @keep timeline
+-- @sections summary, notes
+-- @empty Nothing in this run is timed per inference.
+WITH layer_counts AS (
+    SELECT timeline, count(*) AS timed_layers
+    FROM run_layers
+    WHERE run_id = $run AND is_timed
+    GROUP BY timeline
+),
+clocks AS (
+    SELECT t.timeline, min(t.clock_mhz) AS clock_mhz, min(t.clock_source) AS clock_source
+    FROM run_members m
+    JOIN timelines t ON t.run_id = m.member_id
+    WHERE m.run_id = $run
+    GROUP BY t.timeline
+)
+SELECT s.run_id, s.timeline, s.median_us, s.p95_us, s.min_us, s.max_us, s.warmup_us, s.unattributed_us, s.median_cycles,
+       s.inferences, s.incomplete_inferences, s.total_inferences, coalesce(l.timed_layers, 0) AS timed_layers,
+       c.clock_mhz, c.clock_source
+FROM run_summary s
+JOIN clocks c ON c.timeline = s.timeline
+LEFT JOIN layer_counts l ON l.timeline = s.timeline
+WHERE s.run_id = $run
+ORDER BY s.timeline LIKE 'npu%', length(s.timeline), s.timeline

@@ -1,0 +1,53 @@
+-- Where host time goes, from ONNX Runtime profiles and the runtime's host timers. The rows of one
+-- source and stage add up; different sources describe the same work again.
+--
+-- run_id     The capture or merged run.
+-- source     A host timeline, or `inference timers`, `subgraph timers` or `partition timers`.
+-- stage      `setup` happens once; `inference` happens every time. A profile's warm-up is left out.
+-- part       What took the time.
+-- calls      How often it happened.
+-- mean_us    The time of one call.
+-- total_us   The time of all calls.
+-- share_pct  Its part of the time of its source and stage.
+WITH session_setup AS (
+    SELECT m.run_id, e.timeline AS source, 'setup' AS stage, e.name AS part, count(*) AS calls, sum(e.dur_us) * 1e0 AS total_us
+    FROM run_members m
+    JOIN ort_events e ON e.run_id = m.member_id
+    WHERE e.cat = 'Session' AND (e.name LIKE 'model_loading%' OR e.name = 'session_initialization')
+    GROUP BY m.run_id, e.timeline, e.name
+),
+nodes AS (
+    SELECT s.run_id, s.timeline AS source, 'inference' AS stage,
+           CASE l.device WHEN 'NPU' THEN 'NPU calls' ELSE ltrim(concat(l.device, ' nodes')) END AS part,
+           sum(s.executions) AS calls, sum(s.self_ns) / 1e3 AS total_us
+    FROM layer_samples s
+    JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
+    WHERE s.timeline LIKE 'host%'
+    GROUP BY s.run_id, s.timeline, l.device
+),
+outside_nodes AS (
+    SELECT run_id, timeline AS source, 'inference' AS stage, 'outside all nodes' AS part,
+           count(*) AS calls, sum(unattributed_ns) / 1e3 AS total_us
+    FROM steady_inferences
+    WHERE timeline LIKE 'host%'
+    GROUP BY run_id, timeline
+),
+timers AS (
+    SELECT m.run_id, t.source || ' timers' AS source,
+           CASE WHEN t.phase = 'context_init' OR t.phase LIKE 'ExecuteRunner preparation%' THEN 'setup' ELSE 'inference' END AS stage,
+           concat_ws(': ', t.phase, t.subgraph, t.section) AS part,
+           count(*) AS calls, sum(t.self_ns) / 1e3 AS total_us
+    FROM run_members m
+    JOIN host_timers t ON t.run_id = m.member_id
+    WHERE t.self_ns IS NOT NULL
+    GROUP BY m.run_id, t.source, t.phase, t.subgraph, t.section
+),
+parts AS (
+    SELECT * FROM session_setup
+    UNION ALL SELECT * FROM nodes
+    UNION ALL SELECT * FROM outside_nodes
+    UNION ALL SELECT * FROM timers
+)
+SELECT run_id, source, stage, part, calls, total_us / calls AS mean_us, total_us,
+       100 * total_us / nullif(sum(total_us) OVER (PARTITION BY run_id, source, stage), 0) AS share_pct
+FROM parts

@@ -1,0 +1,19 @@
+-- Each layer of a run once, as the first member that has it describes it.
+--
+-- run_id        The capture or merged run.
+-- timeline      The clock the layer was timed on.
+-- layer         The layer.
+-- ordinal       Its place in execution order.
+-- op_type       Its operator type.
+-- device        What ran it.
+-- shapes        Its input and output types and shapes.
+-- macs          Multiply-accumulate operations in one execution.
+-- parent_layer  The layer that runs this one.
+-- timer_id      The first timer id that times it.
+-- is_named      False when the name is made up.
+-- is_timed      False when the device never timed it.
+SELECT m.run_id, l.timeline, l.layer, l.ordinal, l.op_type, l.device, l.shapes, l.macs, l.parent_layer, l.timer_id,
+       l.is_named, l.is_timed
+FROM run_members m
+JOIN layers l ON l.run_id = m.member_id
+QUALIFY row_number() OVER (PARTITION BY m.run_id, l.timeline, l.layer ORDER BY m.ordinal) = 1

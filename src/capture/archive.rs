@@ -1,0 +1,95 @@
+//! A zip, read in place.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Arc;
+
+use chrono::{NaiveDate, NaiveDateTime};
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::file::{CaptureFile, Location, Progress};
+use super::is_litter;
+use crate::error::{Error, Result};
+
+/// Clones share the directory and read through a handle each, so entries can be read in parallel.
+pub(super) type Archive = ZipArchive<Handle>;
+
+pub(super) fn is_zip(path: &Path) -> io::Result<bool> {
+    let mut magic = Vec::new();
+    File::open(path)?.take(4).read_to_end(&mut magic)?;
+    Ok(magic == b"PK\x03\x04" || magic == b"PK\x05\x06")
+}
+
+pub(super) fn list(path: &Path, progress: &Arc<Progress>) -> Result<Vec<CaptureFile>> {
+    let broken = |cause: ZipError| {
+        Error::new(format!("{} is a broken zip archive", path.display()))
+            .found(cause.to_string())
+            .help("it was probably cut short; copy it again, or give the folder it was made from")
+    };
+    let archive = ZipArchive::new(Handle { path: path.into(), file: None }).map_err(broken)?;
+    let mut files = Vec::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index_data(index).map_err(broken)?;
+        // Some Windows tools write backslashes.
+        let name = entry.name().map_err(broken)?.replace('\\', "/");
+        if name.ends_with('/') || entry.is_symlink() || name.split('/').any(is_litter) {
+            continue;
+        }
+        if entry.encrypted() {
+            return Err(Error::new(format!("{} is protected by a password", path.display()))
+                .help("unpack it with the password, and give the folder"));
+        }
+        files.push(CaptureFile {
+            path: name.trim_start_matches("./").to_owned(),
+            size: entry.size(),
+            modified: entry.last_modified().and_then(local_time),
+            location: Location::Zip(archive.clone(), index),
+            progress: Arc::clone(progress),
+        });
+    }
+    Ok(files)
+}
+
+fn local_time(time: zip::DateTime) -> Option<NaiveDateTime> {
+    NaiveDate::from_ymd_opt(time.year().into(), time.month().into(), time.day().into())?.and_hms_opt(
+        time.hour().into(),
+        time.minute().into(),
+        time.second().into(),
+    )
+}
+
+/// A file that opens on first use, and anew in each clone.
+pub(super) struct Handle {
+    path: Arc<Path>,
+    file: Option<BufReader<File>>,
+}
+
+impl Handle {
+    fn file(&mut self) -> io::Result<&mut BufReader<File>> {
+        let file = match self.file.take() {
+            Some(file) => file,
+            None => BufReader::new(File::open(&self.path)?),
+        };
+        Ok(self.file.insert(file))
+    }
+}
+
+impl Clone for Handle {
+    fn clone(&self) -> Self {
+        Self { path: Arc::clone(&self.path), file: None }
+    }
+}
+
+impl Read for Handle {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file()?.read(buffer)
+    }
+}
+
+impl Seek for Handle {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.file()?.seek(position)
+    }
+}

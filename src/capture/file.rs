@@ -1,0 +1,131 @@
+//! One file of a capture, wherever it lies and however it is packed.
+
+use std::fs::{File, Metadata};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use chrono::{DateTime, Local, NaiveDateTime};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use super::archive::Archive;
+
+/// The most that is read into memory whole. The largest timer file is about 13 MB.
+const WHOLE_FILE_LIMIT: u64 = 256 << 20;
+
+#[derive(Clone)]
+pub(crate) struct CaptureFile {
+    /// The path inside the capture, with forward slashes.
+    pub(crate) path: String,
+    /// The size as listed: inflated for a zip entry, still compressed for a gzipped file.
+    pub(crate) size: u64,
+    /// Local time, which is all that a zip records.
+    pub(crate) modified: Option<NaiveDateTime>,
+    pub(super) location: Location,
+    pub(super) progress: Arc<Progress>,
+}
+
+#[derive(Clone)]
+pub(super) enum Location {
+    Disk(PathBuf),
+    Zip(Archive, usize),
+}
+
+impl CaptureFile {
+    pub(super) fn on_disk(path: String, location: PathBuf, metadata: &Metadata, progress: &Arc<Progress>) -> Self {
+        let modified = metadata.modified().ok().map(|time| DateTime::<Local>::from(time).naive_local());
+        let (location, progress) = (Location::Disk(location), Arc::clone(progress));
+        Self { path, size: metadata.len(), modified, location, progress }
+    }
+
+    /// The last part of the path, without `.gz`.
+    pub(crate) fn name(&self) -> &str {
+        let name = self.path.rsplit('/').next().unwrap_or_default();
+        name.strip_suffix(".gz").unwrap_or(name)
+    }
+
+    /// The folder inside the capture; empty at its top.
+    pub(crate) fn folder(&self) -> &str {
+        self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    /// Where the file lies on disk, unless it is inside a zip.
+    pub(crate) fn disk_path(&self) -> Option<&Path> {
+        match &self.location {
+            Location::Disk(path) => Some(path),
+            Location::Zip(..) => None,
+        }
+    }
+
+    /// Streams the content, gunzipped if need be. Text that has a byte-order mark arrives as
+    /// UTF-8 without one; everything else arrives unchanged.
+    pub(crate) fn stream<T>(&self, consume: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> io::Result<T> {
+        let decode = |raw: &mut dyn Read| {
+            let mut raw = BufReader::new(Counted { inner: raw, progress: &self.progress });
+            let is_gzip = raw.fill_buf()?.starts_with(&[0x1f, 0x8b]);
+            let bytes: Box<dyn Read + '_> = if is_gzip { Box::new(MultiGzDecoder::new(raw)) } else { Box::new(raw) };
+            consume(&mut DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+        };
+        match &self.location {
+            Location::Disk(path) => decode(&mut File::open(path)?),
+            Location::Zip(archive, index) => decode(&mut archive.clone().by_index(*index)?),
+        }
+    }
+
+    /// The first `length` bytes, or as many as come before a fault in the compression.
+    pub(crate) fn head(&self, length: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match self.stream(|reader| reader.take(length).read_to_end(&mut bytes)) {
+            Err(cause) if bytes.is_empty() => Err(cause),
+            _ => Ok(bytes),
+        }
+    }
+
+    /// The whole content as text. What is not UTF-8 is taken for Windows-1252, which is what
+    /// spreadsheets and older Windows tools write.
+    pub(crate) fn text(&self) -> io::Result<String> {
+        let mut bytes = Vec::new();
+        self.stream(|reader| reader.take(WHOLE_FILE_LIMIT + 1).read_to_end(&mut bytes))?;
+        if bytes.len() as u64 > WHOLE_FILE_LIMIT {
+            let limit = WHOLE_FILE_LIMIT >> 20;
+            return Err(io::Error::other(format!("it is over {limit} MiB, the limit for a file of this kind")));
+        }
+        Ok(String::from_utf8(bytes)
+            .unwrap_or_else(|not_utf8| encoding_rs::WINDOWS_1252.decode(not_utf8.as_bytes()).0.into_owned()))
+    }
+}
+
+/// How far an ingest has read, for another thread to draw.
+#[derive(Debug, Default)]
+pub(crate) struct Progress {
+    done: AtomicU64,
+    total: AtomicU64,
+}
+
+impl Progress {
+    pub(crate) fn restart(&self, total_bytes: u64) {
+        self.done.store(0, Ordering::Relaxed);
+        self.total.store(total_bytes, Ordering::Relaxed);
+    }
+
+    /// Bytes read, and bytes to read in all.
+    pub(crate) fn position(&self) -> (u64, u64) {
+        let total = self.total.load(Ordering::Relaxed);
+        (self.done.load(Ordering::Relaxed).min(total), total)
+    }
+}
+
+struct Counted<'a> {
+    inner: &'a mut dyn Read,
+    progress: &'a Progress,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.inner.read(buffer)?;
+        self.progress.done.fetch_add(length as u64, Ordering::Relaxed);
+        Ok(length)
+    }
+}

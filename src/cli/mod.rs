@@ -1,0 +1,132 @@
+//! The command line: one file per subcommand. Results go to standard output, and notes and
+//! progress to standard error.
+
+mod console;
+mod ingest;
+mod progress;
+mod query;
+mod report;
+mod rm;
+mod runs;
+mod shell;
+mod tag;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::engine::{self, Engine};
+use crate::error::Result;
+use crate::render::Format;
+use crate::store::Store;
+use console::Console;
+
+/// An embedded analytics database for NPU profiles.
+///
+/// Start with `vaisql ingest PATH`, then `vaisql report`. Wherever a command takes a run, it also
+/// takes `latest`, `previous`, or pairs such as `model=resnet,baseline=yes`.
+#[derive(Parser)]
+#[command(name = "vaisql", version)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    globals: Globals,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+struct Globals {
+    /// The folder of Parquet tables
+    #[arg(long, global = true, env = "VAISQL_STORE", default_value = "vaisql-data", value_name = "DIR")]
+    store: PathBuf,
+    /// How to print rows
+    #[arg(long, global = true, value_enum, default_value_t)]
+    format: Format,
+    /// Change a threshold that the views use, such as outlier_pct=10
+    #[arg(long = "set", global = true, value_name = "NAME=VALUE", value_parser = parse_pair)]
+    settings: Vec<(String, String)>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Turn captures and ONNX Runtime profiles into runs
+    Ingest(ingest::Arguments),
+    /// Show a ready-made report, or list them
+    Report(report::Arguments),
+    /// Run SQL
+    Query(query::Arguments),
+    /// Run SQL interactively (the default)
+    Shell,
+    /// List the runs
+    Runs,
+    /// Label a run
+    Tag(tag::Arguments),
+    /// Remove runs
+    Rm(rm::Arguments),
+}
+
+/// How a command that was carried out ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    /// Its errors have been shown already.
+    Failed = 2,
+}
+
+/// What every command works with.
+struct Context {
+    store: Store,
+    console: Console,
+    settings: Vec<(String, String)>,
+}
+
+impl Context {
+    fn engine(&self) -> Result<Engine> {
+        Engine::new(&self.store, &self.settings)
+    }
+}
+
+/// Runs the `vaisql` command with the process's arguments.
+#[doc(hidden)]
+pub fn run_command_line() -> ExitCode {
+    let command_line = CommandLine::parse();
+    // The main thread's stack is 1 MiB on Windows, too little to plan a deep query.
+    let worker =
+        std::thread::Builder::new().stack_size(engine::STACK_BYTES).spawn(move || match dispatch(command_line) {
+            Ok(status) => status,
+            Err(error) if error.is_closed_pipe => Status::Done,
+            Err(error) => {
+                console::show_error(&error);
+                Status::Failed
+            }
+        });
+    ExitCode::from(worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(Status::Failed) as u8)
+}
+
+fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {
+    let context = Context {
+        store: Store::open(&globals.store)?,
+        console: Console::new(globals.format),
+        settings: globals.settings,
+    };
+    match command.unwrap_or(Command::Shell) {
+        Command::Ingest(arguments) => ingest::run(&context, arguments),
+        Command::Report(arguments) => report::run(&context, &arguments),
+        Command::Query(arguments) => query::run(&context, arguments),
+        Command::Shell => shell::run(&context),
+        Command::Runs => runs::run(&context),
+        Command::Tag(arguments) => tag::run(&context, &arguments),
+        Command::Rm(arguments) => rm::run(&context, &arguments),
+    }
+}
+
+fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((key, value)) if !key.trim().is_empty() && !key.contains(',') => {
+            Ok((key.trim().to_owned(), value.to_owned()))
+        }
+        _ => Err("write KEY=VALUE, with no comma in the key"),
+    }
+}

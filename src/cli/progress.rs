@@ -1,0 +1,40 @@
+//! A progress bar for a long ingest, when standard error is a terminal.
+
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::capture::Progress;
+use crate::render::printable;
+
+/// Work that ends sooner than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+const TICK: Duration = Duration::from_millis(100);
+
+pub(super) fn while_showing<T>(progress: &Progress, label: &str, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        let (_done, is_done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let is_running = |wait| is_done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+            if !is_running(PATIENCE) {
+                return;
+            }
+            let style = ProgressStyle::with_template("{spinner} {prefix:7} {bar:24} {bytes}/{total_bytes} {wide_msg}");
+            let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            bar.set_message(printable(label).into_owned());
+            while is_running(TICK) {
+                let (done, total) = progress.position();
+                bar.set_length(total);
+                bar.set_position(done);
+                bar.set_prefix(if total > 0 && done == total { "writing" } else { "reading" });
+            }
+            bar.finish_and_clear();
+        });
+        work()
+    })
+}

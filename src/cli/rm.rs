@@ -1,0 +1,55 @@
+//! `vaisql rm`.
+
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+
+use super::{Context, Status, console};
+use crate::error::Result;
+use crate::store::{RunId, Snapshot};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("which").required(true))]
+pub(super) struct Arguments {
+    /// Names or selectors
+    #[arg(value_name = "RUN", group = "which")]
+    runs: Vec<String>,
+    /// Remove every run that was ingested longer ago than this, such as 30d or 12h
+    #[arg(long, value_name = "AGE", group = "which", value_parser = humantime::parse_duration)]
+    older_than: Option<Duration>,
+    /// Only say what would be removed
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
+    let mut runs = choose(&context.store.snapshot()?, arguments)?;
+    if runs.is_empty() {
+        console::tell("No run is that old; nothing was removed.\n");
+    } else if !arguments.dry_run {
+        let update = context.store.update()?;
+        runs = choose(&update, arguments)?;
+        update.remove(runs.clone())?;
+    }
+    let verb = if arguments.dry_run { "Would remove" } else { "Removed" };
+    runs.iter().try_for_each(|run| context.console.print(&format!("{verb} {run}\n"))).map(|()| Status::Done)
+}
+
+fn choose(store: &Snapshot, arguments: &Arguments) -> Result<Vec<RunId>> {
+    let Some(age) = arguments.older_than else {
+        let mut runs = arguments.runs.iter().map(|selector| store.select(selector)).collect::<Result<Vec<_>>>()?;
+        runs.sort();
+        runs.dedup();
+        return store.check_unheld(&runs).map(|()| runs);
+    };
+    let all = store.runs()?;
+    let is_old = |ingested_at: DateTime<Utc>| (Utc::now() - ingested_at).to_std().is_ok_and(|own| own >= age);
+    let old: Vec<RunId> = all.iter().filter(|run| is_old(run.ingested_at)).map(|run| run.id.clone()).collect();
+    // An old member stays for as long as a younger merged run needs it.
+    let holders = store.holders(&all);
+    Ok(old
+        .iter()
+        .filter(|run| holders.get(run).into_iter().flatten().all(|holder| old.contains(holder)))
+        .cloned()
+        .collect())
+}

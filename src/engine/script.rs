@@ -1,0 +1,29 @@
+//! Where statements begin and end in SQL text.
+
+use datafusion::sql::parser::{DFParser, Statement};
+use datafusion::sql::sqlparser::dialect::GenericDialect;
+use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
+
+use super::errors;
+use crate::error::Result;
+
+pub(super) fn parse(sql: &str) -> Result<Vec<Statement>> {
+    DFParser::parse_sql(sql).map(Vec::from).map_err(|cause| errors::explain(&cause))
+}
+
+/// Whether a semicolon comes last, outside any string or comment.
+pub(crate) fn is_complete(sql: &str) -> bool {
+    words(sql).is_some_and(|words| words.last() == Some(&Token::SemiColon))
+}
+
+/// Whether the text holds nothing but white space and comments.
+pub(crate) fn is_blank(sql: &str) -> bool {
+    words(sql).is_some_and(|words| words.is_empty())
+}
+
+/// `None` if the text ends inside a string or a comment.
+fn words(sql: &str) -> Option<Vec<Token>> {
+    let mut tokens = Tokenizer::new(&GenericDialect, sql).tokenize().ok()?;
+    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+    Some(tokens)
+}

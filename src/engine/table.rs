@@ -1,0 +1,124 @@
+//! One table of the store, as DataFusion scans it.
+//!
+//! DataFusion's own listing table would cache the folder, infer the schema and open every file.
+//! This one lists the folder at each scan, so an open shell sees new runs, and since a file is
+//! named after its run, a query about one run opens only that run's files.
+
+use std::sync::Arc;
+
+use arrow::datatypes::SchemaRef;
+use async_trait::async_trait;
+use datafusion::catalog::{Session, TableProvider};
+use datafusion::common::{DataFusionError, Result};
+use datafusion::datasource::TableType;
+use datafusion::datasource::listing::PartitionedFile;
+use datafusion::datasource::object_store::ObjectStoreUrl;
+use datafusion::datasource::physical_plan::{FileGroup, FileScanConfigBuilder, ParquetSource};
+use datafusion::datasource::source::DataSourceExec;
+use datafusion::logical_expr::{BinaryExpr, Expr, Operator, TableProviderFilterPushDown};
+use datafusion::object_store::ObjectMeta;
+use datafusion::object_store::path::Path;
+use datafusion::physical_plan::ExecutionPlan;
+use datafusion::physical_plan::empty::EmptyExec;
+
+use crate::error::{self, FileContext};
+use crate::schema::{MemberRow, Row, Table};
+use crate::store::{RunId, Snapshot, Store};
+
+/// The runs that one query is about.
+#[derive(Debug)]
+pub(super) struct Scope {
+    runs: Vec<RunId>,
+    with_members: Vec<RunId>,
+}
+
+impl Scope {
+    pub(super) fn new(snapshot: &Snapshot, runs: &[&RunId]) -> error::Result<Self> {
+        let mut runs: Vec<RunId> = runs.iter().copied().cloned().collect();
+        let mut with_members = runs.clone();
+        for run in &runs {
+            with_members.extend(snapshot.members(run)?);
+        }
+        for list in [&mut runs, &mut with_members] {
+            list.sort();
+            list.dedup();
+        }
+        Ok(Self { runs, with_members })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct StoreTable {
+    store: Store,
+    table: &'static Table,
+    schema: SchemaRef,
+}
+
+impl StoreTable {
+    pub(super) fn new(store: Store, table: &'static Table) -> Self {
+        Self { store, table, schema: table.arrow_schema() }
+    }
+
+    fn files(&self, scope: Option<&Scope>, filters: &[Expr]) -> error::Result<Vec<PartitionedFile>> {
+        let mut runs = match scope {
+            // Views start from this table, so they leave out a merged run's members as runs.
+            Some(scope) if self.table.name == MemberRow::TABLE.name => scope.runs.clone(),
+            Some(scope) => scope.with_members.clone(),
+            None => self.store.runs_in(self.table)?,
+        };
+        runs.retain(|run| filters.iter().filter_map(wanted_run).all(|wanted| wanted == run.as_str()));
+        let paths = runs.iter().map(|run| self.store.table_file(self.table, run));
+        // A run from an earlier release has no file in a table that came later.
+        paths.filter(|path| path.exists()).map(|path| describe(&path).or_cannot("read", &path)).collect()
+    }
+}
+
+fn describe(path: &std::path::Path) -> std::io::Result<PartitionedFile> {
+    let metadata = path.metadata()?;
+    let location = Path::from_filesystem_path(path).map_err(std::io::Error::other)?;
+    let (last_modified, size) = (metadata.modified()?.into(), metadata.len());
+    Ok(PartitionedFile::new_from_meta(ObjectMeta { location, last_modified, size, e_tag: None, version: None }))
+}
+
+/// The name in a filter of the form `run_id = 'name'`.
+fn wanted_run(filter: &Expr) -> Option<&str> {
+    let Expr::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) = filter else { return None };
+    left.try_as_col().filter(|column| column.name == "run_id")?;
+    right.as_literal()?.try_as_str()?
+}
+
+#[async_trait]
+impl TableProvider for StoreTable {
+    fn schema(&self) -> SchemaRef {
+        Arc::clone(&self.schema)
+    }
+
+    fn table_type(&self) -> TableType {
+        TableType::Base
+    }
+
+    fn supports_filters_pushdown(&self, filters: &[&Expr]) -> Result<Vec<TableProviderFilterPushDown>> {
+        use TableProviderFilterPushDown::{Exact, Unsupported};
+        Ok(filters.iter().map(|filter| if wanted_run(filter).is_some() { Exact } else { Unsupported }).collect())
+    }
+
+    async fn scan(
+        &self,
+        session: &dyn Session,
+        projection: Option<&Vec<usize>>,
+        filters: &[Expr],
+        limit: Option<usize>,
+    ) -> Result<Arc<dyn ExecutionPlan>> {
+        let scope = session.config().get_extension::<Scope>();
+        let files = self.files(scope.as_deref(), filters).map_err(|cause| DataFusionError::External(cause.into()))?;
+        if files.is_empty() {
+            return Ok(Arc::new(EmptyExec::new(datafusion::common::project_schema(&self.schema, projection)?)));
+        }
+        let source = Arc::new(ParquetSource::new(self.schema()));
+        let config = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), source)
+            .with_file_groups(FileGroup::new(files).split_files(session.config().target_partitions()))
+            .with_projection_indices(projection.cloned())?
+            .with_limit(limit);
+        Ok(DataSourceExec::from_data_source(config.build()))
+    }
+}

@@ -1,0 +1,73 @@
+//! The error a user sees: what went wrong, what was found, and what to do about it.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::Path;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure that ends a command.
+#[derive(Debug, Clone)]
+pub(crate) struct Error {
+    pub(crate) summary: String,
+    pub(crate) found: Vec<String>,
+    pub(crate) help: Option<String>,
+    /// The reader of standard output went away, which is no failure of ours.
+    pub(crate) is_closed_pipe: bool,
+}
+
+impl Error {
+    pub(crate) fn new(summary: impl Into<String>) -> Self {
+        Self { summary: summary.into(), found: Vec::new(), help: None, is_closed_pipe: false }
+    }
+
+    /// Adds a line of evidence.
+    pub(crate) fn found(mut self, evidence: impl Into<String>) -> Self {
+        self.found.push(evidence.into());
+        self
+    }
+
+    pub(crate) fn help(mut self, remedy: impl Into<String>) -> Self {
+        self.help = Some(remedy.into());
+        self
+    }
+
+    /// A file operation failed. `action` completes "cannot ...".
+    pub(crate) fn file(action: &str, path: &Path, cause: &io::Error) -> Self {
+        let remedy = match cause.kind() {
+            io::ErrorKind::NotFound => "check the spelling of the path, and the working directory",
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+                "check the permissions of the path, or choose another place"
+            }
+            io::ErrorKind::StorageFull => "free some disk space and try again",
+            _ => "check the path and the disk that holds it, then try again",
+        };
+        Self::new(format!("cannot {action} {}", path.display())).found(cause.to_string()).help(remedy)
+    }
+
+    /// Standard output, or the spool in front of it, failed.
+    pub(crate) fn output(cause: io::Error) -> Self {
+        let error = Self::new("cannot write the result").found(cause.to_string());
+        Self { is_closed_pipe: cause.kind() == io::ErrorKind::BrokenPipe, ..error }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.summary)?;
+        self.found.iter().try_for_each(|evidence| write!(f, ": {evidence}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Attaches the file and the attempted action to an I/O result.
+pub(crate) trait FileContext<T> {
+    fn or_cannot(self, action: &str, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Into<io::Error>> FileContext<T> for Result<T, E> {
+    fn or_cannot(self, action: &str, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::file(action, path, &cause.into()))
+    }
+}

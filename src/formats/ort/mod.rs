@@ -1,0 +1,163 @@
+//! ONNX Runtime profiles: a JSON array of Chrome trace events, up to gigabytes long.
+//!
+//! `chunks` cuts the text into pieces that hold whole records, `record` reads and repairs one
+//! record, and `table` keeps the result small: a million events repeat a few hundred nodes, so an
+//! event is five numbers, two of which point at shared descriptions.
+
+mod args;
+mod chunks;
+mod record;
+mod table;
+
+use std::io::{self, Read, Write};
+
+use chrono::{NaiveDateTime, TimeDelta};
+
+pub(crate) use table::{Event, EventTable, Subject};
+
+use super::Head;
+use crate::note::Note;
+use crate::parallel;
+use crate::wording::count;
+use chunks::Chunks;
+
+/// The runtime drops host events past this many. Up to release 1.30 the count is the only sign.
+const EVENT_CAP: usize = 1_000_000;
+
+pub(super) fn recognise(head: &Head) -> bool {
+    (head.has_pair("cat", "Session") || head.has_pair("cat", "Node")) && head.has_key("dur") && head.has_key("ts")
+}
+
+/// The process that wrote the profile.
+pub(crate) fn process_id(head: &Head) -> Option<i64> {
+    head.values_of("pid")
+        .find_map(|value| value.trim_start_matches('"').split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
+}
+
+/// Whether the profile covers a whole session. Per-run profiling writes one file per inference.
+pub(crate) fn covers_a_session(head: &Head) -> bool {
+    head.has_pair("name", "session_initialization") || head.text.contains("\"model_loading_")
+}
+
+/// When profiling began, on the capturing machine's wall clock, from `<prefix>_<time>[_<ms>].json`.
+pub(crate) fn started_at(file_name: &str) -> Option<NaiveDateTime> {
+    file_name.char_indices().rev().find_map(|(at, _)| {
+        let stamp =
+            file_name[at..].strip_prefix('_').filter(|stamp| stamp.starts_with(|c: char| c.is_ascii_digit()))?;
+        let (time, rest) = NaiveDateTime::parse_and_remainder(stamp, "%Y-%m-%d_%H-%M-%S").ok()?;
+        let milliseconds = rest.strip_prefix('_').and_then(|rest| rest.split('.').next()?.parse::<u16>().ok());
+        time.checked_add_signed(TimeDelta::milliseconds(milliseconds.unwrap_or(0).into()))
+    })
+}
+
+/// How long the profile lasts, which only its last events tell.
+pub(crate) fn length(reader: &mut dyn Read) -> Option<TimeDelta> {
+    let chunk = Chunks::new(reader).filter(|chunk| !chunk.is_empty()).last()?;
+    let end_us = record::parse_chunk(&chunk).table.events.iter().map(Event::end).max()?;
+    Some(TimeDelta::microseconds(end_us))
+}
+
+/// Reads a profile on all cores. Each event's remaining arguments go to `other_args` as one line,
+/// since they differ from event to event and would not fit in memory.
+///
+/// Damage ends up in `notes`, with the whole records kept; only a failing `other_args` is an error.
+pub(crate) fn read(reader: &mut dyn Read, other_args: &mut dyn Write, notes: &mut Vec<Note>) -> io::Result<EventTable> {
+    let mut table = EventTable::default();
+    let mut repairs = record::Repairs::default();
+    let mut chunks = Chunks::new(reader);
+    parallel::map_in_order(
+        &mut chunks,
+        |chunk| record::parse_chunk(&chunk),
+        |parsed| {
+            table.append(parsed.table, 0);
+            repairs.add(&parsed.repairs);
+            other_args.write_all(&parsed.other_args)
+        },
+    )?;
+
+    notes.extend(settle_names(&mut table, &repairs));
+    notes.extend(repair_notes(&repairs));
+    if let Some(cause) = &chunks.fault {
+        let message = format!("it cannot be read past event {}: {cause}", table.events.len());
+        notes.push(Note::error("file_damaged", message, "copy the file again from where it was written"));
+    } else if !chunks.is_closed {
+        notes.push(Note::warning(
+            "file_cut_off",
+            format!("the profile ends early; the {} before the cut are kept", count(table.events.len(), "whole event")),
+            "let the program end profiling before it exits, and check the copy and the free disk space",
+        ));
+    }
+    notes.extend(cap_note(&table));
+    Ok(table)
+}
+
+/// Releases up to 1.30 write names unescaped, so `C:\temp` is valid JSON and decodes to a tab. One
+/// event cannot say which was meant, but the file often can.
+fn settle_names(table: &mut EventTable, repairs: &record::Repairs) -> Option<Note> {
+    let is_before_1_21 = table.subjects.iter().any(|subject| subject.name.ends_with("_fence_before"));
+    if repairs.names > 0 || is_before_1_21 {
+        table.take_names_as_written();
+        return None;
+    }
+    let is_doubtful = |subject: &&Subject| subject.written_name.is_some() && subject.name.contains(char::is_control);
+    let doubtful = table.subjects.iter().find(is_doubtful)?.written_name.as_ref()?;
+    // A writer that doubles a backslash or guards a quote does escape.
+    let mut written = table.subjects.iter().filter_map(|subject| subject.written_name.as_ref());
+    (!written.any(|name| name.contains("\\\\") || name.contains("\\\""))).then(|| {
+        Note::info(
+            "name_ambiguous",
+            format!("the backslash in `{doubtful}` was read as an escape, but releases up to 1.30 mean a backslash"),
+            "times are not affected; ONNX Runtime 1.31 or later writes names unambiguously",
+        )
+    })
+}
+
+fn repair_notes(repairs: &record::Repairs) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if repairs.names > 0 {
+        let message = format!("{} had unescaped names, which were taken as written", count(repairs.names, "event"));
+        notes.push(Note::warning(
+            "names_repaired",
+            message,
+            "nothing is lost; ONNX Runtime 1.31 or later writes valid JSON",
+        ));
+    }
+    if repairs.commas > 0 {
+        let message = format!("{} had a trailing comma in a list, which was dropped", count(repairs.commas, "event"));
+        notes.push(Note::warning(
+            "json_repaired",
+            message,
+            "nothing is lost; ONNX Runtime 1.11.1 or later writes valid JSON",
+        ));
+    }
+    if let Some(first) = &repairs.first_unreadable {
+        let message =
+            format!("{} could not be read and left out; the first {first}", count(repairs.unreadable, "record"));
+        notes.push(Note::error("records_unreadable", message, "copy the file again from where it was written"));
+    }
+    notes
+}
+
+fn cap_note(table: &EventTable) -> Option<Note> {
+    let is_host = |event: &&Event| matches!(table.subject(event).cat.as_str(), "Session" | "Node");
+    let is_marked =
+        table.subjects.iter().any(|subject| subject.cat == "Session" && subject.name == "profile_truncated");
+    (is_marked || table.events.iter().filter(is_host).count() == EVENT_CAP).then(|| {
+        Note::warning(
+            "event_cap",
+            "the profile reached ONNX Runtime's cap on events, so its later inferences are missing",
+            "profile fewer inferences; the complete ones before the cap are sound",
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_start_comes_from_the_name_with_or_without_milliseconds() {
+        let start = |name| super::started_at(name).map(|time| time.to_string());
+        assert_eq!(start("onnxruntime_profile__2026-01-08_21-21-00.json").unwrap(), "2026-01-08 21:21:00");
+        assert_eq!(start("é_13_2026-09-24_20-57-18_589.json").unwrap(), "2026-09-24 20:57:18.589");
+        assert_eq!(start("convnet_2.json"), None);
+    }
+}

@@ -1,0 +1,159 @@
+//! Recognises a file by its content, since people rename files. The usual name counts only when
+//! the content says nothing, so that an empty or mangled file is reported and not overlooked.
+
+use std::borrow::Cow;
+
+use super::{compiler, host_timers, id_map, layer_names, ort, timers, vaiml_names, xrt_summary};
+
+/// How much of a file is looked at to recognise it.
+pub(crate) const HEAD_BYTES: u64 = 32 << 10;
+
+/// What a format contributes to a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Written while the model runs. Never taken from a design folder.
+    Measurement,
+    /// Written when the model is compiled. Enough for a run, though one with no times.
+    Compiler,
+    /// Of use only beside a measurement.
+    Companion,
+}
+
+macro_rules! formats {
+    ($($format:ident $name:literal $role:ident, $by_content:expr, $usual_name:literal;)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Format { $($format,)+ }
+
+        const REGISTRY: &[Entry] = &[$(Entry {
+            format: Format::$format,
+            name: $name,
+            role: Role::$role,
+            by_content: $by_content,
+            usual_name: $usual_name,
+        },)+];
+    };
+}
+
+// The first match wins.
+formats! {
+    Timers "record_timer_ts" Measurement, timers::recognise, "record_timer_ts*.json";
+    OrtProfile "onnxruntime_profile" Measurement, ort::recognise, "onnxruntime_*profile*.json";
+    InferenceTimers "record_timer_inference" Measurement, host_timers::recognise_inference, "record_timer_inference*.json";
+    SubgraphTimers "record_timer_subgraph" Measurement, host_timers::recognise_subgraph, "record_timer_subgraph_cpu_ts*.json";
+    PartitionTimers "record_timer_partition" Measurement, |_| false, "record_timer_vaip_vaiml_par_*.json";
+    DispatchMap "dd_timestamp_info" Companion, id_map::recognise_dispatch, "dd_timestamp_info*.json";
+    DpuMap "dpu_timestamp_info" Companion, id_map::recognise_dpu, "dpu_timestamp_info*.json";
+    VaimlNames "layer_name_map" Compiler, vaiml_names::recognise_names, "layer_name_map*.json";
+    VaimlTimers "aie_record_timer" Compiler, vaiml_names::recognise_timers, "aie_record_timer*.json";
+    LayerNames "layer_names" Companion, layer_names::recognise, "layer_names*.csv";
+    Context "context" Compiler, compiler::recognise_context, "";
+    EpReport "vitisai_ep_report" Compiler, compiler::recognise_ep_report, "vitisai_ep_report*.json";
+    FusedGraph "fused_viz" Compiler, compiler::recognise_fused_graph, "fused_viz*.json";
+    VitisConfig "vitisai_config" Compiler, compiler::recognise_config, "vitisai_config*.json";
+    PassSummary "vaiml_pass_summary" Compiler, compiler::recognise_pass_summary, "*vaiml-pass-summary.txt";
+    XrtSummary "xrt_summary" Companion, xrt_summary::recognise, "";
+}
+
+struct Entry {
+    format: Format,
+    name: &'static str,
+    role: Role,
+    by_content: fn(&Head) -> bool,
+    /// A pattern in which `*` stands for any text. Empty when the name is too common to go by.
+    usual_name: &'static str,
+}
+
+impl Format {
+    pub(crate) fn by_content(head: &Head) -> Option<Self> {
+        REGISTRY.iter().find(|entry| (entry.by_content)(head)).map(|entry| entry.format)
+    }
+
+    pub(crate) fn by_name(file_name: &str) -> Option<Self> {
+        let file_name = file_name.to_lowercase();
+        REGISTRY.iter().find(|entry| matches(entry.usual_name, &file_name)).map(|entry| entry.format)
+    }
+
+    /// The value of `source_files.format`.
+    pub(crate) fn name(self) -> &'static str {
+        REGISTRY[self as usize].name
+    }
+
+    pub(crate) fn role(self) -> Role {
+        REGISTRY[self as usize].role
+    }
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    let Some((literal, rest)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    let Some(name) = name.strip_prefix(literal) else {
+        return false;
+    };
+    (0..=name.len()).filter_map(|skip| name.get(skip..)).any(|tail| matches(rest, tail))
+}
+
+/// The start of a file.
+pub(crate) struct Head<'a> {
+    pub(super) text: Cow<'a, str>,
+}
+
+impl<'a> Head<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self { text: String::from_utf8_lossy(bytes) }
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
+
+    pub(crate) fn is_lfs_pointer(&self) -> bool {
+        self.text.starts_with("version https://git-lfs.github.com/spec/")
+    }
+
+    pub(crate) fn is_zip(&self) -> bool {
+        self.text.starts_with("PK\x03\x04")
+    }
+
+    /// Whether this is JSON in which an object has the key. Scripts that mention it do not count.
+    pub(super) fn has_key(&self, key: &str) -> bool {
+        self.values_of(key).next().is_some()
+    }
+
+    /// Whether this is JSON in which the key has the text value.
+    pub(super) fn has_pair(&self, key: &str, value: &str) -> bool {
+        let quoted = format!("\"{value}\"");
+        self.values_of(key).any(|rest| rest.starts_with(&quoted))
+    }
+
+    /// The text from each value of the key onwards.
+    pub(super) fn values_of(&self, key: &str) -> impl Iterator<Item = &str> {
+        let is_json = self.text.trim_start().starts_with(['{', '[']);
+        let text = if is_json { self.text.as_ref() } else { "" };
+        let quoted = format!("\"{key}\"");
+        let ends: Vec<usize> = text.match_indices(&quoted).map(|(at, _)| at + quoted.len()).collect();
+        ends.into_iter().filter_map(move |end| Some(text[end..].trim_start().strip_prefix(':')?.trim_start()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn content_decides_and_a_script_that_mentions_a_key_is_no_capture() {
+        let recognise = |text: &str| Format::by_content(&Head::new(text.as_bytes()));
+        assert_eq!(recognise(r#"{"header": {}, "record_timer_ts" : []}"#), Some(Format::Timers));
+        assert_eq!(recognise(r#"data = {"record_timer_ts": []}"#), None);
+        assert_eq!(recognise(r#"{"files": ["record_timer_ts"]}"#), None);
+        assert_eq!(recognise(r#"[{"cat": "Session", "dur": 1, "ts": 0}]"#), Some(Format::OrtProfile));
+        assert_eq!(recognise(r#"[{"cat": "cpu_op", "dur": 1, "ts": 0}]"#), None);
+    }
+
+    #[test]
+    fn usual_names_match_loosely() {
+        assert_eq!(Format::by_name("Record_Timer_TS_12.json"), Some(Format::Timers));
+        assert_eq!(Format::by_name("onnxruntime_run_profile_2026.json"), Some(Format::OrtProfile));
+        assert_eq!(Format::by_name("record_timer_ts.py"), None);
+    }
+}

@@ -1,0 +1,196 @@
+//! What the readers of one run share: its files, its notes and properties, and the writer.
+
+use std::collections::HashSet;
+
+use chrono::{DateTime, Utc};
+
+use super::sources::{Origin, Source};
+use super::timeline::Clock;
+use super::{Job, Options};
+use crate::capture::Kind;
+use crate::error::{Error, Result};
+use crate::formats::{Damage, Format, Properties, Role};
+use crate::note::{Note, Severity};
+use crate::schema::{MemberRow, NoteRow, SourceFileRow};
+use crate::store::{Property, Run, RunWriter};
+use crate::wording::{count, some_of};
+
+const HOW_TO_CAPTURE: &str = "set ai_analyzer_profiling (or ONNX Runtime's enable_profiling), run the model, and collect from the working directory, not the cache";
+
+pub(super) struct RunBuilder<'a> {
+    job: &'a Job,
+    pub(super) options: &'a Options,
+    pub(super) out: &'a mut RunWriter,
+    pub(super) notes: Vec<Note>,
+    properties: Vec<Property>,
+    pub(super) model: Option<String>,
+    pub(super) device: Option<String>,
+    pub(super) captured_at: Option<DateTime<Utc>>,
+    /// The clock of the first NPU timeline.
+    pub(super) clock: Option<Clock>,
+    pub(super) has_measurements: bool,
+    /// Rows of `layer_executions` so far.
+    pub(super) executions: i64,
+}
+
+impl<'a> RunBuilder<'a> {
+    pub(super) fn new(job: &'a Job, options: &'a Options, out: &'a mut RunWriter) -> Self {
+        let mut run = Self {
+            job,
+            options,
+            out,
+            notes: job.notes.clone(),
+            properties: Vec::new(),
+            model: None,
+            device: None,
+            captured_at: None,
+            clock: None,
+            has_measurements: false,
+            executions: 0,
+        };
+        // A file that the user named was meant to be read, even if nothing says what it is.
+        for source in job.sources.iter().filter(|source| source.is_taken() || source.given_kind == Kind::File) {
+            if let Some(defect) = &source.defect {
+                run.damaged(source, &defect.damage());
+            }
+        }
+        run
+    }
+
+    /// The files of this format that are there to be read.
+    pub(super) fn sources(&self, format: Format) -> Vec<&'a Source> {
+        let is_wanted =
+            |source: &&Source| source.format == Some(format) && source.is_taken() && source.defect.is_none();
+        self.job.sources.iter().filter(is_wanted).collect()
+    }
+
+    /// Parses each file of a format whole. One that fails becomes a note.
+    pub(super) fn parse_all<T>(
+        &mut self,
+        format: Format,
+        parse: impl Fn(&str) -> Result<T, Damage>,
+    ) -> Vec<(&'a Source, T)> {
+        self.sources(format).into_iter().filter_map(|source| Some((source, self.parse(source, &parse)?))).collect()
+    }
+
+    pub(super) fn parse<T>(&mut self, source: &Source, parse: impl Fn(&str) -> Result<T, Damage>) -> Option<T> {
+        source.text().and_then(|text| parse(&text)).map_err(|damage| self.damaged(source, &damage)).ok()
+    }
+
+    pub(super) fn damaged(&mut self, source: &Source, damage: &Damage) {
+        let usual = if source.format == Some(Format::LayerNames) {
+            "correct the file"
+        } else {
+            "copy the file again from where it was written"
+        };
+        let remedy = source.defect.as_ref().and_then(|defect| defect.remedy()).unwrap_or(usual);
+        self.notes.push(Note::error("file_damaged", format!("it {damage}"), remedy).about(&source.path));
+    }
+
+    pub(super) fn note_all(&mut self, source: &Source, notes: impl IntoIterator<Item = Note>) {
+        self.notes.extend(notes.into_iter().map(|note| note.about(&source.path)));
+    }
+
+    /// The first file to give a property decides its value.
+    pub(super) fn add_properties(&mut self, origin: &str, properties: Properties) {
+        let mut known: HashSet<String> = self.properties.iter().map(|property| property.key.clone()).collect();
+        let fresh = properties.into_iter().filter(|(key, _)| known.insert(key.clone()));
+        self.properties.extend(fresh.map(|(key, value)| Property { key, value, origin: origin.to_owned() }));
+    }
+
+    /// Decides whether there is a run at all, and writes the tables that describe it.
+    pub(super) fn finish(mut self, fingerprint: &str) -> Result<()> {
+        self.check_usable()?;
+        let paths = self.job.paths.iter().map(|path| path.display().to_string());
+        let mut run = Run {
+            id: self.out.run().clone(),
+            is_merged: false,
+            model: self.model.take().or_else(|| self.job.design_name.clone()),
+            device: self.device.take(),
+            captured_at: self.captured_at,
+            ingested_at: Utc::now(),
+            clock_mhz: self.clock.map(|clock| clock.mhz),
+            clock_source: self.clock.map(|clock| clock.source.to_owned()),
+            source: Some(paths.collect::<Vec<_>>().join("\n")),
+            fingerprint: fingerprint.to_owned(),
+        };
+        run.apply_tags(&mut self.properties, &self.options.tags);
+        run.write(&self.properties, self.out)?;
+        self.out.push(&MemberRow { member_id: run.id.as_str(), ordinal: 0 })?;
+        for source in &self.job.sources {
+            self.out.push(&SourceFileRow {
+                path: &source.path,
+                format: source.format.map(Format::name),
+                size_bytes: i64::try_from(source.file.size).unwrap_or(i64::MAX),
+                origin: source.origin.as_str(),
+                status: self.status(source),
+            })?;
+        }
+        write_notes(&self.notes, self.out)
+    }
+
+    fn status(&self, source: &Source) -> &'static str {
+        if self.notes.iter().any(|note| note.severity == Severity::Error && note.file.as_ref() == Some(&source.path)) {
+            "damaged"
+        } else if source.is_skipped {
+            "skipped"
+        } else if source.format.is_some() {
+            "taken"
+        } else {
+            "unrecognised"
+        }
+    }
+
+    fn check_usable(&mut self) -> Result<()> {
+        let is_compiler_file = |source: &Source| {
+            source.origin == Origin::Capture && source.role() == Some(Role::Compiler) && self.status(source) == "taken"
+        };
+        if !self.has_measurements {
+            if !self.job.sources.iter().any(is_compiler_file) {
+                return Err(self.nothing_usable());
+            }
+            let message = "the capture has compiler files but no timer records and no ONNX Runtime inferences, so nothing is timed";
+            self.notes.push(Note::warning("no_timers", message, HOW_TO_CAPTURE));
+        }
+        let errors: Vec<&Note> = self.notes.iter().filter(|note| note.severity == Severity::Error).collect();
+        if let Some(first) = errors.first().filter(|_| self.options.strict) {
+            let error = Error::new(format!("{} has damaged files, and --strict refuses it", self.job.label));
+            return Err(with_evidence(error, &errors)
+                .help(format!("{}; or leave out --strict to ingest the rest", first.remedy)));
+        }
+        Ok(())
+    }
+
+    fn nothing_usable(&self) -> Error {
+        let error = Error::new(format!("{} holds no profiling data", self.job.label));
+        let mut reasons: Vec<&Note> = self.notes.iter().collect();
+        reasons.sort_by_key(|note| (std::cmp::Reverse(note.severity), note.code == "older_files_skipped"));
+        if let Some(first) = reasons.first() {
+            return with_evidence(error, &reasons).help(&first.remedy);
+        }
+        let own: Vec<&Source> = self.job.sources.iter().filter(|source| source.origin == Origin::Capture).collect();
+        let pointers = own.iter().filter(|source| source.defect == Some(super::sources::Defect::LfsPointer));
+        match some_of(pointers.map(|source| &source.path)).as_str() {
+            "" if own.is_empty() => error.found("no files").help(HOW_TO_CAPTURE),
+            "" => error
+                .found(format!("{}, and no timer file, trace or ONNX Runtime profile", count(own.len(), "file")))
+                .help(HOW_TO_CAPTURE),
+            pointers => error
+                .found(format!("Git LFS pointers in place of {pointers}"))
+                .help("fetch the real files with `git lfs pull`"),
+        }
+    }
+}
+
+fn with_evidence(error: Error, notes: &[&Note]) -> Error {
+    notes.iter().take(8).fold(error, |error, note| match &note.file {
+        Some(file) => error.found(format!("{file}: {}", note.message)),
+        None => error.found(&note.message),
+    })
+}
+
+pub(super) fn write_notes(notes: &[Note], out: &mut RunWriter) -> Result<()> {
+    notes.iter().try_for_each(|Note { severity, code, file, message, remedy }| {
+        out.push(&NoteRow { severity: severity.as_str(), code, file: file.as_deref(), message, remedy })
+    })
+}

@@ -1,0 +1,66 @@
+//! Recognises an ingest that has been done before: the same content with the same options.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::sources::Source;
+use super::{Job, Options};
+use crate::capture::Kind;
+
+/// The run's name is no part of it, nor are unrecognised files, which may be gigabytes.
+pub(super) fn of(job: &Job, options: &Options) -> String {
+    let mut tags: Vec<_> = options.tags.iter().collect();
+    tags.sort_by_key(|(key, _)| key);
+    let mut hash = Hash(Xxh3::new());
+    hash.add(&format!("{:?}", (tags, options.frequency_mhz, options.all_files, &job.design_name)));
+
+    let mut last_archive = None;
+    for source in job.sources.iter().filter(|source| source.is_taken()) {
+        let outcome = match source.file.disk_path() {
+            Some(path) => hash.add_file(path, name_that_matters(source)),
+            // Hashing the archive itself saves inflating it twice.
+            None if last_archive.replace(&source.given) != Some(&source.given) => hash.add_file(&source.given, ""),
+            None => Ok(()),
+        };
+        // The reader of the file will report this.
+        if let Err(cause) = outcome {
+            hash.add(&cause.to_string());
+        }
+    }
+    format!("{:032x}", hash.0.digest128())
+}
+
+/// A lone file is the same under any name. In a folder, names carry numbers and order.
+fn name_that_matters(source: &Source) -> &str {
+    if source.given_kind == Kind::File { "" } else { &source.file.path }
+}
+
+struct Hash(Xxh3);
+
+impl Hash {
+    fn add(&mut self, text: &str) {
+        self.0.update(text.as_bytes());
+        self.0.update(&[0]);
+    }
+
+    fn add_file(&mut self, path: &Path, name: &str) -> io::Result<()> {
+        let mut file = io::BufReader::with_capacity(1 << 18, File::open(path)?);
+        let length = io::copy(file.by_ref(), self)?;
+        self.add(&format!("{length} {name}"));
+        Ok(())
+    }
+}
+
+impl Write for Hash {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

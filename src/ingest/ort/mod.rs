@@ -1,0 +1,214 @@
+//! ONNX Runtime profiles into timelines.
+//!
+//! No event names its inference or its parent. `nesting` and `calls` work them out from times and
+//! threads, and `layers` decides which events are executions of the same node.
+
+mod calls;
+mod layers;
+mod nesting;
+
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+
+use chrono::{Local, Utc};
+
+use super::builder::RunBuilder;
+use super::sources::Source;
+use super::timeline::{self, Timeline};
+use crate::capture::natural_order;
+use crate::error::{Error, Result};
+use crate::formats::Format;
+use crate::formats::ort::{self, Event, EventTable, Subject};
+use crate::note::Note;
+use crate::schema::OrtEventRow;
+use crate::wording::count;
+use calls::Calls;
+
+/// What an event is, as far as the analysis cares.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// One inference.
+    Call,
+    /// One pass over a graph or a subgraph.
+    Executor,
+    /// One execution of a node.
+    Node,
+    Other,
+}
+
+/// A node's execution.
+#[derive(Debug, Clone, Copy)]
+struct Node {
+    /// Its position among the events.
+    event: u32,
+    /// The event of the node that runs it.
+    parent: Option<u32>,
+    depth: u32,
+    inference: u32,
+}
+
+pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
+    let mut timelines = 0;
+    for files in group_by_timeline(run.sources(Format::OrtProfile)) {
+        timelines += usize::from(read_timeline(run, &files, timeline::numbered("host", timelines))?);
+    }
+    Ok(())
+}
+
+/// Each session is a timeline, and so are the per-inference files of one process together.
+fn group_by_timeline(mut sources: Vec<&Source>) -> Vec<Vec<&Source>> {
+    sources.sort_by_cached_key(|source| {
+        let order_of_inferences = (!source.covers_a_session).then(|| natural_order(&source.path));
+        (ort::started_at(source.file.name()), order_of_inferences)
+    });
+    let mut groups: Vec<Vec<&Source>> = Vec::new();
+    for source in sources {
+        let is_sibling = |other: &Source| {
+            !source.covers_a_session && !other.covers_a_session && other.process_id == source.process_id
+        };
+        match groups.iter_mut().find(|group| is_sibling(group[0])) {
+            Some(group) => group.push(source),
+            None => groups.push(vec![source]),
+        }
+    }
+    groups
+}
+
+/// Returns whether the files held anything to make a timeline of.
+fn read_timeline(run: &mut RunBuilder, files: &[&Source], name: String) -> Result<bool> {
+    let no_room = |cause: io::Error| {
+        Error::new("cannot write a scratch file in the store")
+            .found(cause.to_string())
+            .help("free some disk space and try again")
+    };
+    let mut other_args = BufWriter::new(run.out.scratch_file()?);
+    let table = read_files(run, files, &mut other_args).map_err(no_room)?;
+    let first = files[0];
+
+    let roles: Vec<Role> = table.subjects.iter().map(role).collect();
+    let with_role = |wanted: Role| -> Vec<u32> {
+        (0..)
+            .zip(&table.events)
+            .filter(|(_, event)| roles[event.subject as usize] == wanted)
+            .map(|(at, _)| at)
+            .collect()
+    };
+    let mut nodes = nesting::nest(&table.events, with_role(Role::Node), &with_role(Role::Executor));
+    let mut calls = Calls::new(&table.events, with_role(Role::Call));
+    let mut timeline = Timeline { name, flow: "onnxruntime", file: first.path.clone(), ..Timeline::default() };
+    let mut notes = Vec::new();
+    timeline.inferences = calls.assign(&mut nodes, &mut notes);
+    if timeline.inferences.is_empty() {
+        let message = format!("it holds {} but no inference", count(table.events.len(), "event"));
+        run.note_all(
+            first,
+            [Note::warning("no_inferences", message, "run the session at least once before profiling ends")],
+        );
+        return Ok(false);
+    }
+    let execution_of_event = layers::add(&table, nodes, &mut timeline, &mut notes);
+    run.note_all(first, notes);
+    let started_at = ort::started_at(first.file.name()).and_then(|time| time.and_local_timezone(Local).earliest());
+    run.captured_at = run.captured_at.or(started_at.map(|time| time.with_timezone(&Utc)));
+    timeline.write(run)?;
+
+    other_args.flush().and_then(|()| other_args.rewind()).map_err(no_room)?;
+    let (mut other_args, mut line) = (BufReader::new(other_args.get_ref()), String::new());
+    for ((at, event), execution) in (0..).zip(&table.events).zip(execution_of_event) {
+        line.clear();
+        other_args.read_line(&mut line).map_err(no_room)?;
+        let mut row = event_row(&table, event, &timeline.name, line.trim_end());
+        if let Some(position) = execution {
+            let execution = &timeline.executions[position as usize];
+            (row.inference, row.layer) = (Some(execution.inference as i32), Some(timeline.layer_name(execution)));
+            row.execution_id = Some(timeline.execution_id(position));
+        } else {
+            row.inference = calls.inference_around(at).map(|inference| inference as i32);
+        }
+        run.out.push(&row)?;
+    }
+    Ok(true)
+}
+
+/// Every file counts from its own zero, so several are laid end to end.
+fn read_files(run: &mut RunBuilder, files: &[&Source], other_args: &mut dyn Write) -> io::Result<EventTable> {
+    let (mut table, mut end) = (EventTable::default(), 0);
+    for source in files {
+        let mut notes = Vec::new();
+        let events = match source.file.stream(|reader| Ok(ort::read(reader, other_args, &mut notes))) {
+            Ok(events) => events?,
+            Err(cause) => {
+                run.damaged(source, &cause.into());
+                continue;
+            }
+        };
+        run.note_all(source, notes);
+        // Two microseconds clear the slack that rounding needs.
+        let shift = end;
+        end += events.events.iter().map(|event| event.end() + 2).max().unwrap_or(0);
+        if table.events.is_empty() { table = events } else { table.append(events, shift) }
+    }
+    if files.len() > 1 {
+        let message =
+            format!("{} of one process form one timeline, laid end to end", count(files.len(), "per-inference file"));
+        run.note_all(
+            files[0],
+            [Note::info("files_joined", message, "durations are exact; the gaps between inferences are not known")],
+        );
+    }
+    Ok(table)
+}
+
+fn role(subject: &Subject) -> Role {
+    match (subject.cat.as_str(), subject.name.as_str()) {
+        ("Session", "model_run") => Role::Call,
+        ("Session", name) if name.ends_with("Executor::Execute") => Role::Executor,
+        ("Node", name) if name.ends_with(layers::SUFFIX) => Role::Node,
+        _ => Role::Other,
+    }
+}
+
+fn event_row<'a>(table: &'a EventTable, event: &Event, timeline: &'a str, other_args: &'a str) -> OrtEventRow<'a> {
+    let (subject, detail) = (table.subject(event), table.detail(event));
+    let [
+        exec_plan_index,
+        activation_size,
+        parameter_size,
+        output_size,
+        mem_bytes_in_use,
+        mem_bytes_requested_in_use,
+        mem_arena_held,
+        mem_in_use_peak,
+        mem_in_use_delta,
+        mem_requested_in_use_delta,
+        mem_arena_held_delta,
+    ] = detail.numbers;
+    OrtEventRow {
+        timeline,
+        inference: None,
+        layer: None,
+        execution_id: None,
+        cat: &subject.cat,
+        name: &subject.name,
+        pid: subject.pid,
+        tid: event.tid,
+        ts_us: event.ts,
+        dur_us: event.dur,
+        op_name: subject.op_name.as_deref(),
+        provider: subject.provider.as_deref(),
+        node_index: subject.node_index,
+        input_type_shape: detail.input_type_shape.as_deref(),
+        output_type_shape: detail.output_type_shape.as_deref(),
+        exec_plan_index,
+        activation_size,
+        parameter_size,
+        output_size,
+        mem_bytes_in_use,
+        mem_bytes_requested_in_use,
+        mem_arena_held,
+        mem_in_use_peak,
+        mem_in_use_delta,
+        mem_requested_in_use_delta,
+        mem_arena_held_delta,
+        args: Some(other_args).filter(|args| !args.is_empty()),
+    }
+}

@@ -1,0 +1,231 @@
+//! The model that every source is turned into, and its rows.
+
+mod completeness;
+
+use std::collections::{HashMap, HashSet};
+
+use super::builder::RunBuilder;
+use crate::error::Result;
+use crate::schema::{ExecutionRow, InferenceRow, LayerRow, TimelineRow};
+
+/// Layers, inferences and executions on one clock. Times are ticks: cycles where there is a
+/// `clock`, and otherwise microseconds.
+#[derive(Default)]
+pub(super) struct Timeline {
+    pub(super) name: String,
+    pub(super) flow: &'static str,
+    pub(super) file: String,
+    pub(super) clock: Option<Clock>,
+    /// The tick that the tables count from.
+    pub(super) origin: i64,
+    /// Earlier inferences may have been lost, so the first one here is no warm-up.
+    pub(super) has_lost_start: bool,
+    /// In execution order.
+    pub(super) layers: Vec<Layer>,
+    /// In order of start.
+    pub(super) inferences: Vec<Inference>,
+    /// In order of inference, and then of start.
+    pub(super) executions: Vec<Execution>,
+    /// The `execution_id` of the first execution. Set by `write`.
+    pub(super) first_execution_id: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Clock {
+    pub(super) mhz: f64,
+    pub(super) source: &'static str,
+}
+
+#[derive(Debug, Default, Clone)]
+pub(super) struct Layer {
+    pub(super) name: String,
+    pub(super) is_named: bool,
+    pub(super) op_type: Option<String>,
+    pub(super) device: Option<String>,
+    pub(super) shapes: Option<String>,
+    pub(super) provider: Option<String>,
+    pub(super) timer_id: Option<i64>,
+    pub(super) parent: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Inference {
+    pub(super) start: i64,
+    pub(super) end: i64,
+    /// False if the source shows that records are missing. `write` also checks the layers.
+    pub(super) is_complete: bool,
+}
+
+/// The numbers are positions in the timeline's lists.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Execution {
+    pub(super) inference: u32,
+    pub(super) layer: u32,
+    pub(super) parent: Option<u32>,
+    pub(super) thread: Option<i64>,
+    pub(super) start: i64,
+    pub(super) end: i64,
+}
+
+/// `npu`, then `npu:1`, `npu:2` and so on.
+pub(super) fn numbered(kind: &str, ordinal: usize) -> String {
+    if ordinal == 0 { kind.to_owned() } else { format!("{kind}:{ordinal}") }
+}
+
+impl Timeline {
+    /// Settles the layers' names and the inferences' standing, and writes the common tables.
+    pub(super) fn write(&mut self, run: &mut RunBuilder) -> Result<()> {
+        make_names_unique(&mut self.layers);
+        let notes = completeness::check(self);
+        run.notes.extend(notes.into_iter().map(|note| note.about(&self.file)));
+        self.first_execution_id = run.executions;
+        run.executions += self.executions.len() as i64;
+        run.clock = run.clock.or(self.clock);
+        run.has_measurements = true;
+
+        run.out.push(&TimelineRow {
+            timeline: &self.name,
+            flow: self.flow,
+            file: &self.file,
+            clock_mhz: self.clock.map(|clock| clock.mhz),
+            clock_source: self.clock.map(|clock| clock.source),
+            origin_cycle: self.cycles(self.origin),
+        })?;
+        self.write_layers(run)?;
+        self.write_inferences(run)?;
+        self.write_executions(run)
+    }
+
+    pub(super) fn layer_name(&self, execution: &Execution) -> &str {
+        &self.layers[execution.layer as usize].name
+    }
+
+    pub(super) fn execution_id(&self, position: u32) -> i64 {
+        self.first_execution_id + i64::from(position)
+    }
+
+    /// The executions of each inference, by inference.
+    fn by_inference(&self) -> Vec<&[Execution]> {
+        let mut groups = vec![&[][..]; self.inferences.len()];
+        for group in self.executions.chunk_by(|a, b| a.inference == b.inference) {
+            groups[group[0].inference as usize] = group;
+        }
+        groups
+    }
+
+    fn nanoseconds(&self, ticks: i64) -> i64 {
+        self.clock.map_or(ticks.saturating_mul(1000), |clock| (ticks as f64 * 1000.0 / clock.mhz).round() as i64)
+    }
+
+    fn cycles(&self, ticks: i64) -> Option<i64> {
+        self.clock.map(|_| ticks)
+    }
+
+    fn write_layers(&self, run: &mut RunBuilder) -> Result<()> {
+        let mut is_timed = vec![false; self.layers.len()];
+        self.executions.iter().for_each(|execution| is_timed[execution.layer as usize] = true);
+        for ((ordinal, layer), is_timed) in (0..).zip(&self.layers).zip(is_timed) {
+            run.out.push(&LayerRow {
+                timeline: &self.name,
+                layer: &layer.name,
+                ordinal,
+                op_type: layer.op_type.as_deref(),
+                device: layer.device.as_deref(),
+                shapes: layer.shapes.as_deref(),
+                macs: None,
+                parent_layer: layer.parent.map(|parent| self.layers[parent as usize].name.as_str()),
+                provider: layer.provider.as_deref(),
+                timer_id: layer.timer_id,
+                is_named: layer.is_named,
+                is_timed,
+            })?;
+        }
+        Ok(())
+    }
+
+    fn write_inferences(&self, run: &mut RunBuilder) -> Result<()> {
+        let has_warmup = !self.has_lost_start && self.inferences.iter().skip(1).any(|inference| inference.is_complete);
+        for ((number, inference), executions) in (0..).zip(&self.inferences).zip(self.by_inference()) {
+            let length = inference.end - inference.start;
+            run.out.push(&InferenceRow {
+                timeline: &self.name,
+                inference: number,
+                start_ns: self.nanoseconds(inference.start - self.origin),
+                duration_ns: self.nanoseconds(length),
+                cycles: self.cycles(length),
+                is_complete: inference.is_complete,
+                is_warmup: has_warmup && number == 0,
+                unattributed_ns: self.nanoseconds(length - covered(inference, executions)),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn write_executions(&self, run: &mut RunBuilder) -> Result<()> {
+        let mut own: Vec<i64> = self.executions.iter().map(|execution| execution.end - execution.start).collect();
+        for child in &self.executions {
+            if let Some(parent) = child.parent {
+                // Start and length are rounded separately, so children can seem to outlast a parent.
+                own[parent as usize] = (own[parent as usize] - (child.end - child.start)).max(0);
+            }
+        }
+        for ((position, execution), own) in (0..).zip(&self.executions).zip(own) {
+            let layer = &self.layers[execution.layer as usize];
+            run.out.push(&ExecutionRow {
+                timeline: &self.name,
+                inference: execution.inference as i32,
+                layer: &layer.name,
+                op_type: layer.op_type.as_deref(),
+                execution_id: self.execution_id(position),
+                parent_id: execution.parent.map(|parent| self.execution_id(parent)),
+                thread: execution.thread,
+                basis: "sample",
+                start_ns: self.nanoseconds(execution.start - self.origin),
+                duration_ns: self.nanoseconds(execution.end - execution.start),
+                self_ns: self.nanoseconds(own),
+                cycles: self.cycles(execution.end - execution.start),
+                start_cycle: self.cycles(execution.start - self.origin),
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// The length of the union of the outermost executions, which overlap in parallel mode.
+fn covered(inference: &Inference, executions: &[Execution]) -> i64 {
+    let (mut covered, mut reached) = (0, inference.start);
+    for execution in executions.iter().filter(|execution| execution.parent.is_none()) {
+        let end = execution.end.min(inference.end);
+        covered += (end - execution.start.max(reached)).max(0);
+        reached = reached.max(end);
+    }
+    covered
+}
+
+/// The second `conv` becomes `conv#2`, unless a layer is really called that.
+fn make_names_unique(layers: &mut [Layer]) {
+    let mut taken: HashSet<String> = layers.iter().map(|layer| layer.name.clone()).collect();
+    let mut last_suffix = HashMap::<String, usize>::new();
+    for layer in layers {
+        let suffix = last_suffix.entry(layer.name.clone()).or_default();
+        *suffix += 1;
+        if *suffix > 1 {
+            while !taken.insert(format!("{}#{suffix}", layer.name)) {
+                *suffix += 1;
+            }
+            layer.name = format!("{}#{suffix}", layer.name);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeated_name_never_takes_another_layer_s() {
+        let mut layers = ["conv", "conv", "conv#2", "conv"].map(|name| Layer { name: name.into(), ..Layer::default() });
+        make_names_unique(&mut layers);
+        assert_eq!(layers.map(|layer| layer.name), ["conv", "conv#3", "conv#2", "conv#4"]);
+    }
+}

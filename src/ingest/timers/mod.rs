@@ -1,0 +1,166 @@
+//! Timer files into timelines.
+//!
+//! `order` puts a file's records in time order. One of three flows then says what they mean, as a
+//! `Reading`: `dpu`, `dispatch`, or `segments` for VAIML and for ids that nothing explains.
+//! `names` adds the user's names, and `assemble` makes the timeline.
+
+mod assemble;
+mod dispatch;
+mod dpu;
+mod dpu_map;
+mod dpu_stream;
+mod names;
+mod order;
+mod segments;
+
+use std::ops::Range;
+
+use super::builder::RunBuilder;
+use super::sources::Source;
+use super::timeline::{self, Clock, Timeline};
+use crate::error::Result;
+use crate::formats::Format;
+use crate::formats::id_map::{self, MapEvent};
+use crate::formats::timers::{self, Record};
+use crate::note::Note;
+use crate::wording::count;
+use names::Names;
+use order::Ordered;
+
+const ASSUMED_MHZ: f64 = 1000.0;
+
+/// What a flow makes of the records of the first segment. Positions count in time order.
+#[derive(Default)]
+struct Reading {
+    flow: &'static str,
+    /// In execution order.
+    slots: Vec<Slot>,
+    /// In time order.
+    spans: Vec<Span>,
+    /// In time order; together they hold every record.
+    passes: Vec<Pass>,
+    notes: Vec<Note>,
+}
+
+/// A place in the model that is timed, or could be. Neighbours with one name form one layer.
+#[derive(Debug, Default, Clone)]
+struct Slot {
+    timer_id: Option<i64>,
+    name: Option<String>,
+    op_type: Option<String>,
+    shapes: Option<String>,
+    /// The user's table or the design folder gave the name, so equal neighbours are one layer.
+    joins_neighbours: bool,
+}
+
+/// One execution of a slot, from one record to another.
+#[derive(Debug, Clone, Copy)]
+struct Span {
+    slot: usize,
+    start: usize,
+    end: usize,
+}
+
+/// The records of one inference.
+#[derive(Debug, Clone)]
+struct Pass {
+    records: Range<usize>,
+    is_whole: bool,
+}
+
+type Maps<'a> = Vec<(&'a Source, Vec<MapEvent>)>;
+
+pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
+    let dpu_maps = run.parse_all(Format::DpuMap, id_map::parse);
+    let dispatch_maps = run.parse_all(Format::DispatchMap, id_map::parse);
+    let names = Names::load(run);
+    let mut timelines = 0;
+    for source in run.sources(Format::Timers) {
+        let Some(file) = run.parse(source, timers::parse) else { continue };
+        if file.is_cut_off {
+            let message = format!("it is cut off; the {} before the cut are kept", count(file.records.len(), "record"));
+            run.note_all(
+                source,
+                [Note::error("file_cut_off", message, "copy the file again from where it was written")],
+            );
+        }
+        if file.records.is_empty() {
+            let remedy =
+                "compile and run with ai_analyzer_profiling set, and check that some of the model runs on the NPU";
+            run.note_all(source, [Note::warning("timers_empty", "it holds no records", remedy)]);
+            continue;
+        }
+        run.device = run.device.take().or_else(|| file.header.device());
+        run.captured_at = run.captured_at.max(file.header.written_at());
+        run.add_properties("header", file.header.properties());
+
+        let mut ordered = order::in_time_order(&file);
+        let mut reading = interpret(source, &ordered, &dpu_maps, &dispatch_maps);
+        names.apply(source, &mut reading);
+        run.note_all(source, ordered.notes.drain(..).chain(reading.notes.drain(..)));
+        let timeline = Timeline {
+            name: timeline::numbered("npu", timelines),
+            file: source.path.clone(),
+            clock: Some(choose_clock(run, source, file.header.clock_mhz())),
+            ..Timeline::default()
+        };
+        assemble::write(timeline, &ordered, &reading, run)?;
+        timelines += 1;
+    }
+    Ok(())
+}
+
+/// The ids say which flow wrote them. A map of another flow was left behind by another model.
+fn interpret(source: &Source, ordered: &Ordered, dpu_maps: &Maps, dispatch_maps: &Maps) -> Reading {
+    let records: &[Record] = &ordered.timed;
+    let (dpu_maps, dispatch_maps) = (nearest_first(source, dpu_maps), nearest_first(source, dispatch_maps));
+    if dpu_stream::recognise(records) {
+        return dpu::read(records, ordered.has_lost_start, &dpu_maps);
+    }
+    dispatch_maps.iter().find_map(|(_, map)| dispatch::read(records, map)).unwrap_or_else(|| {
+        let mut reading = segments::read(records);
+        reading.notes.extend(dispatch_maps.iter().chain(&dpu_maps).next().map(|(path, _)| another_model_s_map(path)));
+        reading
+    })
+}
+
+fn nearest_first<'a>(timer_file: &Source, maps: &'a Maps) -> Vec<(&'a str, &'a [MapEvent])> {
+    let mut maps: Vec<_> = maps.iter().collect();
+    maps.sort_by_key(|(map, _)| timer_file.distance_to(map));
+    maps.into_iter().map(|(map, events)| (map.path.as_str(), events.as_slice())).collect()
+}
+
+fn another_model_s_map(path: &str) -> Note {
+    Note::warning(
+        "map_mismatch",
+        format!("{path} does not hold the recorded ids, so it belongs to another model and was not used"),
+        "each session overwrites the map; capture one model at a time, in an empty directory",
+    )
+}
+
+/// Cycles are the measurement and time is an estimate, so the clock's source is kept.
+pub(super) fn choose_clock(run: &mut RunBuilder, source: &Source, header_mhz: Option<f64>) -> Clock {
+    match (run.options.frequency_mhz, header_mhz) {
+        (Some(mhz), _) => Clock { mhz, source: "option" },
+        (None, Some(mhz)) => Clock { mhz, source: "header" },
+        (None, None) => {
+            let message = format!("it gives no clock, so times assume {ASSUMED_MHZ} MHz; cycles and shares are exact");
+            run.note_all(
+                source,
+                [Note::warning("clock_assumed", message, "ingest again with --frequency MHZ and --replace")],
+            );
+            Clock { mhz: ASSUMED_MHZ, source: "assumed" }
+        }
+    }
+}
+
+/// Cuts `0..length` into passes, with a new one at each of `starts`.
+fn cut_into_passes(length: usize, starts: impl Iterator<Item = usize>) -> Vec<Pass> {
+    let mut bounds: Vec<usize> = starts.chain([length]).collect();
+    let has_cut_head = bounds[0] != 0;
+    bounds.splice(..0, has_cut_head.then_some(0));
+    bounds
+        .windows(2)
+        .map(|pair| Pass { records: pair[0]..pair[1], is_whole: !(has_cut_head && pair[0] == 0) })
+        .collect()
+}

@@ -1,0 +1,82 @@
+//! How one value reads. In a report, the unit in a column's name decides.
+
+use super::text::printable;
+use crate::engine::Value;
+use crate::wording::thousands;
+
+const BAR_WIDTH: usize = 10;
+
+/// A value as a query gives it, with no more than six decimals unless it is tiny.
+pub(super) fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => "NULL".to_owned(),
+        Value::Float(n) if n.abs() >= 1e-3 && n.abs() < 1e15 => Value::Float((n * 1e6).round() / 1e6).to_text(),
+        other => printable(&other.to_text()).into_owned(),
+    }
+}
+
+/// A value in a report. Not measured is a dash, never a zero.
+pub(super) fn friendly(column: &str, value: &Value) -> String {
+    let Some(n) = value.as_f64() else {
+        return match value {
+            Value::Null => "-".to_owned(),
+            Value::Other(time) if column.ends_with("_at") => time.get(..16).unwrap_or(time).replace('T', " ") + " UTC",
+            other => plain(other),
+        };
+    };
+    let sign = if n > 0.0 && ["change", "drift"].iter().any(|word| column.contains(word)) { "+" } else { "" };
+    match column.rsplit('_').next().unwrap_or_default() {
+        "us" => format!("{sign}{}", duration(n)),
+        "pct" if n.abs() < 0.05 => "0.0%".to_owned(),
+        "pct" => format!("{sign}{n:.1}%"),
+        "mhz" => format!("{n} MHz"),
+        "bytes" => scaled(n, &[(1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B ")]),
+        "id" | "inference" => plain(value),
+        _ if column == "p_value" => {
+            if n < 0.001 {
+                format!("{n:.0e}")
+            } else {
+                format!("{n:.3}")
+            }
+        }
+        _ if matches!(value, Value::Integer(_)) || column.ends_with("cycles") => thousands(n.round() as i128),
+        _ => format!("{n:.2}"),
+    }
+}
+
+/// Units are two characters wide, so that the decimal points of a column line up.
+pub(crate) fn duration(microseconds: f64) -> String {
+    scaled(microseconds, &[(1e6, "s "), (1e3, "ms"), (1.0, "µs")])
+}
+
+fn scaled(n: f64, units: &[(f64, &str)]) -> String {
+    let (size, unit) = units.iter().find(|(size, _)| n.abs() >= *size).unwrap_or(&units[units.len() - 1]);
+    format!("{:.2} {unit}", n / size)
+}
+
+/// The column's name without the unit that its cells show.
+pub(super) fn heading(column: &str) -> String {
+    let name = ["_us", "_pct", "_mhz", "_bytes"].iter().find_map(|unit| column.strip_suffix(unit)).unwrap_or(column);
+    name.replace("gb_per_s", "GB/s").replace('_', " ")
+}
+
+/// A bar in eighths of a character, full at `most`.
+pub(super) fn bar(n: f64, most: f64) -> String {
+    let eighths = (n / most * (BAR_WIDTH * 8) as f64).round().clamp(0.0, (BAR_WIDTH * 8) as f64) as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_column_s_name_gives_the_unit() {
+        assert_eq!(friendly("median_us", &Value::Float(203_467.978)), "203.47 ms");
+        assert_eq!(friendly("change_pct", &Value::Float(98.96)), "+99.0%");
+        assert_eq!(friendly("median_cycles", &Value::Float(2_273_334.0)), "2,273,334");
+        assert_eq!(friendly("median_us", &Value::Null), "-");
+        assert_eq!(plain(&Value::Float(0.1 + 0.2)), "0.3");
+        assert_eq!(bar(1.0, 4.0), "██▌");
+    }
+}

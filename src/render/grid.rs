@@ -1,0 +1,116 @@
+//! Cells in aligned columns, for a terminal or as a Markdown table.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::text::{self, BOLD, DIM};
+
+const GAP: &str = "  ";
+/// Text is not shortened below this, even if the lines then overflow.
+const NARROWEST: usize = 12;
+/// A name needs about this much to be told from its neighbours, and matters more than an extra.
+const COMFORTABLE: usize = 40;
+
+pub(super) struct Column {
+    pub(super) heading: String,
+    pub(super) cells: Vec<String>,
+    pub(super) is_number: bool,
+    /// It may be left out to make room; the higher, the sooner.
+    pub(super) spare: Option<usize>,
+}
+
+impl Column {
+    fn width(&self) -> usize {
+        self.cells.iter().chain([&self.heading]).map(|cell| cell.width()).max().unwrap_or(0)
+    }
+
+    /// What all names begin with tells none apart, so it is the first thing to cut from a long one.
+    fn drop_common_start(&mut self, width: usize) {
+        let [first, _, ..] = self.cells.as_slice() else { return };
+        let word_ends = first.match_indices(['/', '(', '_', '.']).map(|(at, _)| at + 1);
+        let common = word_ends
+            .take_while(|&end| self.cells.iter().all(|cell| cell.len() > end && cell.starts_with(&first[..end])))
+            .last();
+        if let Some(common) = common.filter(|common| *common > 3 && self.width() > width) {
+            self.cells.iter_mut().for_each(|cell| cell.replace_range(..common, "…"));
+        }
+    }
+}
+
+/// `details` are shown under their rows, and may be empty.
+pub(super) fn terminal(mut columns: Vec<Column>, details: &[String], wraps_last: bool, width: Option<usize>) -> String {
+    let prose = columns.last_mut().filter(|_| wraps_last).map(|last| {
+        let blank = vec![String::new(); last.cells.len()];
+        std::mem::replace(&mut last.cells, blank)
+    });
+    let room = width.unwrap_or(usize::MAX);
+    let widths_within = |columns: &[Column], most: usize| -> Vec<usize> {
+        columns.iter().map(|column| if column.is_number { column.width() } else { column.width().min(most) }).collect()
+    };
+    let fits = |widths: &[usize]| {
+        widths.iter().map(|width| width + GAP.len()).sum::<usize>().saturating_sub(GAP.len()) <= room
+    };
+    while !fits(&widths_within(&columns, COMFORTABLE)) {
+        let Some(at) = (0..columns.len()).filter(|&at| columns[at].spare.is_some()).max_by_key(|&at| columns[at].spare)
+        else {
+            break;
+        };
+        columns.remove(at);
+    }
+    let natural = widths_within(&columns, usize::MAX);
+    let capped = |most: usize| -> Vec<usize> {
+        natural
+            .iter()
+            .zip(&columns)
+            .map(|(width, column)| if column.is_number { *width } else { most.min(*width) })
+            .collect()
+    };
+    let widest = natural.iter().copied().max().unwrap_or(0).min(room);
+    let widths =
+        (NARROWEST..=widest).rev().map(capped).find(|widths| fits(widths)).unwrap_or_else(|| capped(NARROWEST));
+
+    columns.iter_mut().zip(&widths).for_each(|(column, &width)| column.drop_common_start(width));
+
+    let line = |cell: &dyn Fn(&Column) -> &str| {
+        let padded = columns
+            .iter()
+            .zip(&widths)
+            .map(|(column, &width)| pad(&text::shorten(cell(column), width), width, column.is_number));
+        padded.collect::<Vec<_>>().join(GAP).trim_end().to_owned()
+    };
+    let rules = columns
+        .iter()
+        .zip(&widths)
+        .map(|(column, &width)| if column.heading.is_empty() { " " } else { "─" }.repeat(width));
+    let rule = rules.collect::<Vec<_>>().join(GAP);
+    let mut lines = format!("{BOLD}{}{BOLD:#}\n{DIM}{}{DIM:#}\n", line(&|column| &column.heading), rule.trim_end());
+    for row in 0..columns.first().map_or(0, |column| column.cells.len()) {
+        let cells = line(&|column| &column.cells[row]);
+        let indent = widths.iter().rev().skip(1).map(|width| width + GAP.len()).sum();
+        lines += &prose
+            .as_ref()
+            .map_or_else(|| cells.clone(), |prose| text::wrap(&pad(&cells, indent, false), &prose[row], width));
+        lines += "\n";
+        if let Some(detail) = details.get(row).filter(|detail| !detail.is_empty()) {
+            lines += &format!("{DIM}{}{DIM:#}\n", text::wrap("    ", detail, width));
+        }
+    }
+    lines
+}
+
+pub(super) fn markdown(mut columns: Vec<Column>) -> String {
+    for column in &mut columns {
+        column.cells.iter_mut().chain([&mut column.heading]).for_each(|cell| *cell = text::markdown(cell.trim_end()));
+    }
+    let line =
+        |cell: &dyn Fn(&Column) -> &str| format!("| {} |\n", columns.iter().map(cell).collect::<Vec<_>>().join(" | "));
+    let rows =
+        (0..columns.first().map_or(0, |column| column.cells.len())).map(|row| line(&|column| &column.cells[row]));
+    line(&|column| &column.heading)
+        + &line(&|column| if column.is_number { "---:" } else { "---" })
+        + &rows.collect::<String>()
+}
+
+fn pad(text: &str, width: usize, is_right_aligned: bool) -> String {
+    let space = " ".repeat(width.saturating_sub(text.width()));
+    if is_right_aligned { space + text } else { text.to_owned() + &space }
+}

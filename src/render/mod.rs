@@ -1,0 +1,57 @@
+//! Result rows as text. Every number comes from a query; this only chooses how it looks.
+
+mod cells;
+mod delimited;
+mod grid;
+mod json;
+mod page;
+mod text;
+
+use std::io::Write;
+
+pub(crate) use cells::duration;
+pub(crate) use page::{Look, Page};
+pub(crate) use text::{BOLD, DIM, printable, severity_style, wrap};
+
+use crate::engine::Rows;
+use crate::error::{Error, Result};
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Table,
+    Csv,
+    Json,
+    Ndjson,
+    Markdown,
+}
+
+/// Where the text is going.
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) struct Target {
+    pub(crate) format: Format,
+    /// Columns available, if the width is limited.
+    pub(crate) width: Option<usize>,
+    pub(crate) is_terminal: bool,
+}
+
+impl Format {
+    /// Such a format may round numbers, and add titles and further sections.
+    pub(crate) fn is_for_people(self) -> bool {
+        matches!(self, Self::Table | Self::Markdown)
+    }
+}
+
+/// The table format holds ANSI styles, which the output stream strips where they are not wanted.
+pub(crate) fn write(rows: Rows, look: &Look, target: Target, out: &mut dyn Write) -> Result<()> {
+    match target.format {
+        Format::Csv => delimited::write(rows, target.is_terminal, out),
+        Format::Json => {
+            json::write::<arrow::json::writer::JsonArray>(rows, out).and_then(|()| writeln!(out).map_err(Error::output))
+        }
+        Format::Ndjson => json::write::<arrow::json::writer::LineDelimited>(rows, out),
+        Format::Table | Format::Markdown => {
+            out.write_all(Page::read(rows)?.draw(look, target).as_bytes()).map_err(Error::output)
+        }
+    }
+}

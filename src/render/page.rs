@@ -1,0 +1,161 @@
+//! A whole result, laid out for people.
+
+use super::grid::{self, Column};
+use super::text::{self, BOLD, DIM};
+use super::{Format, Target, cells};
+use crate::engine::{Rows, SqlFile, Value};
+use crate::error::Result;
+use crate::wording::count;
+
+/// In a report these only tell rows apart, so they are left out when every row agrees.
+const KEYS: [&str; 3] = ["run_id", "member_id", "timeline"];
+
+/// How a result should look. The default shows a query's rows as they are.
+#[derive(Debug, Default, Clone)]
+pub(crate) struct Look {
+    /// Units, bars and dashes, and no column that is empty throughout.
+    pub(crate) is_report: bool,
+    pub(crate) layout: Layout,
+    /// The most rows to show.
+    pub(crate) rows: Option<usize>,
+    /// The column to draw as a bar too.
+    pub(crate) bar: Option<&'static str>,
+    /// A column of sentences, shown under each row.
+    pub(crate) detail: Option<&'static str>,
+    /// Columns to leave out of a narrow terminal, the last one first.
+    pub(crate) spare: Vec<&'static str>,
+    /// A key column to show even when every row agrees.
+    pub(crate) keeps: Option<&'static str>,
+    /// The last column holds sentences, which are wrapped and not shortened.
+    pub(crate) wraps_last: bool,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    #[default]
+    Table,
+    /// A line per column, and a column per row.
+    Record,
+    /// A paragraph per row: a severity and other labels, then a statement and a remedy.
+    Notes,
+}
+
+impl Look {
+    /// What the directives in a report's header ask for.
+    pub(crate) fn of(report: &SqlFile) -> Self {
+        Self {
+            is_report: true,
+            layout: match report.directive("layout") {
+                Some("record") => Layout::Record,
+                Some("notes") => Layout::Notes,
+                _ => Layout::Table,
+            },
+            rows: report.directive("rows").and_then(|rows| rows.parse().ok()),
+            bar: report.directive("bar"),
+            keeps: report.directive("keep"),
+            detail: report.directive("detail"),
+            spare: report.directive("spare").map(|names| names.split(", ").collect()).unwrap_or_default(),
+            wraps_last: report.directive("layout") == Some("prose"),
+        }
+    }
+}
+
+pub(crate) struct Page {
+    pub(crate) columns: Vec<String>,
+    pub(crate) rows: Vec<Vec<Value>>,
+}
+
+impl Page {
+    pub(crate) fn read(rows: Rows) -> Result<Self> {
+        Ok(Self { columns: rows.column_names(), rows: rows.values().collect::<Result<_>>()? })
+    }
+
+    /// The value in a row under a column's name.
+    pub(crate) fn get<'a>(&self, row: &'a [Value], column: &str) -> &'a Value {
+        self.columns.iter().position(|name| name == column).map_or(&Value::Null, |at| &row[at])
+    }
+
+    pub(crate) fn draw(&self, look: &Look, target: Target) -> String {
+        let shown = &self.rows[..look.rows.unwrap_or(usize::MAX).min(self.rows.len())];
+        let is_markdown = target.format == Format::Markdown;
+        let mut columns = self.grid_columns(shown, look, is_markdown);
+        if look.layout == Layout::Record {
+            columns = on_its_side(columns);
+        }
+        let mut page = if is_markdown {
+            grid::markdown(columns)
+        } else if look.layout == Layout::Notes {
+            notes(&columns, target.width)
+        } else {
+            let detail = |row: &Vec<Value>| Some(text::printable(&self.get(row, look.detail?).to_text()).into_owned());
+            grid::terminal(columns, &shown.iter().filter_map(detail).collect::<Vec<_>>(), look.wraps_last, target.width)
+        };
+        if shown.len() < self.rows.len() {
+            let more = format!("… and {}; --all shows them", count(self.rows.len() - shown.len(), "more row"));
+            page += &if is_markdown { format!("\n{more}\n") } else { format!("{DIM}{more}{DIM:#}\n") };
+        }
+        page
+    }
+
+    fn grid_columns(&self, rows: &[Vec<Value>], look: &Look, is_markdown: bool) -> Vec<Column> {
+        let mut columns = Vec::new();
+        for (at, name) in self.columns.iter().enumerate() {
+            let values = || rows.iter().map(|row| &row[at]);
+            let is_constant = self.rows.iter().all(|row| row[at] == self.rows[0][at]);
+            let is_key = KEYS.contains(&name.as_str()) && look.keeps != Some(name);
+            let says_nothing =
+                is_constant && (is_key || values().next() == Some(&Value::Null)) && look.is_report && !rows.is_empty();
+            if says_nothing || (look.detail == Some(name) && !is_markdown) {
+                continue;
+            }
+            let cell = |value| if look.is_report { cells::friendly(name, value) } else { cells::plain(value) };
+            let heading = if look.is_report { cells::heading(name) } else { text::printable(name).into_owned() };
+            let spare = look.spare.iter().position(|spare| spare == name).map(|rank| rank + 1);
+            columns.push(Column {
+                heading,
+                cells: values().map(cell).collect(),
+                is_number: values().any(|value| value.as_f64().is_some()),
+                spare,
+            });
+            if look.bar == Some(name) && !is_markdown {
+                let most = values().filter_map(Value::as_f64).fold(0.0, f64::max);
+                let bars = values().map(|value| cells::bar(value.as_f64().unwrap_or(0.0), most));
+                columns.push(Column {
+                    heading: String::new(),
+                    cells: bars.collect(),
+                    is_number: false,
+                    spare: Some(0),
+                });
+            }
+        }
+        columns
+    }
+}
+
+/// The first column's cells become the headings.
+fn on_its_side(columns: Vec<Column>) -> Vec<Column> {
+    let Some((first, others)) = columns.split_first() else { return columns };
+    let labels = others.iter().map(|column| column.heading.clone()).collect();
+    let turned = first.cells.iter().enumerate().map(|(row, heading)| Column {
+        heading: heading.clone(),
+        cells: others.iter().map(|column| column.cells[row].clone()).collect(),
+        is_number: true,
+        spare: None,
+    });
+    std::iter::once(Column { heading: first.heading.clone(), cells: labels, is_number: false, spare: None })
+        .chain(turned)
+        .collect()
+}
+
+fn notes(columns: &[Column], width: Option<usize>) -> String {
+    let [severity, labels @ .., statement, remedy] = columns else { return String::new() };
+    let note = |row: usize| {
+        let (style, labels) =
+            (text::severity_style(&severity.cells[row]), labels.iter().map(|label| label.cells[row].as_str()));
+        let labels = labels.filter(|label| *label != "-").collect::<Vec<_>>().join(" · ");
+        let statement = text::wrap("  ", &statement.cells[row], width);
+        let remedy = text::wrap("  help: ", &remedy.cells[row], width);
+        format!("{style}{}{style:#} {BOLD}{labels}{BOLD:#}\n{statement}\n{DIM}{remedy}{DIM:#}\n", severity.cells[row])
+    };
+    (0..severity.cells.len()).map(note).collect()
+}

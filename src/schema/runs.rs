@@ -1,0 +1,85 @@
+//! The tables that say what a run is and where it came from.
+
+use chrono::{DateTime, Utc};
+
+use super::table;
+
+table! {
+    /// One row per run.
+    runs: RunRow<'a> {
+        /// `capture`, or `merged` for a run made of other runs.
+        kind: &'a str,
+        /// What ties runs together over time: `--model`, else the compiler's name for the model,
+        /// else the design folder's name.
+        model: Option<&'a str>,
+        /// The hardware as the timer file names it: `Client` (Ryzen AI) or `VE2` (Versal).
+        device: Option<&'a str>,
+        /// When the capture was taken, if its files say.
+        captured_at: Option<DateTime<Utc>>,
+        /// When the run entered the store.
+        ingested_at: DateTime<Utc>,
+        /// The NPU clock that turned cycles into time. NULL when nothing was timed in cycles.
+        clock_mhz: Option<f64>,
+        /// Where that clock came from: `option`, `header` or `assumed`.
+        clock_source: Option<&'a str>,
+        /// The paths given to `ingest`, one per line.
+        source: Option<&'a str>,
+        /// A hash of the content and the options, by which a repeated ingest is recognised.
+        fingerprint: &'a str,
+    }
+}
+
+table! {
+    /// One row per run and member. Views reach their rows through this table, so one definition
+    /// serves a capture and a merged run alike.
+    run_members: MemberRow<'a> {
+        /// The capture that holds the rows. A capture is its own only member.
+        member_id: &'a str,
+        /// The member's place in the run, from 0.
+        ordinal: i32,
+    }
+}
+
+table! {
+    /// One row per tag, header field or compiler setting.
+    run_properties: PropertyRow<'a> {
+        /// The property's name.
+        key: &'a str,
+        /// Its value, as text.
+        value: &'a str,
+        /// `tag` if a user set it, `header` if the runtime wrote it, or `compiler`.
+        origin: &'a str,
+    }
+}
+
+table! {
+    /// One row per input file.
+    source_files: SourceFileRow<'a> {
+        /// The path inside the capture or the design folder.
+        path: &'a str,
+        /// The format it was recognised as. NULL when it was not.
+        format: Option<&'a str>,
+        /// The file's size.
+        size_bytes: i64,
+        /// `capture`, `design` (from `--design`) or `names` (from `--names`).
+        origin: &'a str,
+        /// `taken`, `skipped` (left by another execution), `damaged` or `unrecognised`.
+        status: &'a str,
+    }
+}
+
+table! {
+    /// One row per repair, guess or loss during ingest.
+    ingest_notes: NoteRow<'a> {
+        /// `info`, `warning` or `error`.
+        severity: &'a str,
+        /// A stable name for the kind of note.
+        code: &'a str,
+        /// The file it is about, if it is about one.
+        file: Option<&'a str>,
+        /// What happened.
+        message: &'a str,
+        /// What to do about it.
+        remedy: &'a str,
+    }
+}

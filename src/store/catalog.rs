@@ -1,0 +1,153 @@
+//! Which runs a store holds, how they are labelled, and which are made of which.
+
+use std::collections::HashMap;
+use std::fs;
+
+use chrono::{DateTime, Utc};
+use rayon::prelude::*;
+
+use super::journal::unless_missing;
+use super::{RunId, RunWriter, Snapshot, Store};
+use crate::error::{Error, FileContext, Result};
+use crate::schema::{MemberRow, PropertyRow, Row, RunRow, Table};
+
+/// A run's row of `runs`.
+#[derive(Debug, Clone)]
+pub(crate) struct Run {
+    pub(crate) id: RunId,
+    pub(crate) is_merged: bool,
+    pub(crate) model: Option<String>,
+    pub(crate) device: Option<String>,
+    pub(crate) captured_at: Option<DateTime<Utc>>,
+    pub(crate) ingested_at: DateTime<Utc>,
+    pub(crate) clock_mhz: Option<f64>,
+    pub(crate) clock_source: Option<String>,
+    pub(crate) source: Option<String>,
+    pub(crate) fingerprint: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Property {
+    pub(crate) key: String,
+    pub(crate) value: String,
+    pub(crate) origin: String,
+}
+
+impl Run {
+    pub(crate) fn kind(&self) -> &'static str {
+        if self.is_merged { "merged" } else { "capture" }
+    }
+
+    /// Writes the rows of `runs` and `run_properties`.
+    pub(crate) fn write(&self, properties: &[Property], out: &mut RunWriter) -> Result<()> {
+        out.push(&RunRow {
+            kind: self.kind(),
+            model: self.model.as_deref(),
+            device: self.device.as_deref(),
+            captured_at: self.captured_at,
+            ingested_at: self.ingested_at,
+            clock_mhz: self.clock_mhz,
+            clock_source: self.clock_source.as_deref(),
+            source: self.source.as_deref(),
+            fingerprint: &self.fingerprint,
+        })?;
+        properties.iter().try_for_each(|Property { key, value, origin }| out.push(&PropertyRow { key, value, origin }))
+    }
+
+    /// Sets tags, and removes those given an empty value. The tag `model` is the run's model.
+    pub(crate) fn apply_tags(&mut self, properties: &mut Vec<Property>, tags: &[(String, String)]) {
+        for (key, value) in tags {
+            let value = Some(value.clone()).filter(|value| !value.is_empty());
+            if key == "model" {
+                self.model = value;
+            } else {
+                properties.retain(|property| !(property.is_tag() && property.key == *key));
+                properties.extend(value.map(|value| Property { key: key.clone(), value, origin: "tag".to_owned() }));
+            }
+        }
+    }
+}
+
+impl Property {
+    pub(crate) fn is_tag(&self) -> bool {
+        self.origin == "tag"
+    }
+}
+
+impl Store {
+    /// The runs that have a file in the table, in order of name.
+    pub(crate) fn runs_in(&self, table: &Table) -> Result<Vec<RunId>> {
+        let folder = self.table_folder(table);
+        let entries = unless_missing(fs::read_dir(&folder)).or_cannot("list", &folder)?;
+        let names = entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
+        let mut runs: Vec<RunId> = names.filter_map(|name| RunId::new(name.strip_suffix(".parquet")?).ok()).collect();
+        runs.sort();
+        Ok(runs)
+    }
+}
+
+impl Snapshot {
+    pub(crate) fn run_ids(&self) -> Result<Vec<RunId>> {
+        self.runs_in(RunRow::TABLE)
+    }
+
+    pub(crate) fn run(&self, id: &RunId) -> Result<Run> {
+        let mut rows = self.read(RunRow::TABLE, id, |row| Run {
+            id: id.clone(),
+            is_merged: row.text("kind").as_deref() == Some("merged"),
+            model: row.text("model"),
+            device: row.text("device"),
+            captured_at: row.time("captured_at"),
+            ingested_at: row.time("ingested_at").unwrap_or_default(),
+            clock_mhz: row.float("clock_mhz"),
+            clock_source: row.text("clock_source"),
+            source: row.text("source"),
+            fingerprint: row.text("fingerprint").unwrap_or_default(),
+        })?;
+        rows.pop()
+            .ok_or_else(|| Error::new(format!("run {id} has no row in `runs`")).help("remove it and ingest it again"))
+    }
+
+    /// Every run whose row can be read, in order of ingest. A damaged run must not block the
+    /// others; a query over all runs still reports its file.
+    pub(crate) fn runs(&self) -> Result<Vec<Run>> {
+        let mut runs: Vec<Run> = self.run_ids()?.par_iter().filter_map(|id| self.run(id).ok()).collect();
+        runs.sort_by_key(|run| run.ingested_at);
+        Ok(runs)
+    }
+
+    pub(crate) fn properties(&self, run: &RunId) -> Result<Vec<Property>> {
+        self.read(PropertyRow::TABLE, run, |row| {
+            let [key, value, origin] = ["key", "value", "origin"].map(|column| row.text(column).unwrap_or_default());
+            Property { key, value, origin }
+        })
+    }
+
+    pub(crate) fn members(&self, run: &RunId) -> Result<Vec<RunId>> {
+        let names = self.read(MemberRow::TABLE, run, |row| row.text("member_id").unwrap_or_default())?;
+        names.iter().map(|name| RunId::new(name)).collect()
+    }
+
+    /// For each member of a merged run among `runs`, the merged runs that hold it.
+    pub(crate) fn holders(&self, runs: &[Run]) -> HashMap<RunId, Vec<RunId>> {
+        let mut holders = HashMap::<RunId, Vec<RunId>>::new();
+        for merged in runs.iter().filter(|run| run.is_merged) {
+            for member in self.members(&merged.id).unwrap_or_default() {
+                holders.entry(member).or_default().push(merged.id.clone());
+            }
+        }
+        holders
+    }
+
+    /// Refuses to let a member go, or change, while a merged run that stays still holds it.
+    pub(crate) fn check_unheld(&self, leaving: &[RunId]) -> Result<()> {
+        let holders = self.holders(&self.runs()?);
+        for run in leaving {
+            if let Some(holder) = holders.get(run).into_iter().flatten().find(|holder| !leaving.contains(holder)) {
+                return Err(Error::new(format!("run {run} is a member of the merged run {holder}"))
+                    .help(format!("remove {holder} first, with `vaisql rm {holder}`")));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! The commit point. Once the journal exists the change has happened: whoever holds the store
+//! next carries it out, and doing so twice does no harm.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::staging::{self, Staging};
+use super::{RunId, Store, sync_folder};
+use crate::error::{Error, FileContext, Result};
+use crate::schema::TABLES;
+
+const JOURNAL: &str = ".journal";
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Journal {
+    Publish { staging: String, run: RunId },
+    Remove { runs: Vec<RunId> },
+}
+
+impl Journal {
+    pub(super) fn publishing(staging: &Staging) -> Self {
+        Self::Publish { staging: staging.folder_name(), run: staging.run().clone() }
+    }
+
+    pub(super) fn removing(runs: Vec<RunId>) -> Self {
+        Self::Remove { runs }
+    }
+
+    pub(super) fn is_pending(store: &Store) -> bool {
+        store.root.join(JOURNAL).exists()
+    }
+
+    pub(super) fn commit(&self, store: &Store, staging: Option<Staging>) -> Result<()> {
+        let written = store.write_whole(JOURNAL, self);
+        if let Some(staging) = staging.filter(|_| Self::is_pending(store)) {
+            staging.hand_over();
+        }
+        written?;
+        self.carry_out(store)
+    }
+
+    pub(super) fn finish_pending(store: &Store) -> Result<()> {
+        let path = store.root.join(JOURNAL);
+        let Some(bytes) = unless_missing(fs::read(&path)).or_cannot("read", &path)? else {
+            return Ok(());
+        };
+        let journal = serde_json::from_slice::<Self>(&bytes).ok().filter(|journal| match journal {
+            Self::Publish { staging, .. } => staging::is_folder_name(staging),
+            Self::Remove { .. } => true,
+        });
+        let damaged = || {
+            Error::new(format!("{} is damaged, so an interrupted change cannot be finished", path.display()))
+                .help("delete it, then ingest the last run again with --replace")
+        };
+        journal.ok_or_else(damaged)?.carry_out(store)
+    }
+
+    fn carry_out(&self, store: &Store) -> Result<()> {
+        match self {
+            Self::Publish { staging, run } => publish(store, &store.root.join(staging), run)?,
+            Self::Remove { runs } => remove(store, runs)?,
+        }
+        let path = store.root.join(JOURNAL);
+        fs::remove_file(&path).and_then(|()| sync_folder(&store.root)).or_cannot("remove", &path)
+    }
+}
+
+fn publish(store: &Store, staged: &Path, run: &RunId) -> Result<()> {
+    for table in TABLES.iter().rev() {
+        let (folder, path) = (store.table_folder(table), store.table_file(table, run));
+        fs::create_dir_all(&folder).or_cannot("make", &folder)?;
+        unless_missing(fs::rename(staging::table_file(staged, table), &path)).or_cannot("publish", &path)?;
+    }
+    sync_tables(store)?;
+    // What is left is an empty folder, which the next command clears if this cannot.
+    drop(fs::remove_dir_all(staged));
+    Ok(())
+}
+
+fn remove(store: &Store, runs: &[RunId]) -> Result<()> {
+    for path in TABLES.iter().flat_map(|table| runs.iter().map(|run| store.table_file(table, run))) {
+        unless_missing(fs::remove_file(&path)).or_cannot("remove", &path)?;
+    }
+    sync_tables(store)
+}
+
+fn sync_tables(store: &Store) -> Result<()> {
+    let mut folders = TABLES.iter().map(|table| store.table_folder(table));
+    folders.try_for_each(|folder| unless_missing(sync_folder(&folder)).map(drop).or_cannot("sync", &folder))
+}
+
+pub(super) fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}

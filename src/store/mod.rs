@@ -1,0 +1,207 @@
+//! The folder of Parquet files, and the rule that a run is published whole or not at all.
+//!
+//! ```text
+//! vaisql.json                the format version
+//! <table>/<run_id>.parquet   nothing else ever sits in a table folder
+//! .lock                      shared by queries, exclusive while publishing
+//! .staging-*/                files being written
+//! .journal                   exists only from the commit point until the renames are done
+//! ```
+
+mod catalog;
+mod journal;
+mod run_id;
+mod selector;
+mod staging;
+mod stored;
+mod writer;
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Write};
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use catalog::{Property, Run};
+pub(crate) use run_id::RunId;
+pub(crate) use staging::Staging;
+pub(crate) use stored::StoredRow;
+pub(crate) use writer::RunWriter;
+
+use crate::error::{Error, FileContext, Result};
+use crate::schema::Table;
+use journal::Journal;
+
+const FORMAT_VERSION: u64 = 1;
+const MANIFEST: &str = "vaisql.json";
+const LOCK: &str = ".lock";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Store {
+    root: PathBuf,
+}
+
+/// The store, held still: nothing is published until this is dropped.
+pub(crate) struct Snapshot {
+    store: Store,
+    _lock: Option<File>,
+}
+
+/// The store, held for one change.
+pub(crate) struct Update(Snapshot);
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    format_version: u64,
+}
+
+impl Store {
+    /// A folder that does not exist yet is an empty store. It is made when a run is published.
+    pub(crate) fn open(root: &Path) -> Result<Self> {
+        let store = Self { root: root.to_owned() };
+        // Listed first, since another process makes the manifest before any other visible file.
+        let has_files = match fs::read_dir(root) {
+            Ok(entries) => entries.flatten().any(|entry| !entry.file_name().to_string_lossy().starts_with('.')),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => false,
+            Err(cause) => return Err(Error::file("open the store", root, &cause)),
+        };
+        if store.exists() {
+            store.check_version()?;
+        } else if has_files {
+            return Err(Error::new(format!("{} is not a vaisql store", root.display()))
+                .found(format!("it holds other files, and no {MANIFEST}"))
+                .help("give --store a store, or a new or empty folder"));
+        }
+        Ok(store)
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub(crate) fn table_folder(&self, table: &Table) -> PathBuf {
+        self.root.join(table.name)
+    }
+
+    pub(crate) fn table_file(&self, table: &Table, run: &RunId) -> PathBuf {
+        self.table_folder(table).join(format!("{run}.parquet"))
+    }
+
+    /// Waits for any publishing to end, and finishes one that a crash interrupted.
+    pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+        loop {
+            let lock = self.lock_shared()?;
+            if !Journal::is_pending(self) {
+                if lock.is_some() {
+                    staging::clear_abandoned(self);
+                }
+                return Ok(Snapshot { store: self.clone(), _lock: lock });
+            }
+            drop(lock);
+            self.update()?;
+        }
+    }
+
+    /// Takes the store for one change, and makes it if it does not exist.
+    pub(crate) fn update(&self) -> Result<Update> {
+        fs::create_dir_all(&self.root).or_cannot("make the store", &self.root)?;
+        let path = self.root.join(LOCK);
+        let lock = open_for_locking(&path).or_cannot("write to the store", &self.root)?;
+        lock.lock().or_cannot("lock", &path)?;
+        if !self.exists() {
+            self.write_whole(MANIFEST, &Manifest { format_version: FORMAT_VERSION })?;
+        }
+        Journal::finish_pending(self)?;
+        staging::clear_abandoned(self);
+        Ok(Update(Snapshot { store: self.clone(), _lock: Some(lock) }))
+    }
+
+    fn exists(&self) -> bool {
+        self.root.join(MANIFEST).is_file()
+    }
+
+    /// No lock is needed where there is no store, or where nobody can write to it.
+    fn lock_shared(&self) -> Result<Option<File>> {
+        let path = self.root.join(LOCK);
+        let Ok(lock) =
+            File::open(&path).or_else(|cause| if self.exists() { open_for_locking(&path) } else { Err(cause) })
+        else {
+            return Ok(None);
+        };
+        lock.lock_shared().or_cannot("lock", &path)?;
+        Ok(Some(lock))
+    }
+
+    fn check_version(&self) -> Result<()> {
+        let path = self.root.join(MANIFEST);
+        let text = fs::read_to_string(&path).or_cannot("read", &path)?;
+        let Manifest { format_version } =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+                Error::new(format!("{} is damaged", path.display()))
+                    .found(cause.to_string())
+                    .help(format!("restore it; this release writes {{\"format_version\":{FORMAT_VERSION}}}"))
+            })?;
+        if format_version > FORMAT_VERSION {
+            return Err(Error::new(format!("the store {} was written by a newer vaisql", self.root.display()))
+                .found(format!("its format version is {format_version}, and this release reads up to {FORMAT_VERSION}"))
+                .help("upgrade vaisql, or give --store another folder"));
+        }
+        Ok(())
+    }
+
+    /// Makes a small JSON file appear whole and durable. The caller holds the exclusive lock.
+    fn write_whole(&self, name: &str, content: &impl Serialize) -> Result<()> {
+        let (draft, path) = (self.root.join(".draft"), self.root.join(name));
+        let write = || {
+            let mut file = File::create(&draft)?;
+            writeln!(file, "{}", serde_json::to_string(content)?)?;
+            file.sync_all()?;
+            fs::rename(&draft, &path)?;
+            sync_folder(&self.root)
+        };
+        write().or_cannot("write", &path)
+    }
+}
+
+impl Update {
+    /// Moves the staged files into their tables, in place of any with the same names.
+    pub(crate) fn publish(self, staging: Staging) -> Result<()> {
+        Journal::publishing(&staging).commit(&self, Some(staging))
+    }
+
+    pub(crate) fn remove(self, runs: Vec<RunId>) -> Result<()> {
+        Journal::removing(runs).commit(&self, None)
+    }
+}
+
+impl Deref for Snapshot {
+    type Target = Store;
+
+    fn deref(&self) -> &Store {
+        &self.store
+    }
+}
+
+impl Deref for Update {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.0
+    }
+}
+
+fn open_for_locking(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path)
+}
+
+/// Makes renames in a folder durable. Windows cannot open a folder, and journals renames itself;
+/// some network file systems refuse.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) {
+        let is_refusal =
+            |cause: &io::Error| matches!(cause.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported);
+        File::open(folder)?.sync_all().or_else(|cause| if is_refusal(&cause) { Ok(()) } else { Err(cause) })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Finds the run that a user means: a name, `latest`, `previous`, or `key=value` pairs.
+
+use super::{Run, RunId, Snapshot};
+use crate::error::{Error, Result};
+use crate::wording::{nearest, some_of};
+
+impl Snapshot {
+    pub(crate) fn select(&self, selector: &str) -> Result<RunId> {
+        let ids = self.run_ids()?;
+        if ids.is_empty() {
+            return Err(Error::new(format!("the store {} holds no runs", self.root().display()))
+                .help("add one with `vaisql ingest PATH`, or give --store the right folder"));
+        }
+        if let Some(id) = ids.iter().find(|id| id.as_str() == selector) {
+            return Ok(id.clone());
+        }
+        if !is_selector(selector) {
+            let help = match nearest(selector, ids.iter().map(RunId::as_str)) {
+                Some(name) => format!("did you mean {name}? `vaisql runs` lists them all"),
+                None => format!("the store holds {}", some_of(&ids)),
+            };
+            return Err(Error::new(format!("there is no run named {selector}")).help(help));
+        }
+        self.select_among(selector, &self.selectable()?)?.ok_or_else(|| {
+            let error = Error::new(format!("no run matches {selector}"))
+                .help("`vaisql runs` lists the runs with their models and tags");
+            if selector == "previous" { error.found("the latest run is the only one of its model") } else { error }
+        })
+    }
+
+    /// The runs that selectors choose from, in order of ingest. The members of a merged run are
+    /// left out, so that four passes count once.
+    pub(crate) fn selectable(&self) -> Result<Vec<Run>> {
+        let mut runs = self.runs()?;
+        let holders = self.holders(&runs);
+        runs.retain(|run| !holders.contains_key(&run.id));
+        Ok(runs)
+    }
+
+    pub(crate) fn select_among(&self, selector: &str, runs: &[Run]) -> Result<Option<RunId>> {
+        let mut newest_first = runs.iter().rev();
+        let found = match selector {
+            "latest" => newest_first.next(),
+            "previous" => newest_first.next().and_then(|latest| newest_first.find(|run| run.model == latest.model)),
+            _ if is_selector(selector) => {
+                let pairs = parse_pairs(selector)?;
+                newest_first.find(|run| pairs.iter().all(|(key, value)| self.has(run, key, value)))
+            }
+            name => newest_first.find(|run| run.id.as_str() == name),
+        };
+        Ok(found.map(|run| run.id.clone()))
+    }
+
+    fn has(&self, run: &Run, key: &str, value: &str) -> bool {
+        let column = match key {
+            "run_id" => Some(run.id.as_str()),
+            "kind" => Some(run.kind()),
+            "model" => run.model.as_deref(),
+            "device" => run.device.as_deref(),
+            _ => None,
+        };
+        let has_property =
+            || self.properties(&run.id).is_ok_and(|all| all.iter().any(|p| p.key == key && p.value == value));
+        column == Some(value) || has_property()
+    }
+}
+
+fn is_selector(text: &str) -> bool {
+    matches!(text, "latest" | "previous") || text.contains('=')
+}
+
+/// A comma starts a new pair only when a `key=` follows, so that a value may hold commas.
+fn parse_pairs(selector: &str) -> Result<Vec<(String, String)>> {
+    let mut pairs: Vec<(String, String)> = Vec::new();
+    for part in selector.split(',') {
+        match (part.split_once('='), pairs.last_mut()) {
+            (Some((key, value)), _) => pairs.push((key.trim().to_owned(), value.to_owned())),
+            (None, Some((_, value))) => value.extend([",", part]),
+            (None, None) => {
+                return Err(Error::new(format!("`{selector}` is no run selector"))
+                    .help("write pairs such as model=resnet,baseline=yes"));
+            }
+        }
+    }
+    Ok(pairs)
+}

@@ -1,0 +1,57 @@
+//! Reads one run's file of a small table, for decisions that must not wait for a SQL session.
+
+use std::fs::File;
+
+use arrow::array::{Array, ArrowPrimitiveType, AsArray, RecordBatch};
+use arrow::datatypes::{Float64Type, TimestampMicrosecondType};
+use chrono::{DateTime, Utc};
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+
+use super::{RunId, Snapshot};
+use crate::error::{Error, Result};
+use crate::schema::Table;
+
+/// One row. A column that an older release did not write reads as NULL.
+pub(crate) struct StoredRow<'a> {
+    batch: &'a RecordBatch,
+    row: usize,
+}
+
+impl Snapshot {
+    pub(crate) fn read<T>(&self, table: &Table, run: &RunId, convert: impl Fn(&StoredRow) -> T) -> Result<Vec<T>> {
+        let path = self.table_file(table, run);
+        let read = || -> Result<Vec<T>, Box<dyn std::error::Error>> {
+            let mut rows = Vec::new();
+            for batch in ParquetRecordBatchReaderBuilder::try_new(File::open(&path)?)?.build()? {
+                let batch = &batch?;
+                rows.extend((0..batch.num_rows()).map(|row| convert(&StoredRow { batch, row })));
+            }
+            Ok(rows)
+        };
+        read().map_err(|cause| {
+            Error::new(format!("{} cannot be read", path.display()))
+                .found(cause.to_string())
+                .help(format!("remove the run with `vaisql rm {run}`, and ingest it again"))
+        })
+    }
+}
+
+impl StoredRow<'_> {
+    pub(crate) fn text(&self, column: &str) -> Option<String> {
+        let values = self.batch.column_by_name(column)?.as_string_opt::<i32>()?;
+        values.is_valid(self.row).then(|| values.value(self.row).to_owned())
+    }
+
+    pub(crate) fn float(&self, column: &str) -> Option<f64> {
+        self.primitive::<Float64Type>(column)
+    }
+
+    pub(crate) fn time(&self, column: &str) -> Option<DateTime<Utc>> {
+        DateTime::from_timestamp_micros(self.primitive::<TimestampMicrosecondType>(column)?)
+    }
+
+    fn primitive<T: ArrowPrimitiveType>(&self, column: &str) -> Option<T::Native> {
+        let values = self.batch.column_by_name(column)?.as_primitive_opt::<T>()?;
+        values.is_valid(self.row).then(|| values.value(self.row))
+    }
+}
