@@ -1,0 +1,3 @@
+//! Other programs as independent judges. They must be on the path.
+
+mod duckdb;

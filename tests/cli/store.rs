@@ -1,0 +1,130 @@
+//! Naming, replacing, labelling, selecting and removing runs; publishing whole or not at all.
+
+use std::fs;
+
+use crate::sandbox::{Sandbox, assert_contains};
+use crate::synthetic::vaiml_file;
+
+const RUNS: &str = "SELECT run_id, cycles FROM inferences ORDER BY run_id";
+
+/// `1.json`, `2.json` and so on, each one inference of that many cycles.
+fn with_files(count: u64) -> Sandbox {
+    let sandbox = Sandbox::new();
+    (1..=count).for_each(|number| sandbox.write(&format!("{number}.json"), vaiml_file(&[&[number]])));
+    sandbox
+}
+
+#[test]
+fn the_same_ingest_changes_nothing_and_a_taken_default_name_gets_a_suffix() {
+    let sandbox = with_files(1);
+    sandbox.ok("ingest 1.json");
+    assert_contains(&sandbox.ok("ingest 1.json"), &["Already ingested as 1", "nothing changed"]);
+    sandbox.ok("ingest 1.json --frequency 500");
+    sandbox.write("1.json", vaiml_file(&[&[7]]));
+    sandbox.ok("ingest 1.json");
+    sandbox.check(RUNS, "1,1 | 1-2,1 | 1-3,7");
+}
+
+#[test]
+fn a_chosen_name_is_overwritten_only_with_replace() {
+    let sandbox = with_files(2);
+    sandbox.ok("ingest 1.json --run a");
+    assert_contains(&sandbox.ok("ingest 1.json --run a"), &["nothing changed"]);
+    sandbox.fails("ingest 2.json --run a", &["--replace"]);
+    sandbox.fails("ingest 2.json --run A --replace", &["only in case"]);
+    sandbox.fails("ingest 2.json --run ../a", &["cannot be a run's name"]);
+    sandbox.write("empty.json", "");
+    sandbox.fails("ingest empty.json --run a --replace", &["empty"]);
+    sandbox.check(RUNS, "a,1");
+    sandbox.ok("ingest 2.json --run a --replace");
+    sandbox.check(RUNS, "a,2");
+}
+
+#[test]
+fn selectors_pick_the_newest_match() {
+    let sandbox = with_files(4);
+    sandbox.ok("ingest 1.json 2.json --model resnet --tag baseline=yes");
+    sandbox.ok("ingest 3.json --model yolo --tag flags=a,b");
+    sandbox.ok("ingest 4.json --model resnet");
+    let selected = |selector: &str| sandbox.ok(&format!("rm --dry-run {selector}")).replace("Would remove ", "");
+    assert_eq!(
+        ["latest", "previous", "model=resnet,baseline=yes", "flags=a,b"].map(selected),
+        ["4\n", "2\n", "2\n", "3\n"]
+    );
+
+    assert_eq!(sandbox.ok("tag 2 baseline= model=other note=it's"), "2: model=other, note=it's\n");
+    assert_eq!(["previous", "baseline=yes"].map(selected), ["1\n", "1\n"]);
+    sandbox.check(
+        "SELECT ingested_at < (SELECT ingested_at FROM runs WHERE run_id = '3') FROM runs WHERE run_id = '2'",
+        "true",
+    );
+    sandbox.fails("report layers --run model=none", &["no run matches"]);
+}
+
+#[test]
+fn rm_takes_all_of_its_runs_or_none() {
+    let sandbox = with_files(3);
+    sandbox.ok("ingest 1.json 2.json 3.json");
+    sandbox.fails("rm 1 nine", &["no run named nine"]);
+    assert_eq!(sandbox.ok("rm --older-than 1h"), "");
+    assert_eq!(sandbox.ok("rm 2"), "Removed 2\n");
+    sandbox.check(RUNS, "1,1 | 3,3");
+    sandbox.ok("rm --older-than 0s");
+    for table in fs::read_dir(sandbox.path("vaisql-data")).unwrap().flatten().filter(|entry| entry.path().is_dir()) {
+        assert_eq!(fs::read_dir(table.path()).unwrap().count(), 0, "{table:?}");
+    }
+}
+
+#[test]
+fn reading_makes_no_store_and_a_foreign_or_newer_one_is_refused() {
+    let sandbox = with_files(1);
+    assert_eq!(sandbox.ok("runs --format json"), "[]\n");
+    sandbox.fails("report layers", &["holds no runs"]);
+    assert!(!sandbox.path("vaisql-data").exists());
+    sandbox.fails("ingest 1.json --store .", &["not a vaisql store"]);
+    sandbox.write("future/vaisql.json", r#"{"format_version": 2}"#);
+    sandbox.fails("runs --store future", &["newer vaisql"]);
+}
+
+#[test]
+fn the_next_command_finishes_a_committed_run_and_clears_an_uncommitted_one() {
+    let sandbox = with_files(2);
+    sandbox.ok("ingest 1.json 2.json");
+    // The state after a kill in the middle of the renames.
+    sandbox.write("vaisql-data/.staging-a/owner", "1");
+    for table in ["runs", "inferences"] {
+        let (from, to) = (format!("vaisql-data/{table}/2.parquet"), format!("vaisql-data/.staging-a/{table}.part"));
+        fs::rename(sandbox.path(&from), sandbox.path(&to)).unwrap();
+    }
+    sandbox.write("vaisql-data/.journal", r#"{"publish": {"staging": ".staging-a", "run": "2"}}"#);
+    sandbox.write("vaisql-data/.staging-b/owner", "1");
+    sandbox.write("vaisql-data/.staging-b/runs.part", "half");
+
+    sandbox.check(RUNS, "1,1 | 2,2");
+    for leftover in [".journal", ".staging-a", ".staging-b"] {
+        assert!(!sandbox.path("vaisql-data").join(leftover).exists(), "{leftover}");
+    }
+}
+
+#[test]
+fn ingests_at_once_under_one_default_name_lose_nothing() {
+    let sandbox = Sandbox::new();
+    let paths: Vec<String> = (1..=4).map(|number| format!("{number}/net.json")).collect();
+    (1..).zip(&paths).for_each(|(number, path)| sandbox.write(path, vaiml_file(&[&[number]])));
+    let children: Vec<_> = paths.iter().map(|path| sandbox.command(&["ingest", path]).spawn().unwrap()).collect();
+    children.into_iter().for_each(|child| assert!(child.wait_with_output().unwrap().status.success()));
+    sandbox.check("SELECT count(DISTINCT run_id), sum(cycles) FROM inferences", "4,10");
+}
+
+#[test]
+fn a_damaged_run_spares_the_others_and_can_be_removed() {
+    let sandbox = with_files(2);
+    sandbox.ok("ingest 1.json 2.json");
+    for table in ["runs", "layer_executions"] {
+        sandbox.write(&format!("vaisql-data/{table}/2.parquet"), "junk, not Parquet");
+    }
+    assert_contains(&sandbox.ok("report layers --run 1"), &["id_1"]);
+    sandbox.fails("report layers --run 2", &["2.parquet"]);
+    sandbox.ok("rm 2");
+    sandbox.check(RUNS, "1,1");
+}

@@ -1,0 +1,91 @@
+//! Small made-up input files, written as the runtimes write them.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+/// A version 1.1.0 timer file at 1000 MHz, with `changes` made to its header. Null removes a key.
+pub(crate) fn timers(changes: Value, records: &[(u64, u64)]) -> String {
+    let mut header = json!({
+        "date": "2026-03-01 10:00:00", "time_created": 1_772_359_200_000_u64,
+        "schema_version": {"major": 1, "minor": 1, "patch": 0}, "device": "Client", "clock_freq_MHz": 1000,
+        "id_size": 4, "cycle_size": 8, "buffer_size": 196_608,
+    });
+    let fields = header.as_object_mut().unwrap();
+    fields.extend(changes.as_object().unwrap().clone());
+    fields.retain(|_, value| !value.is_null());
+    let records: Vec<Value> = records.iter().map(|(id, cycle)| json!({"id": id, "cycle": cycle})).collect();
+    format!("{{\n\"header\": {header:#},\n\"record_timer_ts\": {:#}\n}}\n", Value::from(records))
+}
+
+/// VAIML records for inferences with these layer lengths. Each starts 100 cycles after the last.
+pub(crate) fn vaiml(inferences: &[&[u64]]) -> Vec<(u64, u64)> {
+    let (mut records, mut cycle) = (Vec::new(), 0);
+    for lengths in inferences {
+        for (id, length) in (0..).zip([&100].into_iter().chain(*lengths)) {
+            cycle += length;
+            records.push((id, cycle));
+        }
+    }
+    records
+}
+
+pub(crate) fn vaiml_file(inferences: &[&[u64]]) -> String {
+    timers(json!({}), &vaiml(inferences))
+}
+
+/// An event in the runtime's own layout, with the name as given.
+pub(crate) fn event(cat: &str, name: &str, tid: i64, ts: i64, dur: i64, args: &str) -> String {
+    format!(
+        r#"{{"cat" : "{cat}","pid" :7,"tid" :{tid},"dur" :{dur},"ts" :{ts},"ph" : "X","name" :"{name}","args" : {{{args}}}}}"#
+    )
+}
+
+pub(crate) fn node(name: &str, tid: i64, ts: i64, dur: i64) -> String {
+    event(
+        "Node",
+        &format!("{name}_kernel_time"),
+        tid,
+        ts,
+        dur,
+        r#""op_name" : "Relu","provider" : "CPUExecutionProvider""#,
+    )
+}
+
+pub(crate) fn session(name: &str, tid: i64, ts: i64, dur: i64) -> String {
+    event("Session", name, tid, ts, dur, "")
+}
+
+pub(crate) fn profile(events: &[String]) -> String {
+    format!("[\n{}\n]\n", events.join(",\n"))
+}
+
+/// A session with one inference, in which one node takes this long.
+pub(crate) fn small_profile(name: &str, dur: i64) -> String {
+    profile(&[session("session_initialization", 1, 0, 5), node(name, 1, 11, dur), session("model_run", 1, 10, dur + 2)])
+}
+
+pub(crate) fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub(crate) fn zip(files: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in files {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// The text as other programs save it: CRLF, with a byte-order mark, and as UTF-16.
+pub(crate) fn encodings(text: &str) -> [Vec<u8>; 3] {
+    let marked = format!("\u{feff}{text}");
+    [
+        text.replace('\n', "\r\n").into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.into_bytes(),
+    ]
+}
