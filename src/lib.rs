@@ -21,6 +21,7 @@ mod capture;
 
 mod error;
 mod note;
+mod outputs;
 mod parallel;
 mod wording;
 

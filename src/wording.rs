@@ -1,4 +1,4 @@
-//! Counts and lists as they read in a message.
+//! Counts, lists and times as they read in a message.
 
 use std::fmt::Display;
 
@@ -18,6 +18,17 @@ pub(crate) fn thousands(n: i128) -> String {
         text.push(digit);
     }
     text
+}
+
+/// Units are two characters wide, so that the decimal points of a column line up.
+pub(crate) fn duration(microseconds: f64) -> String {
+    scaled(microseconds, &[(1e6, "s "), (1e3, "ms"), (1.0, "µs")])
+}
+
+/// The number in the largest of the units that it reaches.
+pub(crate) fn scaled(n: f64, units: &[(f64, &str)]) -> String {
+    let (size, unit) = units.iter().find(|(size, _)| n.abs() >= *size).unwrap_or(&units[units.len() - 1]);
+    format!("{:.2} {unit}", n / size)
 }
 
 /// The first few items, and how many more there are.

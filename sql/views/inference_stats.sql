@@ -11,6 +11,8 @@
 --
 -- The robust standard deviation is 1.4826 times the median distance from the median, which the
 -- outliers themselves cannot inflate.
+--
+-- @compute once
 WITH lengths AS (
     SELECT m.run_id, m.member_id, i.timeline, i.inference, i.is_complete, i.is_warmup,
            i.duration_ns / 1e3 AS duration_us,

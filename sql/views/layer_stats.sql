@@ -15,6 +15,8 @@
 -- max_us         The longest sample.
 -- median_cycles  The median sample in NPU cycles.
 -- ordinal        The layer's place in execution order.
+--
+-- @compute once
 WITH inference_counts AS (
     SELECT run_id, timeline, count(*) AS inferences
     FROM steady_inferences

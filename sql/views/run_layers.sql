@@ -12,6 +12,8 @@
 -- timer_id      The first timer id that times it.
 -- is_named      False when the name is made up.
 -- is_timed      False when the device never timed it.
+--
+-- @compute once
 SELECT m.run_id, l.timeline, l.layer, l.ordinal, l.op_type, l.device, l.shapes, l.macs, l.parent_layer, l.timer_id,
        l.is_named, l.is_timed
 FROM run_members m

@@ -14,6 +14,8 @@
 -- median_cycles          The median length in NPU cycles.
 -- total_inferences       All inferences, with warm-up and incomplete ones.
 -- incomplete_inferences  Those that were cut off, or failed.
+--
+-- @compute once
 WITH flagged AS (
     SELECT m.run_id, i.timeline, i.is_complete, i.is_warmup, i.is_complete AND NOT i.is_warmup AS is_steady,
            i.duration_ns::DOUBLE AS ns, i.unattributed_ns::DOUBLE AS unattributed_ns, i.cycles::DOUBLE AS cycles

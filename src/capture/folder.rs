@@ -12,8 +12,9 @@ use crate::note::Note;
 
 /// Lists every file once. Links are followed last, so a file that has a real path in the folder
 /// is listed under it, and a link that loops or repeats leads to nothing new.
-pub(super) fn list(root: &Path, progress: &Arc<Progress>, notes: &mut Vec<Note>) -> Vec<CaptureFile> {
-    let mut walk = Walk { progress, files: Vec::new(), seen: HashSet::new(), paths: Vec::new(), links: Vec::new() };
+pub(super) fn list(root: &Path, is_deep: bool, progress: &Arc<Progress>, notes: &mut Vec<Note>) -> Vec<CaptureFile> {
+    let mut walk =
+        Walk { is_deep, progress, files: Vec::new(), seen: HashSet::new(), paths: Vec::new(), links: Vec::new() };
     walk.paths.push((root.to_owned(), String::new()));
     while let Some((location, path)) = walk.paths.pop().or_else(|| walk.links.pop()) {
         if let Err(cause) = walk.visit(location, &path) {
@@ -25,6 +26,7 @@ pub(super) fn list(root: &Path, progress: &Arc<Progress>, notes: &mut Vec<Note>)
 }
 
 struct Walk<'a> {
+    is_deep: bool,
     progress: &'a Arc<Progress>,
     files: Vec<CaptureFile>,
     seen: HashSet<PathBuf>,
@@ -42,7 +44,7 @@ impl Walk<'_> {
         }
         if metadata.is_file() {
             self.files.push(CaptureFile::on_disk(path.to_owned(), location, &metadata, self.progress));
-        } else if metadata.is_dir() && !is_store(&location) {
+        } else if metadata.is_dir() && (self.is_deep || path.is_empty()) && !is_store(&location) {
             let mut entries = fs::read_dir(&location)?.collect::<io::Result<Vec<_>>>()?;
             entries.sort_by_key(|entry| std::cmp::Reverse(entry.file_name()));
             for entry in entries {

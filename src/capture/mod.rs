@@ -35,9 +35,9 @@ impl Capture {
     pub(crate) fn open(path: &Path, progress: &Arc<Progress>) -> Result<Self> {
         let metadata = fs::metadata(path).or_cannot("read", path)?;
         let mut notes = Vec::new();
-        let (kind, mut files) = if metadata.is_dir() {
+        let (kind, files) = if metadata.is_dir() {
             fs::read_dir(path).or_cannot("read", path)?;
-            (Kind::Folder, folder::list(path, progress, &mut notes))
+            (Kind::Folder, folder::list(path, true, progress, &mut notes))
         } else if !metadata.is_file() {
             return Err(Error::new(format!("{} is a pipe or a device", path.display()))
                 .help("save the data to a file, and give that file"));
@@ -47,8 +47,21 @@ impl Capture {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             (Kind::File, vec![CaptureFile::on_disk(name, path.to_owned(), &metadata, progress)])
         };
+
+        Ok(Self::new(path, kind, files, notes))
+    }
+
+    /// The files of a folder, without those in its subfolders.
+    pub(crate) fn top_of(path: &Path) -> Result<Self> {
+        fs::read_dir(path).or_cannot("list", path)?;
+        let mut notes = Vec::new();
+        let files = folder::list(path, false, &Arc::default(), &mut notes);
+        Ok(Self::new(path, Kind::Folder, files, notes))
+    }
+
+    fn new(path: &Path, kind: Kind, mut files: Vec<CaptureFile>, notes: Vec<Note>) -> Self {
         files.sort_by_cached_key(|file| natural_order(&file.path));
-        Ok(Self { path: path.to_owned(), kind, files, notes })
+        Self { path: path.to_owned(), kind, files, notes }
     }
 }
 

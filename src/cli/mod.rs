@@ -1,8 +1,13 @@
 //! The command line: one file per subcommand. Results go to standard output, and notes and
 //! progress to standard error.
 
+mod announce;
+mod collect;
 mod console;
+mod export;
 mod ingest;
+mod merge;
+mod profile;
 mod progress;
 mod query;
 mod report;
@@ -10,6 +15,7 @@ mod rm;
 mod runs;
 mod shell;
 mod tag;
+mod trace_options;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -59,6 +65,14 @@ enum Command {
     Query(query::Arguments),
     /// Run SQL interactively (the default)
     Shell,
+    /// Join several captures of one build into one run
+    Merge(merge::Arguments),
+    /// Write a run's results as files
+    Export(export::Arguments),
+    /// Ingest and write reports, with the arguments of AMD's vaiprofile
+    Profile(profile::Arguments),
+    /// Pack a working directory's newest capture into vai_profile.zip
+    Collect(collect::Arguments),
     /// List the runs
     Runs,
     /// Label a run
@@ -116,6 +130,10 @@ fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {
         Command::Report(arguments) => report::run(&context, &arguments),
         Command::Query(arguments) => query::run(&context, arguments),
         Command::Shell => shell::run(&context),
+        Command::Merge(arguments) => merge::run(&context, arguments),
+        Command::Export(arguments) => export::run(&context, &arguments),
+        Command::Profile(arguments) => profile::run(&context, arguments),
+        Command::Collect(arguments) => collect::run(&context, &arguments),
         Command::Runs => runs::run(&context),
         Command::Tag(arguments) => tag::run(&context, &arguments),
         Command::Rm(arguments) => rm::run(&context, &arguments),

@@ -11,6 +11,7 @@ use datafusion::common::{Result, internal_datafusion_err, plan_err};
 use datafusion::datasource::{TableType, ViewTable};
 use datafusion::execution::SessionState;
 
+use super::computed::Computed;
 use super::library::{self, relations};
 use super::table::StoreTable;
 use crate::schema::Table;
@@ -44,7 +45,12 @@ fn is_built_in(name: &str) -> bool {
 #[async_trait]
 impl SchemaProvider for StoreSchema {
     fn table_names(&self) -> Vec<String> {
-        relations().iter().map(|relation| relation.name.to_owned()).chain(self.temporary.table_names()).collect()
+        relations()
+            .iter()
+            .filter(|relation| is_built_in(relation.name))
+            .map(|relation| relation.name.to_owned())
+            .chain(self.temporary.table_names())
+            .collect()
     }
 
     async fn table(&self, name: &str) -> Result<Option<Arc<dyn TableProvider>>> {
@@ -58,8 +64,13 @@ impl SchemaProvider for StoreSchema {
             return Ok(Some(Arc::clone(planned)));
         }
         let session = (self.session)().ok_or_else(|| internal_datafusion_err!("the session has ended"))?;
-        let plan = session.create_logical_plan(view.text).await?;
-        let planned: Arc<dyn TableProvider> = Arc::new(ViewTable::new(plan, Some(view.text.to_owned())));
+        let sql = view.with(&[]);
+        let plan = session.create_logical_plan(&sql).await?;
+        let planned: Arc<dyn TableProvider> = if view.directive("compute") == Some("once") {
+            Arc::new(Computed::new(self.store.clone(), sql, plan, Vec::new()))
+        } else {
+            Arc::new(ViewTable::new(plan, Some(sql)))
+        };
         self.planned().insert(view.name, Arc::clone(&planned));
         Ok(Some(planned))
     }

@@ -32,6 +32,11 @@ pub(super) fn explain(cause: &DataFusionError) -> Error {
     }
 }
 
+/// Carries one of our own errors through DataFusion.
+pub(super) fn external(error: Error) -> DataFusionError {
+    DataFusionError::External(error.into())
+}
+
 fn failed(cause: &DataFusionError) -> Error {
     lines("the query failed", &cause.message())
 }

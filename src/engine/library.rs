@@ -17,6 +17,7 @@ use crate::schema::TABLES;
 
 static SQL: Dir = include_dir!("$CARGO_MANIFEST_DIR/sql");
 static VIEWS: LazyLock<Vec<SqlFile>> = LazyLock::new(|| load("views"));
+static FUNCTIONS: LazyLock<Vec<SqlFile>> = LazyLock::new(|| load("functions"));
 static REPORTS: LazyLock<Vec<SqlFile>> = LazyLock::new(|| load("reports"));
 
 #[derive(Debug)]
@@ -25,7 +26,7 @@ pub(crate) struct SqlFile {
     pub(crate) text: &'static str,
 }
 
-/// A table or a view, as help describes it.
+/// A table, view or table function, as help describes it.
 pub(crate) struct Relation {
     pub(crate) name: &'static str,
     pub(crate) kind: &'static str,
@@ -36,6 +37,10 @@ pub(crate) struct Relation {
 
 pub(super) fn view(name: &str) -> Option<&'static SqlFile> {
     VIEWS.iter().find(|view| view.name == name)
+}
+
+pub(super) fn functions() -> &'static [SqlFile] {
+    &FUNCTIONS
 }
 
 pub(crate) fn reports() -> &'static [SqlFile] {
@@ -49,7 +54,10 @@ pub(crate) fn relations() -> Vec<Relation> {
         description: table.description.to_owned(),
         columns: table.columns().map(|column| (column.name, column.description.to_owned())).collect(),
     });
-    tables.chain(VIEWS.iter().map(|view| view.describe("view"))).collect()
+    tables
+        .chain(VIEWS.iter().map(|view| view.describe("view")))
+        .chain(FUNCTIONS.iter().map(|function| function.describe("function")))
+        .collect()
 }
 
 /// A SQL string literal.
@@ -64,6 +72,22 @@ fn load(folder: &str) -> Vec<SqlFile> {
     let mut files: Vec<SqlFile> = named.map(|(name, text)| SqlFile { name, text }).collect();
     files.sort_by_key(|file| file.name);
     files
+}
+
+/// Drops the comment lines. `-- @include parts/name` stands for that file, and `-- @union folder`
+/// for the rows of every file in the folder.
+fn expand(text: &str) -> String {
+    let line = |line: &str| match line.trim_start().strip_prefix("--").map(|comment| comment.trim().split_once(' ')) {
+        None => format!("{line}\n"),
+        Some(Some(("@include", path))) => {
+            SQL.get_file(format!("{path}.sql")).and_then(|file| file.contents_utf8()).map(expand).unwrap_or_default()
+        }
+        Some(Some(("@union", folder))) => {
+            load(folder).iter().map(|file| format!("({})\n", expand(file.text))).collect::<Vec<_>>().join("UNION ALL\n")
+        }
+        Some(_) => String::new(),
+    };
+    text.lines().map(line).collect()
 }
 
 impl SqlFile {
@@ -94,8 +118,7 @@ impl SqlFile {
 
     /// The query, with a string literal in place of each `$name`.
     pub(crate) fn with(&self, arguments: &[(&str, &str)]) -> String {
-        let body: Vec<&str> = self.text.lines().filter(|line| !line.trim_start().starts_with("--")).collect();
-        let body = body.join("\n");
+        let body = expand(self.text);
         let mut pieces = body.split('$');
         let first = pieces.next().unwrap_or_default().to_owned();
         pieces.fold(first, |sql, piece| match arguments.iter().find(|(name, _)| piece.starts_with(name)) {

@@ -1,18 +1,23 @@
 //! The SQL session over a store: its tables, the views and reports in `sql/`, and their results.
 
 mod catalog;
+mod computed;
 mod errors;
+mod functions;
 mod library;
 mod rows;
 mod script;
 mod settings;
 mod table;
+mod table_functions;
 
 use std::sync::Arc;
 
 use datafusion::catalog::{CatalogProvider, MemoryCatalogProvider};
 use datafusion::error::DataFusionError;
+use datafusion::execution::SessionStateBuilder;
 use datafusion::execution::context::SessionContext;
+use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 use datafusion::prelude::SessionConfig;
 use datafusion::sql::parser::Statement;
 use tokio::runtime::Runtime;
@@ -27,6 +32,7 @@ use catalog::StoreSchema;
 use script::parse;
 use settings::Settings;
 use table::Scope;
+use table_functions::TableFunction;
 
 /// Planning recurses through every view that a query names, with large frames in a debug build.
 pub(crate) const STACK_BYTES: usize = 32 << 20;
@@ -47,9 +53,22 @@ impl Engine {
             .with_information_schema(true)
             .with_default_catalog_and_schema("vaisql", "public")
             .with_create_default_catalog_and_schema(false)
+            // DataFusion's two planners disagree on whether `x IS TRUE` can be NULL, and this check
+            // would fail a sound query for it.
+            .set_bool("datafusion.execution.skip_physical_aggregate_schema_check", true)
             .with_option_extension(Settings::with(settings)?);
-        let context = SessionContext::new_with_config(config);
-        context.register_udf(settings::function());
+        // DataFusion 55 pushes a filter through a physical plan by column name, so one on
+        // `a.run_id` can land on `b.run_id` and silently drop rows. The logical planner's pushdown is
+        // sound, and `StoreTable` hands its filters to the Parquet reader itself.
+        let mut rules = PhysicalOptimizer::new().rules;
+        rules.retain(|rule| !rule.name().starts_with("FilterPushdown"));
+        let state =
+            SessionStateBuilder::new().with_config(config).with_default_features().with_physical_optimizer_rules(rules);
+        let context = SessionContext::new_with_state(state.build());
+        for file in library::functions() {
+            context.register_udtf(file.name, Arc::new(TableFunction { store: store.clone(), file }));
+        }
+        functions::all().into_iter().chain([settings::function()]).for_each(|function| context.register_udf(function));
 
         let session = context.state_weak_ref();
         let schema = StoreSchema::new(store.clone(), Box::new(move || Some(session.upgrade()?.read().clone())));
@@ -95,6 +114,7 @@ impl Engine {
         let stream = self.wait_for(async {
             let plan = self.context.state().statement_to_plan(statement).await?;
             let (mut state, plan) = self.context.execute_logical_plan(plan).await?.into_parts();
+            state.config_mut().set_extension(Arc::new(computed::Memo::default()));
             if let Some(scope) = scope {
                 state.config_mut().set_extension(Arc::new(scope));
             }

@@ -8,6 +8,7 @@ use datafusion::common::{DataFusionError, ScalarValue, plan_err};
 use datafusion::config::{ConfigEntry, ConfigExtension, ExtensionOptions};
 use datafusion::logical_expr::{ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility};
 
+use super::errors::external;
 use crate::error::{Error, Result};
 use crate::wording::nearest;
 
@@ -18,12 +19,56 @@ pub(crate) struct Setting {
     pub(crate) description: &'static str,
 }
 
-pub(crate) const SETTINGS: &[Setting] = &[Setting {
-    name: "outlier_pct",
-    default: 5.0,
-    most: f64::MAX,
-    description: "An outlier is at least this far from the median inference.",
-}];
+pub(crate) const SETTINGS: &[Setting] = &[
+    Setting {
+        name: "outlier_pct",
+        default: 5.0,
+        most: f64::MAX,
+        description: "An outlier is at least this far from the median inference.",
+    },
+    Setting {
+        name: "stall_pct",
+        default: 20.0,
+        most: 100.0,
+        description: "A layer whose cores stall less than this is compute-bound.",
+    },
+    Setting {
+        name: "ddr_wait_pct",
+        default: 20.0,
+        most: 100.0,
+        description: "A DDR channel that waits for DDR this much is limited.",
+    },
+    Setting {
+        name: "ddr_running_pct",
+        default: 80.0,
+        most: 100.0,
+        description: "A DDR channel that moves data this much of the time is limited.",
+    },
+    Setting {
+        name: "alpha",
+        default: 0.05,
+        most: 1.0,
+        description: "A change is significant when its corrected p-value is under this.",
+    },
+    Setting {
+        name: "min_change_pct",
+        default: 5.0,
+        most: f64::MAX,
+        description: "A change counts when the median moves by more than this.",
+    },
+    Setting {
+        name: "min_share_pct",
+        default: 0.1,
+        most: 100.0,
+        description: "A layer's change counts when it is this much of the base's summed layer medians.",
+    },
+    Setting {
+        name: "undecided_pct",
+        default: 5.0,
+        most: 100.0,
+        description: "The gate cannot tell when layers that it could not judge hold more of the time than this.",
+    },
+];
 
 #[derive(Debug, Clone)]
 pub(super) struct Settings(Vec<f64>);
@@ -56,10 +101,6 @@ fn position(name: &str) -> Result<usize> {
             None => format!("the settings are {}", names().collect::<Vec<_>>().join(", ")),
         })
     })
-}
-
-fn external(error: Error) -> DataFusionError {
-    DataFusionError::External(error.into())
 }
 
 impl ConfigExtension for Settings {

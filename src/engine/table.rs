@@ -9,7 +9,7 @@ use std::sync::Arc;
 use arrow::datatypes::SchemaRef;
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
-use datafusion::common::{DataFusionError, Result};
+use datafusion::common::{Result, ToDFSchema};
 use datafusion::datasource::TableType;
 use datafusion::datasource::listing::PartitionedFile;
 use datafusion::datasource::object_store::ObjectStoreUrl;
@@ -26,7 +26,7 @@ use crate::schema::{MemberRow, Row, Table};
 use crate::store::{RunId, Snapshot, Store};
 
 /// The runs that one query is about.
-#[derive(Debug)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Scope {
     runs: Vec<RunId>,
     with_members: Vec<RunId>,
@@ -81,7 +81,7 @@ fn describe(path: &std::path::Path) -> std::io::Result<PartitionedFile> {
 }
 
 /// The name in a filter of the form `run_id = 'name'`.
-fn wanted_run(filter: &Expr) -> Option<&str> {
+pub(super) fn wanted_run(filter: &Expr) -> Option<&str> {
     let Expr::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) = filter else { return None };
     left.try_as_col().filter(|column| column.name == "run_id")?;
     right.as_literal()?.try_as_str()?
@@ -98,8 +98,8 @@ impl TableProvider for StoreTable {
     }
 
     fn supports_filters_pushdown(&self, filters: &[&Expr]) -> Result<Vec<TableProviderFilterPushDown>> {
-        use TableProviderFilterPushDown::{Exact, Unsupported};
-        Ok(filters.iter().map(|filter| if wanted_run(filter).is_some() { Exact } else { Unsupported }).collect())
+        use TableProviderFilterPushDown::{Exact, Inexact};
+        Ok(filters.iter().map(|filter| if wanted_run(filter).is_some() { Exact } else { Inexact }).collect())
     }
 
     async fn scan(
@@ -110,12 +110,15 @@ impl TableProvider for StoreTable {
         limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let scope = session.config().get_extension::<Scope>();
-        let files = self.files(scope.as_deref(), filters).map_err(|cause| DataFusionError::External(cause.into()))?;
+        let files = self.files(scope.as_deref(), filters).map_err(super::errors::external)?;
         if files.is_empty() {
             return Ok(Arc::new(EmptyExec::new(datafusion::common::project_schema(&self.schema, projection)?)));
         }
-        let source = Arc::new(ParquetSource::new(self.schema()));
-        let config = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), source)
+        let mut source = ParquetSource::new(self.schema());
+        if let Some(filter) = filters.iter().filter(|filter| wanted_run(filter).is_none()).cloned().reduce(Expr::and) {
+            source = source.with_predicate(session.create_physical_expr(filter, &self.schema().to_dfschema()?)?);
+        }
+        let config = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source))
             .with_file_groups(FileGroup::new(files).split_files(session.config().target_partitions()))
             .with_projection_indices(projection.cloned())?
             .with_limit(limit);

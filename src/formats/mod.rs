@@ -1,6 +1,11 @@
 //! One module per file format, from bytes to typed records and notes. Knows no store and no SQL.
 
+pub(crate) mod aie_config;
+pub(crate) mod aie_events;
+pub(crate) mod aie_trace;
 pub(crate) mod compiler;
+pub(crate) mod dtrace;
+pub(crate) mod file_ids;
 pub(crate) mod host_timers;
 pub(crate) mod id_map;
 mod json;

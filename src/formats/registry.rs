@@ -3,7 +3,9 @@
 
 use std::borrow::Cow;
 
-use super::{compiler, host_timers, id_map, layer_names, ort, timers, vaiml_names, xrt_summary};
+use super::{
+    aie_config, aie_trace, compiler, dtrace, host_timers, id_map, layer_names, ort, timers, vaiml_names, xrt_summary,
+};
 
 /// How much of a file is looked at to recognise it.
 pub(crate) const HEAD_BYTES: u64 = 32 << 10;
@@ -41,6 +43,11 @@ formats! {
     InferenceTimers "record_timer_inference" Measurement, host_timers::recognise_inference, "record_timer_inference*.json";
     SubgraphTimers "record_timer_subgraph" Measurement, host_timers::recognise_subgraph, "record_timer_subgraph_cpu_ts*.json";
     PartitionTimers "record_timer_partition" Measurement, |_| false, "record_timer_vaip_vaiml_par_*.json";
+    Trace "aie_trace" Measurement, aie_trace::recognise, "aie_trace*.txt";
+    TraceConfig "aie_event_runtime_config" Companion, aie_config::recognise, "aie_event_runtime_config*.json";
+    DtracePython "dtrace_dump_py" Measurement, dtrace::recognise_python, "dtrace_dump*.py";
+    DtraceJson "dtrace_dump_json" Measurement, dtrace::recognise_json, "dtrace_dump*.json";
+    DtraceScript "aie_dtrace_script" Companion, dtrace::recognise_script, "aie_dtrace*.ct";
     DispatchMap "dd_timestamp_info" Companion, id_map::recognise_dispatch, "dd_timestamp_info*.json";
     DpuMap "dpu_timestamp_info" Companion, id_map::recognise_dpu, "dpu_timestamp_info*.json";
     VaimlNames "layer_name_map" Compiler, vaiml_names::recognise_names, "layer_name_map*.json";
@@ -95,12 +102,13 @@ fn matches(pattern: &str, name: &str) -> bool {
 
 /// The start of a file.
 pub(crate) struct Head<'a> {
+    pub(super) bytes: &'a [u8],
     pub(super) text: Cow<'a, str>,
 }
 
 impl<'a> Head<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
-        Self { text: String::from_utf8_lossy(bytes) }
+        Self { bytes, text: String::from_utf8_lossy(bytes) }
     }
 
     pub(crate) fn is_blank(&self) -> bool {

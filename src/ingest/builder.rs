@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 
 use super::sources::{Origin, Source};
 use super::timeline::Clock;
+use super::timers::Timed;
 use super::{Job, Options};
 use crate::capture::Kind;
 use crate::error::{Error, Result};
@@ -31,6 +32,8 @@ pub(super) struct RunBuilder<'a> {
     pub(super) has_measurements: bool,
     /// Rows of `layer_executions` so far.
     pub(super) executions: i64,
+    /// The timelines of the timer files, for counters to be clipped to.
+    pub(super) timed: Vec<Timed>,
 }
 
 impl<'a> RunBuilder<'a> {
@@ -47,6 +50,7 @@ impl<'a> RunBuilder<'a> {
             clock: None,
             has_measurements: false,
             executions: 0,
+            timed: Vec::new(),
         };
         // A file that the user named was meant to be read, even if nothing says what it is.
         for source in job.sources.iter().filter(|source| source.is_taken() || source.given_kind == Kind::File) {
@@ -78,13 +82,7 @@ impl<'a> RunBuilder<'a> {
     }
 
     pub(super) fn damaged(&mut self, source: &Source, damage: &Damage) {
-        let usual = if source.format == Some(Format::LayerNames) {
-            "correct the file"
-        } else {
-            "copy the file again from where it was written"
-        };
-        let remedy = source.defect.as_ref().and_then(|defect| defect.remedy()).unwrap_or(usual);
-        self.notes.push(Note::error("file_damaged", format!("it {damage}"), remedy).about(&source.path));
+        self.notes.push(source.damage_note(damage));
     }
 
     pub(super) fn note_all(&mut self, source: &Source, notes: impl IntoIterator<Item = Note>) {

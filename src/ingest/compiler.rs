@@ -4,6 +4,7 @@ use super::builder::RunBuilder;
 use crate::error::Result;
 use crate::formats::compiler::{self, Build};
 use crate::formats::{Damage, Format, xrt_summary};
+use crate::note::Note;
 
 type Parser = fn(&str) -> Result<Build, Damage>;
 
@@ -18,10 +19,22 @@ const PARSERS: [(Format, Parser); 5] = [
 
 pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
     for (format, parse) in PARSERS {
-        for (_, build) in run.parse_all(format, parse) {
-            run.model = run.model.take().or(build.model);
-            run.add_properties("compiler", build.properties);
+        let builds = run.parse_all(format, parse);
+        // The settings of two builds must not blend.
+        if let Some((first, _)) =
+            builds.first().filter(|(_, first)| builds.iter().any(|(_, other)| other.properties != first.properties))
+        {
+            let message = "other files of this kind have other settings; this one's were taken";
+            run.note_all(
+                first,
+                [Note::info("settings_ambiguous", message, "give --design the folder of the one build that ran")],
+            );
         }
+        run.model = run.model.take().or_else(|| builds.iter().find_map(|(_, build)| build.model.clone()));
+        run.add_properties(
+            "compiler",
+            builds.into_iter().next().map(|(_, build)| build.properties).unwrap_or_default(),
+        );
     }
     for (_, properties) in run.parse_all(Format::XrtSummary, |text| Ok(xrt_summary::parse(text))) {
         run.add_properties("header", properties);

@@ -1,5 +1,6 @@
 //! Recognises an ingest that has been done before: the same content with the same options.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -9,13 +10,12 @@ use xxhash_rust::xxh3::Xxh3;
 use super::sources::Source;
 use super::{Job, Options};
 use crate::capture::Kind;
+use crate::store::Run;
 
 /// The run's name is no part of it, nor are unrecognised files, which may be gigabytes.
 pub(super) fn of(job: &Job, options: &Options) -> String {
-    let mut tags: Vec<_> = options.tags.iter().collect();
-    tags.sort_by_key(|(key, _)| key);
-    let mut hash = Hash(Xxh3::new());
-    hash.add(&format!("{:?}", (tags, options.frequency_mhz, options.all_files, &job.design_name)));
+    let mut hash = Hash::of_tags(&options.tags);
+    hash.add(&format!("{:?}", (options.frequency_mhz, options.all_files, &options.trace, &job.design_name)));
 
     let mut last_archive = None;
     for source in job.sources.iter().filter(|source| source.is_taken()) {
@@ -30,7 +30,15 @@ pub(super) fn of(job: &Job, options: &Options) -> String {
             hash.add(&cause.to_string());
         }
     }
-    format!("{:032x}", hash.0.digest128())
+    hash.finish()
+}
+
+pub(super) fn of_merge<'a>(members: impl Iterator<Item = &'a Run>, tags: &[(String, String)]) -> String {
+    let mut members: Vec<&Run> = members.collect();
+    members.sort_by_key(|member| &member.id);
+    let mut hash = Hash::of_tags(tags);
+    members.iter().for_each(|member| hash.add(&format!("{} {}", member.id, member.fingerprint)));
+    hash.finish()
 }
 
 /// A lone file is the same under any name. In a folder, names carry numbers and order.
@@ -41,6 +49,17 @@ fn name_that_matters(source: &Source) -> &str {
 struct Hash(Xxh3);
 
 impl Hash {
+    fn of_tags(tags: &[(String, String)]) -> Self {
+        let mut hash = Self(Xxh3::new());
+        // The last value given for a key is the one that counts.
+        hash.add(&format!("{:?}", tags.iter().cloned().collect::<BTreeMap<_, _>>()));
+        hash
+    }
+
+    fn finish(self) -> String {
+        format!("{:032x}", self.0.digest128())
+    }
+
     fn add(&mut self, text: &str) {
         self.0.update(text.as_bytes());
         self.0.update(&[0]);

@@ -51,7 +51,15 @@ pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress
         let opened =
             archives.iter().map(|archive| Job::open(archive, options, progress)).collect::<Result<Vec<_>>>()?;
         let mut captures: Vec<Job> = opened.into_iter().filter(Job::has_measurements).collect();
-        captures.iter_mut().for_each(|capture| capture.sources.extend(beside.iter().cloned()));
+        for capture in &mut captures {
+            // What lies beside one archive is that pass's own.
+            let is_another_s = |file: &Source| {
+                let holds = |archive: &PathBuf| archive.parent() == file.file.disk_path().and_then(Path::parent);
+                !file.file.folder().is_empty() && archives.iter().any(holds) && !holds(&capture.paths[0])
+            };
+            let own: Vec<Source> = beside.iter().filter(|file| !is_another_s(file)).cloned().collect();
+            capture.sources.extend(own);
+        }
         jobs.extend(if captures.is_empty() { vec![job] } else { captures });
     }
     if options.run.is_some() {

@@ -2,27 +2,36 @@
 //! ordered, and stamped with its inference and layer, so views need only equality joins.
 
 mod builder;
+mod collect;
 mod compiler;
+mod counter_names;
+mod dtrace;
 mod fingerprint;
 mod host;
 mod job;
+mod merge;
 mod newest;
 mod ort;
 mod sources;
 mod timeline;
 mod timers;
+mod trace;
 
 use std::path::PathBuf;
 
+pub(crate) use collect::collect;
 pub(crate) use job::{Job, plan};
+pub(crate) use merge::{Request as MergeRequest, merge};
+pub(crate) use trace::TraceOptions;
 
 use crate::error::{Error, Result};
 use crate::schema::{NoteRow, Row};
-use crate::store::{RunId, RunWriter, Snapshot, Store};
+use crate::store::{Run, RunId, RunWriter, Snapshot, Store};
 use builder::RunBuilder;
 
 /// The readers, in the order they run. Each takes the sources of its own formats.
-const READERS: &[fn(&mut RunBuilder) -> Result<()>] = &[timers::read, ort::read, host::read, compiler::read];
+const READERS: &[fn(&mut RunBuilder) -> Result<()>] =
+    &[timers::read, trace::read, dtrace::read, ort::read, host::read, compiler::read];
 
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Options {
@@ -33,6 +42,7 @@ pub(crate) struct Options {
     pub(crate) frequency_mhz: Option<f64>,
     /// `--model` is the tag `model`.
     pub(crate) tags: Vec<(String, String)>,
+    pub(crate) trace: TraceOptions,
     pub(crate) all_files: bool,
     pub(crate) replace: bool,
     pub(crate) strict: bool,
@@ -60,6 +70,7 @@ pub(crate) fn ingest(store: &Store, job: &Job, options: &Options) -> Result<Outc
         default_name: &job.default_name,
         replace: options.replace,
         fingerprint: &fingerprint,
+        needs: &[],
     };
     let outcome = claim.publish(store, |out| {
         job.restart_progress();
@@ -85,6 +96,8 @@ struct Claim<'a> {
     default_name: &'a RunId,
     replace: bool,
     fingerprint: &'a str,
+    /// The members of a merged run, which must still be as they were.
+    needs: &'a [&'a Run],
 }
 
 impl Claim<'_> {
@@ -108,6 +121,13 @@ impl Claim<'_> {
     }
 
     fn settle(&self, store: &Snapshot) -> Result<Outcome> {
+        if let Some(gone) =
+            self.needs.iter().find(|run| !store.run(&run.id).is_ok_and(|now| now.ingested_at == run.ingested_at))
+        {
+            return Err(
+                Error::new(format!("run {} was removed or replaced during the merge", gone.id)).help("merge again")
+            );
+        }
         let ids = store.run_ids()?;
         if self.name.is_none() && !self.replace {
             let same = store.runs()?.into_iter().rfind(|run| run.fingerprint == self.fingerprint);

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::capture::{Capture, CaptureFile, Kind};
 use crate::formats::{Damage, Format, HEAD_BYTES, Head, Role, ort};
+use crate::note::Note;
 
 #[derive(Clone)]
 pub(super) struct Source {
@@ -54,8 +55,10 @@ pub(super) fn survey(capture: &Capture, origin: Origin) -> Vec<Source> {
         let head = Head::new(&bytes);
         let format = Format::by_content(&head).or_else(|| Format::by_name(file.name()));
         let is_named_zip = file.name().to_lowercase().ends_with(".zip");
+        // A stream that captured nothing is an empty file.
+        let may_be_empty = format == Some(Format::Trace);
         let defect = unreadable
-            .or((head.is_blank() && (bytes.len() as u64) < HEAD_BYTES).then_some(Defect::Empty))
+            .or((head.is_blank() && !may_be_empty && (bytes.len() as u64) < HEAD_BYTES).then_some(Defect::Empty))
             .or(head.is_lfs_pointer().then_some(Defect::LfsPointer))
             .or((is_named_zip && format.is_none() && !head.is_zip()).then_some(Defect::NotAZip));
         let is_profile = format == Some(Format::OrtProfile);
@@ -93,6 +96,13 @@ impl Source {
         }
     }
 
+    pub(super) fn damage_note(&self, damage: &Damage) -> Note {
+        let is_typed_by_hand = matches!(self.format, Some(Format::LayerNames | Format::VitisConfig));
+        let usual = if is_typed_by_hand { "correct the file" } else { "copy the file again from where it was written" };
+        let remedy = self.defect.as_ref().and_then(Defect::remedy).unwrap_or(usual);
+        Note::error("file_damaged", format!("it {damage}"), remedy).about(&self.path)
+    }
+
     pub(super) fn archive_path(&self) -> Option<PathBuf> {
         self.file.disk_path().filter(|_| self.is_archive).map(Path::to_owned)
     }
@@ -112,7 +122,7 @@ impl Source {
         (other.origin, other.given != self.given, other.folder_on_disk() != self.folder_on_disk())
     }
 
-    fn folder_on_disk(&self) -> Option<PathBuf> {
+    pub(super) fn folder_on_disk(&self) -> Option<PathBuf> {
         if self.given_kind == Kind::File {
             self.given.parent().map(Path::to_owned)
         } else {
@@ -141,7 +151,7 @@ impl Defect {
         }
     }
 
-    pub(super) fn remedy(&self) -> Option<&'static str> {
+    fn remedy(&self) -> Option<&'static str> {
         match self {
             Self::Empty => Some(
                 "profilers write their files when the session ends, so let the program exit normally, and capture again",

@@ -2,7 +2,7 @@
 
 use super::text::printable;
 use crate::engine::Value;
-use crate::wording::thousands;
+use crate::wording::{duration, scaled, thousands};
 
 const BAR_WIDTH: usize = 10;
 
@@ -16,7 +16,7 @@ pub(super) fn plain(value: &Value) -> String {
 }
 
 /// A value in a report. Not measured is a dash, never a zero.
-pub(super) fn friendly(column: &str, value: &Value) -> String {
+pub(crate) fn friendly(column: &str, value: &Value) -> String {
     let Some(n) = value.as_f64() else {
         return match value {
             Value::Null => "-".to_owned(),
@@ -44,20 +44,10 @@ pub(super) fn friendly(column: &str, value: &Value) -> String {
     }
 }
 
-/// Units are two characters wide, so that the decimal points of a column line up.
-pub(crate) fn duration(microseconds: f64) -> String {
-    scaled(microseconds, &[(1e6, "s "), (1e3, "ms"), (1.0, "µs")])
-}
-
-fn scaled(n: f64, units: &[(f64, &str)]) -> String {
-    let (size, unit) = units.iter().find(|(size, _)| n.abs() >= *size).unwrap_or(&units[units.len() - 1]);
-    format!("{:.2} {unit}", n / size)
-}
-
 /// The column's name without the unit that its cells show.
 pub(super) fn heading(column: &str) -> String {
     let name = ["_us", "_pct", "_mhz", "_bytes"].iter().find_map(|unit| column.strip_suffix(unit)).unwrap_or(column);
-    name.replace("gb_per_s", "GB/s").replace('_', " ")
+    name.replace("gb_per_s", "GB/s").replace("tile_", "").replace("_stall", "").replace('_', " ")
 }
 
 /// A bar in eighths of a character, full at `most`.

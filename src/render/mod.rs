@@ -6,12 +6,14 @@ mod grid;
 mod json;
 mod page;
 mod text;
+mod workbook;
 
 use std::io::Write;
 
-pub(crate) use cells::duration;
+pub(crate) use cells::friendly;
 pub(crate) use page::{Look, Page};
-pub(crate) use text::{BOLD, DIM, printable, severity_style, wrap};
+pub(crate) use text::{BOLD, DIM, markdown, printable, severity_style, wrap};
+pub(crate) use workbook::{Sheet, workbook};
 
 use crate::engine::Rows;
 use crate::error::{Error, Result};

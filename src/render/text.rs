@@ -37,7 +37,7 @@ pub(super) fn spell_out(text: &str, is_unwanted: impl Fn(char) -> bool) -> Cow<'
 }
 
 /// Text that Markdown shows as it is, on one line and within one table cell.
-pub(super) fn markdown(text: &str) -> String {
+pub(crate) fn markdown(text: &str) -> String {
     let chars: Vec<char> = text.chars().collect();
     let mut escaped = String::with_capacity(text.len());
     for (at, &c) in chars.iter().enumerate() {

@@ -9,7 +9,7 @@ table! {
         /// `npu` for a timer file and `host` for an ONNX Runtime profile; further ones are
         /// `npu:1`, `host:1` and so on.
         timeline: &'a str,
-        /// How it was read: `dpu`, `dynamic_dispatch`, `vaiml`, `unknown` or `onnxruntime`.
+        /// How it was read: `dpu`, `dynamic_dispatch`, `vaiml`, `unknown`, `trace` or `onnxruntime`.
         flow: &'a str,
         /// The file it came from, or the first of several.
         file: &'a str,

@@ -2,6 +2,7 @@
 //! fills, the Arrow schema, and the text of `.describe` and the reference page.
 
 mod cell;
+mod hardware;
 mod measurements;
 mod raw;
 mod runs;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use arrow::datatypes::{Field, Schema, SchemaRef};
 
 pub(crate) use cell::{Cell, ColumnBuilder, Kind};
+pub(crate) use hardware::*;
 pub(crate) use measurements::*;
 pub(crate) use raw::*;
 pub(crate) use runs::*;
@@ -27,6 +29,10 @@ pub(crate) const TABLES: &[&Table] = &[
     LayerRow::TABLE,
     InferenceRow::TABLE,
     ExecutionRow::TABLE,
+    CounterRow::TABLE,
+    AieEventRow::TABLE,
+    AiePcEventRow::TABLE,
+    AieSegmentRow::TABLE,
     TimerRecordRow::TABLE,
     OrtEventRow::TABLE,
     HostTimerRow::TABLE,

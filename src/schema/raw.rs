@@ -18,10 +18,12 @@ table! {
         id: i64,
         /// The hardware counter, with 32-bit overflow undone.
         cycle: i64,
-        /// The inference it belongs to. Segment 0 only.
+        /// The inference it belongs to. NULL in a segment whose ids differ from those of segment 0.
         inference: Option<i32>,
-        /// The layer that it ends, or else starts. Segment 0 only.
+        /// The layer that it ends, or else starts.
         layer: Option<&'a str>,
+        /// If it ends a span of that layer, the span's length in this segment.
+        span_cycles: Option<i64>,
     }
 }
 

@@ -91,6 +91,10 @@ impl Snapshot {
         self.runs_in(RunRow::TABLE)
     }
 
+    pub(crate) fn has(&self, run: &RunId) -> bool {
+        self.table_file(RunRow::TABLE, run).exists()
+    }
+
     pub(crate) fn run(&self, id: &RunId) -> Result<Run> {
         let mut rows = self.read(RunRow::TABLE, id, |row| Run {
             id: id.clone(),

@@ -44,14 +44,19 @@ impl Snapshot {
             "previous" => newest_first.next().and_then(|latest| newest_first.find(|run| run.model == latest.model)),
             _ if is_selector(selector) => {
                 let pairs = parse_pairs(selector)?;
-                newest_first.find(|run| pairs.iter().all(|(key, value)| self.has(run, key, value)))
+                newest_first.find(|run| self.matches(run, &pairs))
             }
             name => newest_first.find(|run| run.id.as_str() == name),
         };
         Ok(found.map(|run| run.id.clone()))
     }
 
-    fn has(&self, run: &Run, key: &str, value: &str) -> bool {
+    /// Whether every pair is one of the run's columns, tags or other properties.
+    pub(crate) fn matches(&self, run: &Run, pairs: &[(String, String)]) -> bool {
+        pairs.iter().all(|(key, value)| self.has_pair(run, key, value))
+    }
+
+    fn has_pair(&self, run: &Run, key: &str, value: &str) -> bool {
         let column = match key {
             "run_id" => Some(run.id.as_str()),
             "kind" => Some(run.kind()),

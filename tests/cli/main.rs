@@ -4,9 +4,15 @@
 //! `peers` need outside programs. Both kinds are ignored unless asked for.
 
 mod bad_input;
+mod boundness;
 mod captures;
 mod corpus;
+mod dtrace;
+mod exports;
+#[path = "../../fixtures/generator/mod.rs"]
+mod generator;
 mod host_timers;
+mod merge;
 mod ort;
 mod output;
 mod peers;
@@ -16,4 +22,5 @@ mod store;
 mod synthetic;
 mod timers;
 mod timers_dpu;
+mod traces;
 mod views;

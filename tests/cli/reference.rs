@@ -87,6 +87,21 @@ fn every_report_runs_and_has_the_columns_that_its_header_lists() {
 }
 
 #[test]
+fn the_demonstration_is_what_its_generator_writes() {
+    let sandbox = Sandbox::new();
+    crate::generator::demo::write(&sandbox.path("fresh"));
+    sandbox.ok("ingest fresh --run fresh --all-files");
+    sandbox.ok("ingest @fixtures/demo --run kept --all-files");
+    for table in ["layer_executions", "layer_counters", "run_properties"] {
+        let rows = |run: &str| {
+            let text = sandbox.query(&format!("SELECT * EXCLUDE (run_id) FROM {table} WHERE run_id = '{run}'"), "csv");
+            text.lines().map(str::to_owned).collect::<std::collections::BTreeSet<_>>()
+        };
+        assert!(rows("fresh") == rows("kept"), "{table} differs; run `cargo run --example make-fixtures`");
+    }
+}
+
+#[test]
 fn the_docs_list_exactly_the_codes_of_the_notes() {
     fn sources(folder: &std::path::Path) -> String {
         let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -26,8 +26,13 @@ impl Sandbox {
 
     /// A sandbox in which these files have been ingested, as the run `capture`.
     pub(crate) fn with_capture(files: &[(&str, &str)]) -> Self {
+        Self::with_files(files)
+    }
+
+    /// The same, for files that the generator made.
+    pub(crate) fn with_files(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Self {
         let sandbox = Self::new();
-        files.iter().for_each(|(name, content)| sandbox.write(&format!("capture/{name}"), content));
+        files.iter().for_each(|(name, content)| sandbox.write(&format!("capture/{}", name.as_ref()), content.as_ref()));
         sandbox.ok("ingest capture");
         sandbox
     }
@@ -40,6 +45,10 @@ impl Sandbox {
         let path = self.path(relative);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, content).unwrap();
+    }
+
+    pub(crate) fn read(&self, relative: &str) -> String {
+        std::fs::read_to_string(self.path(relative)).unwrap()
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {

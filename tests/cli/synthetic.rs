@@ -4,6 +4,8 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
+use crate::generator::versal::{Capture, Form, Layer, Load};
+
 /// A version 1.1.0 timer file at 1000 MHz, with `changes` made to its header. Null removes a key.
 pub(crate) fn timers(changes: Value, records: &[(u64, u64)]) -> String {
     let mut header = json!({
@@ -88,4 +90,23 @@ pub(crate) fn encodings(text: &str) -> [Vec<u8>; 3] {
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.into_bytes(),
     ]
+}
+
+/// A pass of a Versal capture whose layers, `l0`, `l1` and so on, have these loads.
+pub(crate) fn versal(form: Form, loads: &[Load]) -> Capture {
+    let layer = |(at, load): (usize, &Load)| Layer {
+        name: format!("l{at}"),
+        op_type: "Conv",
+        cycles: 400_000 + 1000 * at as u64,
+        load: *load,
+    };
+    Capture {
+        layers: loads.iter().enumerate().map(layer).collect(),
+        inferences: 3,
+        columns: 2,
+        form,
+        pass: 0,
+        seed: 1,
+        day: 1,
+    }
 }

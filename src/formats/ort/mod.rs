@@ -41,13 +41,9 @@ pub(crate) fn covers_a_session(head: &Head) -> bool {
 
 /// When profiling began, on the capturing machine's wall clock, from `<prefix>_<time>[_<ms>].json`.
 pub(crate) fn started_at(file_name: &str) -> Option<NaiveDateTime> {
-    file_name.char_indices().rev().find_map(|(at, _)| {
-        let stamp =
-            file_name[at..].strip_prefix('_').filter(|stamp| stamp.starts_with(|c: char| c.is_ascii_digit()))?;
-        let (time, rest) = NaiveDateTime::parse_and_remainder(stamp, "%Y-%m-%d_%H-%M-%S").ok()?;
-        let milliseconds = rest.strip_prefix('_').and_then(|rest| rest.split('.').next()?.parse::<u16>().ok());
-        time.checked_add_signed(TimeDelta::milliseconds(milliseconds.unwrap_or(0).into()))
-    })
+    let (time, rest) = super::file_ids::time_in(file_name)?;
+    let milliseconds = rest.strip_prefix('_').and_then(|rest| rest.split('.').next()?.parse::<u16>().ok());
+    time.checked_add_signed(TimeDelta::milliseconds(milliseconds.unwrap_or(0).into()))
 }
 
 /// How long the profile lasts, which only its last events tell.

@@ -30,7 +30,7 @@ pub(super) fn check(timeline: &mut Timeline) -> Vec<Note> {
             "statistics leave them out; look for errors in the program's own output",
         ));
     }
-    if cut + lacking.len() == timeline.inferences.len() {
+    if cut + lacking.len() == timeline.inferences.len() && !timeline.inferences.is_empty() {
         let remedy = "capture again with more inferences, or with a larger buffer; the tables keep what there is";
         notes.push(Note::warning(
             "no_complete_inference",

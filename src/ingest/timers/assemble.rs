@@ -1,14 +1,19 @@
 //! From a flow's reading of the records to a timeline, and to `timer_records`.
 
 use super::order::Ordered;
-use super::{Reading, Slot};
+use super::{Reading, Slot, Timed};
 use crate::error::Result;
 use crate::ingest::builder::RunBuilder;
 use crate::ingest::timeline::{Execution, Inference, Layer, Timeline};
 use crate::note::Note;
 use crate::schema::TimerRecordRow;
 
-pub(super) fn write(mut timeline: Timeline, ordered: &Ordered, reading: &Reading, run: &mut RunBuilder) -> Result<()> {
+pub(super) fn write(
+    mut timeline: Timeline,
+    ordered: &Ordered,
+    reading: &Reading,
+    run: &mut RunBuilder,
+) -> Result<Timed> {
     let records = &ordered.timed;
     timeline.flow = reading.flow;
     timeline.origin = records[0].cycle;
@@ -16,6 +21,7 @@ pub(super) fn write(mut timeline: Timeline, ordered: &Ordered, reading: &Reading
     let layer_of_slot = add_layers(&reading.slots, &mut timeline.layers);
 
     let mut layer_of_record: Vec<Option<u32>> = vec![None; records.len()];
+    let mut span_start: Vec<Option<usize>> = vec![None; records.len()];
     let mut is_break = vec![false; records.len()];
     ordered.breaks.iter().for_each(|&at| is_break[at] = true);
     let mut spans = reading.spans.as_slice();
@@ -38,6 +44,7 @@ pub(super) fn write(mut timeline: Timeline, ordered: &Ordered, reading: &Reading
             }
             layer_of_record[span.start].get_or_insert(layer);
             layer_of_record[span.end] = Some(layer);
+            span_start[span.end] = Some(span.start);
         }
         // As in AMD's AI Analyzer: from the first layer's start to the last layer's end.
         let first = own.first().map_or(pass.records.start, |span| span.start);
@@ -51,10 +58,13 @@ pub(super) fn write(mut timeline: Timeline, ordered: &Ordered, reading: &Reading
     }
     timeline.write(run)?;
 
-    for (segment, placed) in (0..).zip(&ordered.segments) {
-        for (sequence, placed) in placed.iter().enumerate() {
-            let is_timed = segment == 0;
-            let layer = is_timed.then(|| layer_of_record[sequence]).flatten();
+    let mut stamps = vec![records.iter().map(|record| record.cycle).collect()];
+    for (segment, own) in (0..).zip(&ordered.segments) {
+        // What ids mean across microcontrollers is not known, so only an exact twin is read alike.
+        let is_twin = own.iter().map(|placed| placed.record.id).eq(records.iter().map(|record| record.id));
+        stamps.extend((is_twin && segment > 0).then(|| own.iter().map(|placed| placed.record.cycle).collect()));
+        for (sequence, placed) in own.iter().enumerate() {
+            let twin = is_twin.then_some(sequence);
             run.out.push(&TimerRecordRow {
                 timeline: &timeline.name,
                 segment,
@@ -62,12 +72,17 @@ pub(super) fn write(mut timeline: Timeline, ordered: &Ordered, reading: &Reading
                 position: placed.position as i32,
                 id: placed.record.id,
                 cycle: placed.record.cycle,
-                inference: is_timed.then(|| reading.passes.partition_point(|pass| pass.records.end <= sequence) as i32),
-                layer: layer.map(|layer| timeline.layers[layer as usize].name.as_str()),
+                inference: twin.map(|at| reading.passes.partition_point(|pass| pass.records.end <= at) as i32),
+                layer: twin
+                    .and_then(|at| layer_of_record[at])
+                    .map(|layer| timeline.layers[layer as usize].name.as_str()),
+                span_cycles: twin
+                    .and_then(|at| span_start[at])
+                    .map(|start| placed.record.cycle - own[start].record.cycle),
             })?;
         }
     }
-    Ok(())
+    Ok(Timed { timeline, stamps, passes: reading.passes.iter().map(|pass| pass.records.clone()).collect() })
 }
 
 /// Returns each slot's layer.

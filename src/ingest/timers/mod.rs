@@ -68,13 +68,22 @@ struct Pass {
     is_whole: bool,
 }
 
+/// A timer file's timeline, with the records behind it.
+pub(super) struct Timed {
+    pub(super) timeline: Timeline,
+    /// The records' cycles, for the first segment and each other that has the same ids.
+    pub(super) stamps: Vec<Vec<i64>>,
+    /// Which of those records each inference has.
+    pub(super) passes: Vec<Range<usize>>,
+}
+
 type Maps<'a> = Vec<(&'a Source, Vec<MapEvent>)>;
 
 pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
     let dpu_maps = run.parse_all(Format::DpuMap, id_map::parse);
     let dispatch_maps = run.parse_all(Format::DispatchMap, id_map::parse);
     let names = Names::load(run);
-    let mut timelines = 0;
+
     for source in run.sources(Format::Timers) {
         let Some(file) = run.parse(source, timers::parse) else { continue };
         if file.is_cut_off {
@@ -99,15 +108,22 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
         names.apply(source, &mut reading);
         run.note_all(source, ordered.notes.drain(..).chain(reading.notes.drain(..)));
         let timeline = Timeline {
-            name: timeline::numbered("npu", timelines),
+            name: timeline::numbered("npu", run.timed.len()),
             file: source.path.clone(),
             clock: Some(choose_clock(run, source, file.header.clock_mhz())),
             ..Timeline::default()
         };
-        assemble::write(timeline, &ordered, &reading, run)?;
-        timelines += 1;
+        let timed = assemble::write(timeline, &ordered, &reading, run)?;
+        run.timed.push(timed);
     }
     Ok(())
+}
+
+/// How many inferences the program ran, unless the file has lost some or cannot be read.
+pub(super) fn count_inferences(source: &Source) -> Option<usize> {
+    let file = timers::parse(&source.text().ok()?).ok().filter(|file| !file.records.is_empty() && !file.is_cut_off)?;
+    let ordered = order::in_time_order(&file);
+    (!ordered.has_lost_start).then(|| interpret(source, &ordered, &Vec::new(), &Vec::new()).passes.len())
 }
 
 /// The ids say which flow wrote them. A map of another flow was left behind by another model.

@@ -1,5 +1,6 @@
 //! Real captures, against answers that were computed without vaisql.
 
+mod aie;
 mod ort;
 mod timers;
 mod versal;

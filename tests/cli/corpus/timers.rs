@@ -122,6 +122,9 @@ fn with_no_map_or_another_model_s_the_times_are_the_same() {
 fn a_compiler_cache_is_a_run_with_no_times() {
     let sandbox = Sandbox::new();
     sandbox.ok("ingest %timers/cache-mobilenet-2024 %timers/cache-retinaface-2023 %timers/vaiml-configs");
-    sandbox.check("SELECT code, count(*) FROM ingest_notes GROUP BY code", "no_timers,3");
+    sandbox.check(
+        "SELECT code, count(*) FROM ingest_notes GROUP BY code ORDER BY code",
+        "no_timers,3 | settings_ambiguous,1",
+    );
     sandbox.check("SELECT count(*) FROM source_files WHERE status <> 'taken'", "0");
 }

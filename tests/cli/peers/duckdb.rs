@@ -43,7 +43,7 @@ fn check_layer_stats(sandbox: &Sandbox) {
 #[ignore = "needs duckdb"]
 fn duckdb_agrees_on_the_fixtures() {
     let sandbox = Sandbox::new();
-    sandbox.ok("ingest @fixtures/demo @fixtures/onnxruntime/convnet.json");
+    sandbox.ok("ingest @fixtures/demo/baseline @fixtures/onnxruntime/convnet.json");
     check_layer_stats(&sandbox);
 }
 

@@ -5,6 +5,8 @@
 //! allowances are generous: within them, a stray file becomes a timeline of its own and still does
 //! not blend with the others.
 
+mod hardware;
+
 use std::cmp::Reverse;
 
 use chrono::{NaiveDateTime, TimeDelta};
@@ -34,6 +36,7 @@ pub(super) fn skip_older(sources: &mut [Source]) -> Option<Note> {
     let timer_files: Vec<usize> = timer_files.iter().map(|file| file.at).collect();
     keep_only(sources, &[Format::OrtProfile], &profiles);
     keep_only(sources, &[Format::Timers], &timer_files);
+    hardware::skip_older(sources, &timer_files);
     let host_timers = [Format::InferenceTimers, Format::SubgraphTimers, Format::PartitionTimers];
     keep_only(sources, &host_timers, &recently_written(sources, &host_timers));
 

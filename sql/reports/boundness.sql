@@ -1,0 +1,26 @@
+-- What each NPU layer waits for, slowest first, and the time that each cause binds.
+--
+-- run_id          The run.
+-- timeline        The clock.
+-- layer           The layer.
+-- bound           What it waits for, or `compute`.
+-- level           At which memory level.
+-- cycles          Its median length.
+-- compute_cycles  The part of it in which the core runs and is not stalled.
+-- stall_cycles    The part in which it is stalled.
+-- stall_pct       The same as a share.
+-- mean_us         Its time in an average inference.
+-- share_pct       Its part of the time in all layers.
+-- reason          The evidence, and the setting that would supply what is missing.
+--
+-- @title Boundness
+-- @rows 20
+-- @bar share_pct
+-- @detail reason
+-- @spare cycles, stall_cycles, compute_cycles
+-- @sections boundness, causes
+-- @empty The run has no NPU layers. Boundness needs NPU timers or a trace.
+SELECT run_id, timeline, layer, bound, level, cycles, compute_cycles, stall_cycles, stall_pct, mean_us, share_pct, reason
+FROM layer_boundness
+WHERE run_id = $run
+ORDER BY timeline, mean_us DESC, ordinal

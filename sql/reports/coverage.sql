@@ -1,0 +1,20 @@
+-- Which counters the run has, and the setting that would capture each one it lacks.
+--
+-- run_id       The run.
+-- timeline     The clock.
+-- source       `core`, or a DDR channel.
+-- counter      The counter.
+-- tiles        The tiles on which it was measured.
+-- layers       The layers for which it was.
+-- covered_pct  The part of the layers' time that it watched.
+-- to_capture   For a missing counter, the setting in `vitisai_config.json`.
+--
+-- @title Counter coverage
+-- @spare layers
+-- @footnote The settings go under profiling_runtime_config.control_instrumentation in vitisai_config.json.
+-- @empty The run has no NPU layers. Counters need NPU timers or a trace.
+SELECT run_id, timeline, coalesce(channel, 'core') AS source, counter, tiles, layers, covered_pct,
+       CASE WHEN layers = 0 THEN setting END AS to_capture
+FROM counter_coverage
+WHERE run_id = $run
+ORDER BY timeline, ordinal

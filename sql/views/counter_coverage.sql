@@ -1,0 +1,53 @@
+-- Which of the counters that boundness uses a run has, and how to capture those it lacks.
+--
+-- run_id       The capture or merged run.
+-- timeline     An NPU clock.
+-- channel      The DDR channel; NULL for a core counter.
+-- counter      The counter.
+-- tiles        The tiles on which it was measured. 0 if it was not.
+-- layers       The layers for which it was.
+-- covered_pct  The part of the layers' steady time that it watched, in the members that measured it.
+--              Under 100 when a trace was cut off or a probe did not fire.
+-- setting      What to put in `profiling_runtime_config.control_instrumentation` of `vitisai_config.json`.
+-- ordinal      The counter's place in this list.
+WITH core_counters(place, counter) AS (
+    VALUES (0, 'stall'), (1, 'memory_stall'), (2, 'stream_stall'), (3, 'cascade_stall'), (4, 'lock_stall'),
+           (5, 'ifm_wait'), (6, 'weights_wait')
+),
+channels(place, direction, number) AS (
+    VALUES (10, 'read', '0'), (20, 'read', '1'), (30, 'write', '0'), (40, 'write', '1')
+),
+shim_counters(place, counter) AS (
+    VALUES (0, 'running'), (1, 'ddr_wait')
+),
+wanted AS (
+    SELECT place AS ordinal, '' AS channel, counter, 'aie_tile: compute_io_bound' AS setting
+    FROM core_counters
+    UNION ALL
+    SELECT c.place + s.place, c.direction || c.number, s.counter,
+           concat('interface_tile: detailed_ddr_', c.direction, '_bandwidth:', c.number)
+    FROM channels c CROSS JOIN shim_counters s
+),
+layer_time AS (
+    SELECT run_id, member_id, timeline, sum(cycles) AS cycles
+    FROM layer_samples
+    WHERE cycles IS NOT NULL
+    GROUP BY run_id, member_id, timeline
+),
+per_member AS (
+    SELECT i.run_id, i.member_id, c.timeline, coalesce(c.channel, '') AS channel, c.counter,
+           count(DISTINCT c.tile_col * 1000 + c.tile_row) AS tiles, count(DISTINCT c.layer) AS layers,
+           sum(c.window_cycles) AS window_cycles
+    FROM steady_inferences i
+    JOIN layer_counters c ON c.run_id = i.member_id AND c.timeline = i.timeline AND c.inference = i.inference
+    GROUP BY i.run_id, i.member_id, c.timeline, c.channel, c.counter
+)
+SELECT t.run_id, t.timeline, nullif(w.channel, '') AS channel, w.counter,
+       coalesce(max(m.tiles), 0) AS tiles, coalesce(max(m.layers), 0) AS layers,
+       100e0 * sum(m.window_cycles) / nullif(sum(m.tiles * t.cycles), 0) AS covered_pct,
+       w.setting, w.ordinal
+FROM layer_time t
+CROSS JOIN wanted w
+LEFT JOIN per_member m
+    ON m.run_id = t.run_id AND m.member_id = t.member_id AND m.timeline = t.timeline AND m.channel = w.channel AND m.counter = w.counter
+GROUP BY t.run_id, t.timeline, w.channel, w.counter, w.setting, w.ordinal

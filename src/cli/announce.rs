@@ -1,0 +1,131 @@
+//! What a command says about the runs it made: what was found, the headline latency, the notes,
+//! and what to try next.
+
+use super::console::{self, as_argument};
+use super::{Context, report};
+use crate::engine::{Engine, Rows, Value};
+use crate::error::Result;
+use crate::ingest::{Change, Outcome};
+use crate::render::{self, BOLD, Format, Look, Page, printable};
+use crate::schema::{Row, SourceFileRow};
+use crate::store::{RunId, StoredRow};
+use crate::wording::{count, duration, some_of};
+
+/// The runs are in the store by now, so a closed pipe changes nothing.
+pub(super) fn runs(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<()> {
+    let shown = if context.console.format == Format::Table {
+        as_text(context, engine, outcomes)
+    } else {
+        as_rows(context, engine, outcomes)
+    };
+    shown.or_else(|error| if error.is_closed_pipe { Ok(()) } else { Err(error) })
+}
+
+fn as_text(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<()> {
+    let mut told = Vec::new();
+    for outcome in outcomes {
+        let summary = Page::read(engine.report(report::find("summary")?, Some(&outcome.run))?)?;
+        context.console.print(&(heading(context, outcome)? + &latencies(&summary)))?;
+        tell_notes(engine, outcome, &mut told)?;
+    }
+    outcomes.last().map_or(Ok(()), |last| context.console.print(&next_step(context, engine, &last.run)?))
+}
+
+/// The rows of the summary report, for all the runs together.
+fn as_rows(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<()> {
+    let (mut schema, mut batches, mut told) = (None, Vec::new(), Vec::new());
+    for outcome in outcomes {
+        let rows = engine.report(report::find("summary")?, Some(&outcome.run))?;
+        schema = Some(rows.schema());
+        batches.extend(rows.collect::<Result<Vec<_>>>()?);
+        if outcome.change == Change::Unchanged {
+            console::tell(&(heading(context, outcome)?));
+        }
+        tell_notes(engine, outcome, &mut told)?;
+    }
+    schema.map_or(Ok(()), |schema| context.console.print_rows(Rows::from_batches(schema, batches), &Look::default()))
+}
+
+/// The passes of one model tend to have the same notes, and each is told once.
+fn tell_notes(engine: &Engine, outcome: &Outcome, told: &mut Vec<[Value; 3]>) -> Result<()> {
+    let notes = report::find("notes")?;
+    let Page { columns, rows } = Page::read(engine.report(notes, Some(&outcome.run))?)?;
+    let mut page = Page { columns, rows: Vec::new() };
+    for row in rows.into_iter().filter(|_| outcome.change != Change::Unchanged) {
+        let [severity, member, code, file, message] =
+            ["severity", "member_id", "code", "file", "message"].map(|column| page.get(&row, column).clone());
+        let gist = [code, file, message];
+        if member.to_text() == outcome.run.as_str() && (severity.to_text() != "info" || !told.contains(&gist)) {
+            told.push(gist);
+            page.rows.push(row);
+        }
+    }
+    console::tell(&page.draw(&Look::of(notes), console::error_target()));
+    Ok(())
+}
+
+fn heading(context: &Context, Outcome { run, change }: &Outcome) -> Result<String> {
+    let store = context.store.snapshot()?;
+    let (name, is_merged) = (format!("{BOLD}{run}{BOLD:#}"), store.run(run)?.is_merged);
+    Ok(match change {
+        Change::Unchanged => {
+            format!("Already {} as {name}; nothing changed\n", if is_merged { "merged" } else { "ingested" })
+        }
+        _ if is_merged => format!("Merged {} into {name}\n", some_of(store.members(run)?)),
+        _ => {
+            let describe = |file: &StoredRow| {
+                file.text("status").filter(|status| status != "taken").or_else(|| file.text("format"))
+            };
+            let files = tally(store.read(SourceFileRow::TABLE, run, describe)?.into_iter().flatten().collect());
+            let verb = if *change == Change::Added { "Ingested" } else { "Replaced" };
+            format!("{verb} {name}\n{}\n", render::wrap("  files: ", &files, context.console.target().width))
+        }
+    })
+}
+
+/// The formats that were read, and how many files were not.
+fn tally(mut kinds: Vec<String>) -> String {
+    let is_unread = |kind: &str| ["damaged", "skipped", "unrecognised"].contains(&kind);
+    kinds.sort_by_key(|kind| (is_unread(kind), kind.clone()));
+    let tally = |same: &[String]| {
+        if same.len() > 1 || is_unread(&same[0]) { format!("{} ({})", same[0], same.len()) } else { same[0].clone() }
+    };
+    kinds.chunk_by(|a, b| a == b).map(tally).collect::<Vec<_>>().join(", ")
+}
+
+fn latencies(summary: &Page) -> String {
+    let line = |row: &Vec<Value>| {
+        let number = |column| summary.get(row, column).as_f64();
+        let amount = |column, noun| count(number(column).unwrap_or(0.0) as usize, noun);
+        let latency = number("median_us")
+            .map_or("none complete".to_owned(), |us| format!("median {BOLD}{}{BOLD:#}", duration(us).trim_end()));
+        let incomplete = number("incomplete_inferences")
+            .filter(|n| *n > 0.0)
+            .map(|n| format!(" ({n} incomplete)"))
+            .unwrap_or_default();
+        let (timeline, layers) = (summary.get(row, "timeline").to_text(), amount("timed_layers", "layer"));
+        format!("  {timeline}: {layers}, {}{incomplete}, {latency}\n", amount("total_inferences", "inference"))
+    };
+    summary.rows.iter().map(line).collect()
+}
+
+/// The most telling report that has something to show.
+fn next_step(context: &Context, engine: &Engine, run: &RunId) -> Result<String> {
+    let choices = [
+        ("layer_counters WHERE layer IS NOT NULL", "boundness"),
+        ("layer_executions", "layers"),
+        ("host_timers", "host"),
+    ];
+    let mut report = "summary";
+    for (rows, name) in choices {
+        if !Page::read(engine.query(&format!("SELECT 1 FROM {rows} LIMIT 1"), &[run])?)?.rows.is_empty() {
+            report = name;
+            break;
+        }
+    }
+    let root = context.store.root();
+    let is_default = std::env::var_os("VAISQL_STORE").map_or(root == "vaisql-data", |stated| root == stated);
+    let store =
+        if is_default { String::new() } else { format!(" --store \"{}\"", printable(&root.display().to_string())) };
+    Ok(format!("Next: vaisql report {report} --run {}{store}\n", as_argument(run)))
+}

@@ -1,0 +1,76 @@
+//! `vaisql profile`, which takes the arguments of AMD's `vaiprofile` and writes where it does.
+
+use std::path::PathBuf;
+
+use super::export::{self, Listing};
+use super::ingest::{self, Reading};
+use super::{Context, Status, announce};
+use crate::error::{Error, Result};
+use crate::ingest::Options;
+use crate::outputs::OutputFolder;
+use crate::store::RunId;
+
+const PER_CAPTURE: [Listing; 3] =
+    [("layer_stats", "timeline, ordinal"), ("run_summary", "timeline"), ("layer_boundness", "timeline, ordinal")];
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The compiler's output folder
+    design: PathBuf,
+    /// Captures, such as vai_profile.zip
+    #[arg(required = true, value_name = "ARCHIVE")]
+    archives: Vec<PathBuf>,
+    /// Merge the captures, and write the boundness reports to analyze_multiple_runs/merged_results
+    #[arg(long)]
+    generate_profile_report: bool,
+    /// Write under this folder, and not under DESIGN
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Replace files that vaisql did not write
+    #[arg(long)]
+    force: bool,
+    /// The run's name in the store; with several captures, the merged run's
+    #[arg(long, value_name = "NAME")]
+    run: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
+    let Arguments { design, archives, generate_profile_report: is_report, out, force, run, reading } = arguments;
+    if !design.is_dir() {
+        return Err(Error::new(format!("{} is not a design folder", design.display()))
+            .help("give the compiler's output folder first, then the captures"));
+    }
+    let options =
+        Options { run: run.as_deref().map(RunId::new).transpose()?, design: Some(design.clone()), ..reading.options() };
+    let captures =
+        crate::ingest::plan(&archives, &Options { run: None, ..options.clone() }, &Default::default())?.len();
+    if captures > 1 && !is_report {
+        return Err(Error::new("several captures need --generate-profile-report")
+            .help("add it to merge them, or give one capture"));
+    }
+
+    // What is in the way is found before anything is ingested.
+    let root = out.unwrap_or(design).join(if is_report { "analyze_multiple_runs" } else { "analyzed_data" });
+    let folders: Vec<OutputFolder> = (0..captures)
+        .map(|at| OutputFolder::new(if is_report { root.join(at.to_string()) } else { root.clone() }, force))
+        .collect();
+    let names = PER_CAPTURE.map(|(view, _)| format!("{view}.csv"));
+    folders.iter().try_for_each(|folder| folder.check(names.iter().map(String::as_str)))?;
+    let merged_results = is_report.then(|| OutputFolder::new(root.join("merged_results"), force));
+    merged_results.iter().try_for_each(|folder| folder.check(export::vaiprofile_names().iter().map(String::as_str)))?;
+
+    let engine = context.engine()?;
+    let (outcomes, status) =
+        if captures > 1 { ingest::ingest_and_merge } else { ingest::ingest_all }(context, &archives, &options)?;
+    if let Some(last) = outcomes.last().filter(|_| status == Status::Done) {
+        if let Some(folder) = merged_results {
+            export::write(context, folder, &export::vaiprofile_files(&engine, &last.run)?)?;
+        }
+        for (folder, outcome) in folders.into_iter().zip(&outcomes) {
+            export::write(context, folder, &export::view_files(&engine, &outcome.run, &PER_CAPTURE)?)?;
+        }
+    }
+    announce::runs(context, &engine, &outcomes).map(|()| status)
+}

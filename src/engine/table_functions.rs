@@ -1,0 +1,44 @@
+//! The files in `sql/functions/`, as table functions of two runs, such as `compare('a', 'b')`.
+
+use std::sync::Arc;
+
+use datafusion::catalog::{TableFunctionArgs, TableFunctionImpl, TableProvider};
+use datafusion::common::{Result, internal_datafusion_err, plan_err};
+use datafusion::execution::SessionState;
+
+use super::computed::Computed;
+use super::errors::external;
+use super::library::SqlFile;
+use crate::store::Store;
+
+#[derive(Debug)]
+pub(super) struct TableFunction {
+    pub(super) store: Store,
+    pub(super) file: &'static SqlFile,
+}
+
+impl TableFunctionImpl for TableFunction {
+    fn call_with_args(&self, call: TableFunctionArgs) -> Result<Arc<dyn TableProvider>> {
+        let arguments: Option<Vec<&str>> =
+            call.exprs().iter().map(|argument| argument.as_literal()?.try_as_str()?).collect();
+        let Some(&[base, candidate]) = arguments.as_deref() else {
+            return plan_err!(
+                "{0} takes two runs or selectors in single quotes, as in {0}('previous', 'latest')",
+                self.file.name
+            );
+        };
+        let select = |selector| self.store.snapshot().and_then(|store| store.select(selector)).map_err(external);
+        let runs = vec![select(base)?, select(candidate)?];
+        let sql = self.file.with(&[("base", runs[0].as_str()), ("candidate", runs[1].as_str())]);
+
+        let session: &SessionState = call
+            .session()
+            .as_any()
+            .downcast_ref()
+            .ok_or_else(|| internal_datafusion_err!("the session is of an unknown kind"))?;
+        // Planning is asynchronous only in its signature: our catalog never waits.
+        let plan = futures::FutureExt::now_or_never(session.create_logical_plan(&sql));
+        let plan = plan.ok_or_else(|| internal_datafusion_err!("planning {} had to wait", self.file.name))??;
+        Ok(Arc::new(Computed::new(self.store.clone(), sql, plan, runs)))
+    }
+}

@@ -1,0 +1,34 @@
+//! The ids in the names of trace and dtrace files, as in `aie_trace_ctx_1_run_0_inf_3_strm_0.txt`.
+
+use chrono::{NaiveDateTime, TimeDelta};
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct FileIds {
+    /// The hardware context.
+    pub(crate) ctx: Option<u64>,
+    /// The run object, which several executions can share.
+    pub(crate) run: Option<u64>,
+    pub(crate) stream: Option<u64>,
+    pub(crate) inference: Option<u64>,
+    /// When a dump was taken, on the capturing machine's wall clock.
+    pub(crate) stamp: Option<NaiveDateTime>,
+}
+
+impl FileIds {
+    pub(crate) fn of(name: &str) -> Self {
+        let id = |label: &str| name.split_once(label)?.1.split(['_', '.']).next()?.parse().ok();
+        let stamp = time_in(name).and_then(|(time, rest)| {
+            let microseconds = rest.strip_prefix('-').and_then(|rest| rest.get(..6)?.parse().ok());
+            time.checked_add_signed(TimeDelta::microseconds(microseconds.unwrap_or(0)))
+        });
+        Self { ctx: id("_ctx_"), run: id("_run_"), stream: id("_strm_"), inference: id("_inf_"), stamp }
+    }
+}
+
+/// The last `_YYYY-MM-DD_HH-MM-SS` in a name, and what follows it.
+pub(super) fn time_in(name: &str) -> Option<(NaiveDateTime, &str)> {
+    name.rmatch_indices('_').find_map(|(at, _)| {
+        let stamp = Some(&name[at + 1..]).filter(|stamp| stamp.starts_with(|c: char| c.is_ascii_digit()))?;
+        NaiveDateTime::parse_and_remainder(stamp, "%Y-%m-%d_%H-%M-%S").ok()
+    })
+}

@@ -1,0 +1,161 @@
+//! dtrace dumps into `layer_counters`.
+//!
+//! A sample is taken by the instruction that writes a timer record, so samples and records pair up
+//! by position, and dumps and inferences by order. `pairing` checks that they really do.
+
+mod dumps;
+mod pairing;
+
+use super::builder::RunBuilder;
+use super::counter_names::{self, RUNNING, STALL, STALL_KINDS};
+use super::timers::Timed;
+use crate::error::Result;
+use crate::formats::aie_events::{Channel, Generation, Module};
+use crate::formats::dtrace::{Counter, Sample};
+use crate::note::Note;
+use crate::schema::CounterRow;
+use crate::wording::count;
+use pairing::{Pairing, Window};
+
+pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
+    let timed = std::mem::take(&mut run.timed);
+    let mut number = 0;
+    for context in dumps::by_context(run) {
+        let pairing = Pairing::best(&context, &timed);
+        let (mut unfired, mut unpaired) = (0, 0);
+        for (position, loaded) in context.iter().enumerate() {
+            for (group, samples) in &loaded.dump.groups {
+                let Some(counters) = loaded.metadata.groups.get(group) else { continue };
+                let is_usable = |sample: &Sample| sample.has_fired() && sample.readings.len() == counters.len();
+                unfired += samples.iter().filter(|sample| !is_usable(sample)).count();
+                let windows = pairing.windows(position, samples).unwrap_or_else(|| {
+                    unpaired += 1;
+                    (1..samples.len()).map(|end| Window { samples: end - 1..=end, execution: None }).collect()
+                });
+                let columns = columns(counters);
+                for window in windows
+                    .iter()
+                    .filter(|it| is_usable(&samples[*it.samples.start()]) && is_usable(&samples[*it.samples.end()]))
+                {
+                    let inside: Vec<&Sample> =
+                        samples[window.samples.clone()].iter().filter(|sample| is_usable(sample)).collect();
+                    write_window(run, pairing.timed, window, &inside, &columns, number)?;
+                }
+            }
+            number += 1;
+        }
+        let mut notes: Vec<Note> = (unpaired > 0).then(|| pairing.note(&context, unpaired)).into_iter().collect();
+        if unfired > 0 {
+            let message = format!(
+                "{} did not fire, or lacked readings; the layers on either side have no counters there",
+                count(unfired, "probe")
+            );
+            notes.push(Note::warning(
+                "probes_unfired",
+                message,
+                "the other inferences still count; capture more if a layer is left with none",
+            ));
+        }
+        run.note_all(context[0].source, notes);
+    }
+    run.timed = timed;
+    Ok(())
+}
+
+/// A counter of the table, and the readings that add up to it.
+struct Column<'a> {
+    counter: &'a Counter,
+    name: &'a str,
+    channel: Option<String>,
+    readings: Vec<usize>,
+    is_partial: bool,
+}
+
+fn columns(counters: &[Counter]) -> Vec<Column<'_>> {
+    let mut columns: Vec<Column> = Vec::new();
+    for (at, counter) in counters.iter().enumerate() {
+        // Newer scripts count memtile ports too, which are no DDR channels.
+        let channel = counter.channel.filter(|_| counter.row.unwrap_or(0) == 0);
+        let known = match (counter.event.as_str(), channel) {
+            (event, Some(channel)) => counter_names::of_shim(event, channel),
+            ("group_stall", None) => Some(STALL),
+            ("lock_starvation_ch0", None) => counter_names::operand_wait(Channel::S2mm(0)),
+            ("lock_starvation_ch1", None) => counter_names::operand_wait(Channel::S2mm(1)),
+            _ => None,
+        };
+        let module = if channel.is_some() { Module::Shim } else { Module::Memtile };
+        let channel = counter.channel.map(|channel| channel.name_on(module));
+        columns.push(Column {
+            counter,
+            name: known.unwrap_or(&counter.event),
+            channel,
+            readings: vec![at],
+            is_partial: false,
+        });
+    }
+    // With no group counter, AMD takes the stalls to be the sum of their kinds.
+    let is_kind = |column: &&Column| STALL_KINDS.contains(&column.name);
+    let tile = |column: &Column| (column.counter.col, column.counter.row);
+    while let Some(first) = columns
+        .iter()
+        .filter(is_kind)
+        .find(|kind| !columns.iter().any(|other| other.name == STALL && tile(other) == tile(kind)))
+    {
+        let readings: Vec<usize> = columns
+            .iter()
+            .filter(is_kind)
+            .filter(|kind| tile(kind) == tile(first))
+            .map(|kind| kind.readings[0])
+            .collect();
+        columns.push(Column {
+            counter: first.counter,
+            name: STALL,
+            channel: None,
+            is_partial: readings.len() < STALL_KINDS.len(),
+            readings,
+        });
+    }
+    columns
+}
+
+fn write_window(
+    run: &mut RunBuilder,
+    timed: Option<&Timed>,
+    window: &Window,
+    samples: &[&Sample],
+    columns: &[Column],
+    dump: i32,
+) -> Result<()> {
+    // Step by step, so that a long layer may pass 2^32 more than once.
+    let advance = |value: &dyn Fn(&Sample) -> u32| -> i64 {
+        samples.windows(2).map(|pair| i64::from(value(pair[1]).wrapping_sub(value(pair[0])))).sum()
+    };
+    let timeline = timed.map(|timed| &timed.timeline);
+    let execution =
+        timeline.zip(window.execution).map(|(timeline, at)| (timeline, at, &timeline.executions[at as usize]));
+    let (window_cycles, port_bytes) =
+        (advance(&|sample| sample.time), run.options.trace.generation.unwrap_or(Generation::Aie2ps).port_bytes());
+    run.has_measurements = true;
+    for column in columns {
+        let cycles = column.readings.iter().map(|&at| advance(&|sample| sample.readings[at])).sum();
+        run.out.push(&CounterRow {
+            timeline: timeline.map(|timeline| timeline.name.as_str()),
+            inference: execution.map(|(.., execution)| execution.inference as i32),
+            layer: execution.map(|(timeline, _, execution)| timeline.layer_name(execution)),
+            execution_id: execution.map(|(timeline, at, _)| timeline.execution_id(at)),
+            tile_col: column.counter.col,
+            tile_row: column.counter.row,
+            channel: column.channel.as_deref(),
+            counter: column.name,
+            cycles,
+            window_cycles,
+            bytes: (column.name == RUNNING).then_some(cycles * port_bytes),
+            is_partial: column.is_partial,
+            source: "dtrace",
+            module: None,
+            dump: Some(dump),
+            sample: Some(*window.samples.end() as i32),
+        })?;
+    }
+    Ok(())
+}

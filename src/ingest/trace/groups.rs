@@ -1,0 +1,82 @@
+//! Sorts trace files into streams, and streams into the traces of one hardware context each.
+
+use std::collections::BTreeMap;
+
+use crate::formats::Format;
+use crate::formats::aie_config::{self, TraceConfig};
+use crate::formats::aie_events::Unit;
+use crate::formats::aie_trace::{Frame, Stream};
+use crate::formats::file_ids::FileIds;
+use crate::ingest::builder::RunBuilder;
+use crate::ingest::sources::Source;
+use crate::note::Note;
+
+pub(super) type Configs<'a> = Vec<(&'a Source, TraceConfig)>;
+
+/// The streams that were set up together.
+pub(super) struct Group<'a> {
+    /// Each stream's files, in order of inference.
+    pub(super) streams: Vec<Vec<&'a Source>>,
+    pub(super) config: Option<&'a TraceConfig>,
+}
+
+impl<'a> Group<'a> {
+    pub(super) fn first(&self) -> &'a Source {
+        self.streams[0][0]
+    }
+}
+
+pub(super) fn configs<'a>(run: &mut RunBuilder<'a>) -> Configs<'a> {
+    run.parse_all(Format::TraceConfig, aie_config::parse)
+}
+
+pub(super) fn find<'a: 'b, 'b>(run: &RunBuilder<'a>, configs: &'b Configs<'a>) -> Vec<Group<'b>> {
+    let mut groups = BTreeMap::<_, BTreeMap<_, Vec<&Source>>>::new();
+    for source in run.sources(Format::Trace) {
+        let (name, ids) = (source.file.name(), FileIds::of(source.file.name()));
+        // Only XRT's names say that files belong together.
+        let family = if name.starts_with("aie_trace") { "" } else { name };
+        let stream = (ids.run, ids.stream, if ids.inference.is_some() { "" } else { name });
+        let group =
+            groups.entry((source.folder_on_disk(), ids.ctx, family, config_for(source, ids, configs))).or_default();
+        group.entry(stream).or_default().push(source);
+    }
+    let in_order = |mut files: Vec<&'b Source>| {
+        files.sort_by_key(|file| FileIds::of(file.file.name()).inference);
+        files
+    };
+    let group = |((.., config), streams): ((_, _, _, Option<usize>), BTreeMap<_, _>)| Group {
+        streams: streams.into_values().map(in_order).collect(),
+        config: config.map(|at| &configs[at].1),
+    };
+    groups.into_iter().map(group).collect()
+}
+
+/// The nearest config whose ids do not contradict the trace's. Equal configs count as one.
+fn config_for(trace: &Source, ids: FileIds, configs: &Configs) -> Option<usize> {
+    let differ = |a: Option<u64>, b: Option<u64>| a.zip(b).is_some_and(|(a, b)| a != b);
+    let candidates = configs.iter().map(|(file, config)| (file, config, FileIds::of(file.file.name())));
+    let candidates = candidates.filter(|(_, _, own)| !differ(own.ctx, ids.ctx));
+    let (_, best, _) =
+        candidates.min_by_key(|(file, _, own)| (trace.distance_to(file), own.ctx != ids.ctx, own.run != ids.run))?;
+    configs.iter().position(|(_, config)| config == best)
+}
+
+/// Decodes one stream, and returns what was wrong with its files.
+pub(super) fn decode(files: &[&Source], sink: &mut impl FnMut(Unit, Frame)) -> Vec<Note> {
+    let (mut stream, mut notes, mut expected) = (Stream::default(), Vec::new(), None);
+    for source in files {
+        // Frames go on from the previous inference's file, but not across a missing one.
+        let inference = FileIds::of(source.file.name()).inference;
+        if std::mem::replace(&mut expected, inference.and_then(|number| number.checked_add(1))) != inference {
+            stream.end(sink);
+        }
+        if let Err(cause) = source.file.stream(|file| stream.read(file, sink)) {
+            notes.push(source.damage_note(&cause.into()));
+            expected = None;
+        }
+    }
+    stream.end(sink);
+    notes.extend(stream.damage.notes().into_iter().map(|note| note.about(&files[0].path)));
+    notes
+}
