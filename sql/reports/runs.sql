@@ -15,12 +15,7 @@
 -- @keep run_id
 -- @spare ingested_at, device, kind, inferences, captured_at
 -- @empty The store holds no runs. Add one with `vaisql ingest PATH`.
-WITH latency AS (
-    SELECT run_id, inferences, median_us
-    FROM run_summary
-    QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY inferences = 0, timeline) = 1
-),
-holders AS (
+WITH holders AS (
     SELECT member_id, string_agg(run_id, ',' ORDER BY run_id) AS merged_into
     FROM run_members
     WHERE run_id <> member_id
@@ -28,7 +23,8 @@ holders AS (
 )
 SELECT r.run_id, r.kind, r.model, r.device, l.inferences, l.median_us, r.captured_at, r.ingested_at, h.merged_into, t.tags
 FROM runs r
-LEFT JOIN latency l ON l.run_id = r.run_id
+LEFT JOIN main_timelines l ON l.run_id = r.run_id
 LEFT JOIN holders h ON h.member_id = r.run_id
 LEFT JOIN run_tags t ON t.run_id = r.run_id
+WHERE r.run_id IN (SELECT run_id FROM run_members)
 ORDER BY r.ingested_at, r.run_id

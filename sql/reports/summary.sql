@@ -1,4 +1,4 @@
--- The headline latency of each timeline, and the notes from ingest.
+-- The headline latency of each timeline, the notes from ingest, and the top three findings.
 --
 -- run_id                 The run.
 -- timeline               The clock.
@@ -19,7 +19,7 @@
 -- @title Summary
 -- @layout record
 -- @keep timeline
--- @sections summary, notes
+-- @sections summary, notes, findings
 -- @empty Nothing in this run is timed per inference.
 WITH layer_counts AS (
     SELECT timeline, count(*) AS timed_layers

@@ -9,6 +9,8 @@
 -- mean_us    The time of one call.
 -- total_us   The time of all calls.
 -- share_pct  Its part of the time of its source and stage.
+--
+-- @compute once
 WITH session_setup AS (
     SELECT m.run_id, e.timeline AS source, 'setup' AS stage, e.name AS part, count(*) AS calls, sum(e.dur_us) * 1e0 AS total_us
     FROM run_members m

@@ -14,6 +14,7 @@
 -- min_us         The shortest sample.
 -- max_us         The longest sample.
 -- median_cycles  The median sample in NPU cycles.
+-- executions     How often it runs in the median sample; more than once in a loop.
 -- ordinal        The layer's place in execution order.
 --
 -- @compute once
@@ -31,7 +32,8 @@ per_layer AS (
            stddev_samp(self_ns::DOUBLE) / 1e3 AS stddev_us,
            min(self_ns) / 1e3 AS min_us,
            max(self_ns) / 1e3 AS max_us,
-           median(cycles::DOUBLE) AS median_cycles
+           median(cycles::DOUBLE) AS median_cycles,
+           median(executions::DOUBLE) AS executions
     FROM layer_samples
     GROUP BY run_id, timeline, layer
 )
@@ -39,7 +41,7 @@ SELECT s.run_id, s.timeline, s.layer, l.op_type, l.device, s.samples, s.median_u
        s.total_ns / 1e3 / c.inferences AS mean_us,
        s.p95_us, s.stddev_us,
        100e0 * s.total_ns / nullif(sum(s.total_ns) OVER (PARTITION BY s.run_id, s.timeline), 0) AS share_pct,
-       s.min_us, s.max_us, s.median_cycles, l.ordinal
+       s.min_us, s.max_us, s.median_cycles, s.executions, l.ordinal
 FROM per_layer s
 JOIN inference_counts c ON c.run_id = s.run_id AND c.timeline = s.timeline
 JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer

@@ -5,16 +5,22 @@
 -- layer         The layer.
 -- ordinal       Its place in execution order.
 -- op_type       Its operator type.
+-- op_family     The same, without the numbers in the generated name of a fused subgraph.
 -- device        What ran it.
 -- shapes        Its input and output types and shapes.
 -- macs          Multiply-accumulate operations in one execution.
+-- input_bytes   The size of its variable inputs.
+-- weight_bytes  The size of its weights.
+-- output_bytes  The size of its outputs.
 -- parent_layer  The layer that runs this one.
 -- timer_id      The first timer id that times it.
 -- is_named      False when the name is made up.
 -- is_timed      False when the device never timed it.
 --
 -- @compute once
-SELECT m.run_id, l.timeline, l.layer, l.ordinal, l.op_type, l.device, l.shapes, l.macs, l.parent_layer, l.timer_id,
+SELECT m.run_id, l.timeline, l.layer, l.ordinal, l.op_type,
+       regexp_replace(l.op_type, '(_[0-9]+)+$', '') AS op_family,
+       l.device, l.shapes, l.macs, l.input_bytes, l.weight_bytes, l.output_bytes, l.parent_layer, l.timer_id,
        l.is_named, l.is_timed
 FROM run_members m
 JOIN layers l ON l.run_id = m.member_id

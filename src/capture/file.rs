@@ -92,8 +92,10 @@ impl CaptureFile {
             let limit = WHOLE_FILE_LIMIT >> 20;
             return Err(io::Error::other(format!("it is over {limit} MiB, the limit for a file of this kind")));
         }
-        Ok(String::from_utf8(bytes)
-            .unwrap_or_else(|not_utf8| encoding_rs::WINDOWS_1252.decode(not_utf8.as_bytes()).0.into_owned()))
+        let text = String::from_utf8(bytes)
+            .unwrap_or_else(|not_utf8| encoding_rs::WINDOWS_1252.decode(not_utf8.as_bytes()).0.into_owned());
+        // Old Macintosh programs end lines with a bare carriage return.
+        Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
     }
 }
 

@@ -18,13 +18,13 @@ pub(super) fn runs(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> 
     } else {
         as_rows(context, engine, outcomes)
     };
-    shown.or_else(|error| if error.is_closed_pipe { Ok(()) } else { Err(error) })
+    console::unless_closed(shown)
 }
 
 fn as_text(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<()> {
     let mut told = Vec::new();
     for outcome in outcomes {
-        let summary = Page::read(engine.report(report::find("summary")?, Some(&outcome.run))?)?;
+        let summary = Page::read(engine.report(report::find("summary")?, &[&outcome.run])?)?;
         context.console.print(&(heading(context, outcome)? + &latencies(&summary)))?;
         tell_notes(engine, outcome, &mut told)?;
     }
@@ -35,7 +35,7 @@ fn as_text(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<(
 fn as_rows(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<()> {
     let (mut schema, mut batches, mut told) = (None, Vec::new(), Vec::new());
     for outcome in outcomes {
-        let rows = engine.report(report::find("summary")?, Some(&outcome.run))?;
+        let rows = engine.report(report::find("summary")?, &[&outcome.run])?;
         schema = Some(rows.schema());
         batches.extend(rows.collect::<Result<Vec<_>>>()?);
         if outcome.change == Change::Unchanged {
@@ -49,7 +49,7 @@ fn as_rows(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<(
 /// The passes of one model tend to have the same notes, and each is told once.
 fn tell_notes(engine: &Engine, outcome: &Outcome, told: &mut Vec<[Value; 3]>) -> Result<()> {
     let notes = report::find("notes")?;
-    let Page { columns, rows } = Page::read(engine.report(notes, Some(&outcome.run))?)?;
+    let Page { columns, rows } = Page::read(engine.report(notes, &[&outcome.run])?)?;
     let mut page = Page { columns, rows: Vec::new() };
     for row in rows.into_iter().filter(|_| outcome.change != Change::Unchanged) {
         let [severity, member, code, file, message] =
@@ -115,6 +115,7 @@ fn next_step(context: &Context, engine: &Engine, run: &RunId) -> Result<String> 
         ("layer_counters WHERE layer IS NOT NULL", "boundness"),
         ("layer_executions", "layers"),
         ("host_timers", "host"),
+        ("graph_nodes", "partitioning"),
     ];
     let mut report = "summary";
     for (rows, name) in choices {

@@ -2,9 +2,11 @@
 
 use std::io::{self, IsTerminal, Seek, Write};
 
+use anstyle::Style;
+
 use crate::engine::Rows;
 use crate::error::{Error, Result};
-use crate::render::{self, BOLD, Format, Look, Target, printable};
+use crate::render::{self, BOLD, DIM, Format, Look, Page, Target, printable};
 use crate::store::RunId;
 
 /// A result larger than this waits on disk until it is complete.
@@ -46,13 +48,43 @@ impl Console {
     }
 
     pub(super) fn print_title(self, title: &str) -> Result<()> {
-        let title = printable(title);
-        self.print(&if self.format == Format::Markdown {
-            format!("### {title}\n\n")
-        } else {
-            format!("{BOLD}{title}{BOLD:#}\n")
+        self.print_styled(title, ("### ", "\n"), BOLD)
+    }
+
+    /// The one line that a reader should not miss.
+    pub(super) fn print_lead(self, line: &str) -> Result<()> {
+        self.print_styled(line, ("**", "**\n"), BOLD)
+    }
+
+    pub(super) fn print_paragraph(self, text: &str) -> Result<()> {
+        self.print_styled(text, ("", ""), Style::new())
+    }
+
+    pub(super) fn print_footnote(self, text: &str) -> Result<()> {
+        self.print("\n").and_then(|()| self.print_styled(text, ("", ""), DIM))
+    }
+
+    /// A further table under its title, unless it has no rows.
+    pub(super) fn print_section(self, title: &str, page: &Page, look: &Look) -> Result<()> {
+        if page.rows.is_empty() {
+            return Ok(());
+        }
+        self.print("\n").and_then(|()| self.print_title(title))?;
+        self.print(&page.draw(look, self.target()))
+    }
+
+    fn print_styled(self, text: &str, (before, after): (&str, &str), style: Style) -> Result<()> {
+        let text = printable(text);
+        self.print(&match self.format {
+            Format::Markdown => format!("{before}{}{after}\n", render::markdown(&text)),
+            _ => format!("{style}{}{style:#}\n", render::wrap("", &text, self.target().width)),
         })
     }
+}
+
+/// For output after which there is still work to do, or a status to give.
+pub(super) fn unless_closed(printed: Result<()>) -> Result<()> {
+    printed.or_else(|error| if error.is_closed_pipe { Ok(()) } else { Err(error) })
 }
 
 pub(super) fn error_target() -> Target {

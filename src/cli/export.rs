@@ -6,7 +6,7 @@ use super::{Context, Status, console};
 use crate::engine::{Engine, Rows, quote};
 use crate::error::{Error, Result};
 use crate::outputs::OutputFolder;
-use crate::render::{self, Format, Look, Page, Sheet, Target, printable};
+use crate::render::{self, Bars, Format, Look, Page, Sheet, Target, printable};
 use crate::store::RunId;
 
 #[derive(clap::Args)]
@@ -58,7 +58,7 @@ pub(super) fn write(context: &Context, folder: OutputFolder, files: &Files) -> R
     folder.write(files)?;
     // In the other formats, standard output holds only rows.
     if context.console.format == Format::Table {
-        context.console.print(&text)?
+        console::unless_closed(context.console.print(&text))?
     } else {
         console::tell(&text)
     }
@@ -85,8 +85,12 @@ pub(super) fn vaiprofile_files(engine: &Engine, run: &RunId) -> Result<Files> {
         let again = || Rows::from_batches(schema.clone(), batches.clone());
         files.push((name, csv(again())?));
         let chart = match title {
-            "summary" => Some(("cause", &["share_pct"][..])),
-            "gist" => Some(("layer", &["compute_cycles", "stall_cycles"][..])),
+            "summary" => {
+                Some(Bars { title: "Share of layer time by cause (%)", labels: "cause", stacked: &["share_pct"] })
+            }
+            "gist" => {
+                Some(Bars { title: "Cycles per layer", labels: "layer", stacked: &["compute_cycles", "stall_cycles"] })
+            }
             _ => None,
         };
         sheets.push(Sheet { title, page: Page::read(again())?, chart });

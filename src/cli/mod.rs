@@ -3,6 +3,7 @@
 
 mod announce;
 mod collect;
+mod compare;
 mod console;
 mod export;
 mod ingest;
@@ -65,6 +66,8 @@ enum Command {
     Query(query::Arguments),
     /// Run SQL interactively (the default)
     Shell,
+    /// Say whether a change made a model slower, and where
+    Compare(compare::Arguments),
     /// Join several captures of one build into one run
     Merge(merge::Arguments),
     /// Write a run's results as files
@@ -85,7 +88,8 @@ enum Command {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Status {
     Done = 0,
-    /// Its errors have been shown already.
+    GateFailed = 1,
+    /// Its errors have been shown already, or a gate could not decide.
     Failed = 2,
 }
 
@@ -130,6 +134,7 @@ fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {
         Command::Report(arguments) => report::run(&context, &arguments),
         Command::Query(arguments) => query::run(&context, arguments),
         Command::Shell => shell::run(&context),
+        Command::Compare(arguments) => compare::run(&context, &arguments),
         Command::Merge(arguments) => merge::run(&context, arguments),
         Command::Export(arguments) => export::run(&context, &arguments),
         Command::Profile(arguments) => profile::run(&context, arguments),

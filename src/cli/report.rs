@@ -5,7 +5,7 @@ use super::{Context, Status};
 use crate::engine::{self, Engine, SqlFile, quote};
 use crate::error::{Error, Result};
 use crate::render::{self, Look, Page};
-use crate::store::RunId;
+use crate::store::{RunId, Snapshot};
 use crate::wording::nearest;
 
 #[derive(clap::Args, Default)]
@@ -15,6 +15,12 @@ pub(super) struct Arguments {
     /// The run's name, or a selector [default: latest]
     #[arg(long, value_name = "RUN")]
     pub(super) run: Option<String>,
+    /// For runs, history and models: only the runs of this model
+    #[arg(long, value_name = "NAME")]
+    pub(super) model: Option<String>,
+    /// For runs, history and models: only the runs with this tag
+    #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = super::parse_pair)]
+    pub(super) tags: Vec<(String, String)>,
     /// Show only the first N rows
     #[arg(long, value_name = "N", conflicts_with = "all")]
     pub(super) limit: Option<usize>,
@@ -47,42 +53,74 @@ pub(super) fn show(console: Console, engine: &Engine, arguments: &Arguments) -> 
         );
     };
     let report = find(name)?;
-    let selector = arguments.run.as_deref().unwrap_or("latest");
-    let run = report.is_about_a_run().then(|| engine.store().snapshot()?.select(selector)).transpose()?;
+    let runs = choose_runs(&engine.store().snapshot()?, report, arguments)?;
+    let runs: Vec<&RunId> = runs.iter().collect();
     if !console.format.is_for_people() {
-        return console.print_rows(
-            engine.report(report, run.as_ref())?.first(arguments.limit.unwrap_or(usize::MAX)),
-            &Look::default(),
-        );
+        return console
+            .print_rows(engine.report(report, &runs)?.first(arguments.limit.unwrap_or(usize::MAX)), &Look::default());
     }
     for (at, name) in report.directive("sections").unwrap_or(report.name).split(", ").enumerate() {
         let section = find(name)?;
-        let mut look = Look::of(section);
-        if section.name == report.name || arguments.all {
-            look.rows = arguments.limit.or(look.rows.filter(|_| !arguments.all));
+        let (title, mut look) = (section.directive("title").unwrap_or(name), Look::of(section));
+        let (page, preview) = (
+            Page::read(engine.report(section, &runs)?)?,
+            section.directive("preview").and_then(|rows| rows.parse().ok()),
+        );
+        look.rows =
+            if name == report.name { arguments.limit } else { preview }.or(look.rows).filter(|_| !arguments.all);
+        if at > 0 {
+            console.print_section(title, &page, &look)?;
+        } else {
+            console.print_title(&if report.is_about_a_run() {
+                format!("{title} of {}", runs[0])
+            } else {
+                title.to_owned()
+            })?;
+            if page.rows.is_empty() {
+                console::tell(
+                    &(render::wrap("", section.directive("empty").unwrap_or("No rows."), console.target().width)
+                        + "\n"),
+                );
+            } else {
+                console.print(&page.draw(&look, console.target()))?;
+            }
         }
-        let page = Page::read(engine.report(section, run.as_ref())?)?;
-        // A further section with nothing to show is left out.
-        if at == 0 || !page.rows.is_empty() {
-            console.print(if at == 0 { "" } else { "\n" })?;
-            print_section(console, section, run.as_ref().filter(|_| at == 0), &page, &look)?;
-        }
+        section
+            .directive("footnote")
+            .filter(|_| !page.rows.is_empty())
+            .map_or(Ok(()), |text| console.print_footnote(text))?;
     }
     Ok(())
 }
 
-fn print_section(console: Console, section: &SqlFile, run: Option<&RunId>, page: &Page, look: &Look) -> Result<()> {
-    let title = section.directive("title").unwrap_or(section.name);
-    console.print_title(&run.map_or_else(|| title.to_owned(), |run| format!("{title} of {run}")))?;
-    if page.rows.is_empty() {
-        console::tell(
-            &(render::wrap("", section.directive("empty").unwrap_or("No rows."), console.target().width) + "\n"),
-        );
-        return Ok(());
+/// The one run of a report about a run. For a report that spans the store, the runs that the
+/// options pick, or none for all of them.
+fn choose_runs(store: &Snapshot, report: &SqlFile, arguments: &Arguments) -> Result<Vec<RunId>> {
+    let mut pairs = arguments.tags.clone();
+    pairs.extend(arguments.model.clone().map(|model| ("model".to_owned(), model)));
+    let selector = pairs.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(",");
+    if report.is_about_a_run() {
+        return match (&arguments.run, pairs.is_empty()) {
+            (Some(_), false) => Err(Error::new("--run cannot be combined with --model or --tag here")
+                .help("put it all in one selector: --run model=NAME,KEY=VALUE")),
+            (None, false) => Ok(vec![store.select(&selector)?]),
+            (run, true) => Ok(vec![store.select(run.as_deref().unwrap_or("latest"))?]),
+        };
     }
-    console.print(&page.draw(look, console.target()))?;
-    let footnote = section.directive("footnote").map(|text| render::wrap("", text, console.target().width));
-    footnote.map_or(Ok(()), |text| console.print(&format!("\n{}{text}{:#}\n", render::DIM, render::DIM)))
+    if let Some(run) = arguments.run.as_deref().map(|run| store.run(&store.select(run)?)).transpose()? {
+        pairs.push(run.model.map_or(("run_id".to_owned(), run.id.to_string()), |model| ("model".to_owned(), model)));
+    }
+    if pairs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let runs: Vec<RunId> =
+        store.selectable()?.into_iter().filter(|run| store.matches(run, &pairs)).map(|run| run.id).collect();
+    if runs.is_empty() {
+        Err(Error::new(format!("no run matches {selector}"))
+            .help("`vaisql runs` lists the runs with their models and tags"))
+    } else {
+        Ok(runs)
+    }
 }
 
 /// Prints a list of our own as a query's rows, so that it comes in every format.

@@ -65,11 +65,11 @@ impl SchemaProvider for StoreSchema {
         }
         let session = (self.session)().ok_or_else(|| internal_datafusion_err!("the session has ended"))?;
         let sql = view.with(&[]);
-        let plan = session.create_logical_plan(&sql).await?;
+
         let planned: Arc<dyn TableProvider> = if view.directive("compute") == Some("once") {
-            Arc::new(Computed::new(self.store.clone(), sql, plan, Vec::new()))
+            Arc::new(Computed::plan(&session, self.store.clone(), sql, Vec::new()).await?)
         } else {
-            Arc::new(ViewTable::new(plan, Some(sql)))
+            Arc::new(ViewTable::new(session.create_logical_plan(&sql).await?, Some(sql)))
         };
         self.planned().insert(view.name, Arc::clone(&planned));
         Ok(Some(planned))

@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use arrow::datatypes::{Field, Schema, SchemaRef};
+use arrow::datatypes::SchemaRef;
 use arrow::record_batch::RecordBatch;
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
@@ -39,10 +39,14 @@ pub(super) struct Computed {
 }
 
 impl Computed {
-    pub(super) fn new(store: Store, sql: String, plan: LogicalPlan, runs: Vec<RunId>) -> Self {
-        let fields =
-            plan.schema().fields().iter().map(|field| Field::new(field.name(), field.data_type().clone(), true));
-        Self { store, sql, schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())), plan, runs }
+    pub(super) async fn plan(session: &SessionState, store: Store, sql: String, runs: Vec<RunId>) -> Result<Self> {
+        // The types of a union's columns are settled only by analysis.
+        let plan = session.analyzer().execute_and_check(
+            session.create_logical_plan(&sql).await?,
+            session.config_options(),
+            |_, _| {},
+        )?;
+        Ok(Self { store, sql, schema: super::rows::nullable(plan.schema().as_arrow()), plan, runs })
     }
 
     fn scope(&self, session: &dyn Session, filters: &[Expr]) -> crate::error::Result<Option<Scope>> {

@@ -3,30 +3,47 @@
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, Float64Array, StringArray};
-use arrow::datatypes::{DataType, Float64Type};
+use arrow::datatypes::{DataType, Float64Type, Int64Type};
+use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{ColumnarValue, ScalarUDF, Volatility, create_udf};
+
+use crate::wording::{count, duration};
 
 pub(super) fn all() -> Vec<ScalarUDF> {
     vec![
-        // `percent(12.34)` is `12.3%`, for a sentence.
+        // For sentences: `percent(12.34)` is `12.3%`, `duration(1500)` is `1.50 ms`, and `amount(3, 'layer')` is `3 layers`.
         of_a_number("percent", DataType::Utf8, |numbers| {
             as_text(numbers, |n| format!("{}%", (n * 10.0).round() / 10.0))
         }),
+        of_a_number("duration", DataType::Utf8, |numbers| as_text(numbers, |us| duration(us).trim_end().to_owned())),
+        function("amount", vec![DataType::Int64, DataType::Utf8], DataType::Utf8, |arrays| {
+            let pairs = arrays[0].as_primitive::<Int64Type>().iter().zip(arrays[1].as_string::<i32>());
+            Arc::new(pairs.map(|(n, noun)| Some(count(usize::try_from(n?).ok()?, noun?))).collect::<StringArray>())
+        }),
+        of_a_number("erfc", DataType::Float64, |numbers| Arc::new(numbers.unary::<_, Float64Type>(libm::erfc))),
     ]
 }
 
 fn of_a_number(name: &str, result: DataType, apply: fn(&Float64Array) -> ArrayRef) -> ScalarUDF {
+    function(name, vec![DataType::Float64], result, move |arrays| apply(arrays[0].as_primitive()))
+}
+
+fn function(
+    name: &str,
+    takes: Vec<DataType>,
+    result: DataType,
+    apply: impl Fn(&[ArrayRef]) -> ArrayRef + Send + Sync + 'static,
+) -> ScalarUDF {
     let body = move |arguments: &[ColumnarValue]| {
-        let arrays = ColumnarValue::values_to_arrays(arguments)?;
-        let result = apply(arrays[0].as_primitive::<Float64Type>());
-        Ok(match arguments[0] {
-            ColumnarValue::Scalar(_) => {
-                ColumnarValue::Scalar(datafusion::common::ScalarValue::try_from_array(&result, 0)?)
-            }
-            ColumnarValue::Array(_) => ColumnarValue::Array(result),
+        let result = apply(&ColumnarValue::values_to_arrays(arguments)?);
+        let is_constant = arguments.iter().all(|argument| matches!(argument, ColumnarValue::Scalar(_)));
+        Ok(if is_constant {
+            ColumnarValue::Scalar(ScalarValue::try_from_array(&result, 0)?)
+        } else {
+            ColumnarValue::Array(result)
         })
     };
-    create_udf(name, vec![DataType::Float64], result, Volatility::Immutable, Arc::new(body))
+    create_udf(name, takes, result, Volatility::Immutable, Arc::new(body))
 }
 
 fn as_text(numbers: &Float64Array, write: impl Fn(f64) -> String) -> ArrayRef {

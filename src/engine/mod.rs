@@ -56,6 +56,8 @@ impl Engine {
             // DataFusion's two planners disagree on whether `x IS TRUE` can be NULL, and this check
             // would fail a sound query for it.
             .set_bool("datafusion.execution.skip_physical_aggregate_schema_check", true)
+            // The store has one type of text, and so should results.
+            .set_bool("datafusion.sql_parser.map_string_types_to_utf8view", false)
             .with_option_extension(Settings::with(settings)?);
         // DataFusion 55 pushes a filter through a physical plan by column name, so one on
         // `a.run_id` can land on `b.run_id` and silently drop rows. The logical planner's pushdown is
@@ -104,10 +106,9 @@ impl Engine {
         self.start(statement, snapshot, scope)
     }
 
-    /// A report's rows for one run, or for the whole store if the report is not about one.
-    pub(crate) fn report(&self, report: &SqlFile, run: Option<&RunId>) -> Result<Rows<'_>> {
-        let run = run.filter(|_| report.is_about_a_run());
-        self.query(&report.with(&[("run", run.map_or("", RunId::as_str))]), run.as_slice())
+    /// A report's rows: for one run, or for some runs or all if the report spans the store.
+    pub(crate) fn report(&self, report: &SqlFile, runs: &[&RunId]) -> Result<Rows<'_>> {
+        self.query(&report.with(&[("run", runs.first().map_or("", |run| run.as_str()))]), runs)
     }
 
     fn start(&self, statement: Statement, snapshot: Snapshot, scope: Option<Scope>) -> Result<Rows<'_>> {

@@ -1,8 +1,10 @@
 //! A query's result, and its cells as plain values.
 
+use std::sync::Arc;
+
 use arrow::array::{Array, AsArray, RecordBatch};
 use arrow::compute::cast;
-use arrow::datatypes::{DataType, Float64Type, SchemaRef};
+use arrow::datatypes::{DataType, Field, Float64Type, Schema, SchemaRef};
 use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use datafusion::execution::SendableRecordBatchStream;
@@ -45,6 +47,11 @@ impl<'a> Rows<'a> {
 
     pub(crate) fn schema(&self) -> SchemaRef {
         self.schema.clone()
+    }
+
+    /// The schema that these rows share with those of a like query, whatever each knows about NULLs.
+    pub(crate) fn nullable_schema(&self) -> SchemaRef {
+        nullable(&self.schema)
     }
 
     pub(crate) fn column_names(&self) -> Vec<String> {
@@ -98,6 +105,16 @@ impl Value {
             Self::Text(text) | Self::Other(text) => text.clone(),
         }
     }
+}
+
+pub(super) fn nullable(schema: &Schema) -> SchemaRef {
+    Arc::new(Schema::new(
+        schema
+            .fields()
+            .iter()
+            .map(|field| Field::new(field.name(), field.data_type().clone(), true))
+            .collect::<Vec<_>>(),
+    ))
 }
 
 fn unprintable(cause: ArrowError) -> Error {

@@ -68,6 +68,18 @@ pub(crate) const SETTINGS: &[Setting] = &[
         most: 100.0,
         description: "The gate cannot tell when layers that it could not judge hold more of the time than this.",
     },
+    Setting {
+        name: "peak_gmacs",
+        default: 0.0,
+        most: f64::MAX,
+        description: "The NPU's peak in 10^9 MACs a second, for the roofline. One TOPS is 500. 0 means not given.",
+    },
+    Setting {
+        name: "peak_gb_per_s",
+        default: 0.0,
+        most: f64::MAX,
+        description: "The NPU's peak memory bandwidth, for the roofline. 0 means not given.",
+    },
 ];
 
 #[derive(Debug, Clone)]

@@ -37,8 +37,7 @@ impl TableFunctionImpl for TableFunction {
             .downcast_ref()
             .ok_or_else(|| internal_datafusion_err!("the session is of an unknown kind"))?;
         // Planning is asynchronous only in its signature: our catalog never waits.
-        let plan = futures::FutureExt::now_or_never(session.create_logical_plan(&sql));
-        let plan = plan.ok_or_else(|| internal_datafusion_err!("planning {} had to wait", self.file.name))??;
-        Ok(Arc::new(Computed::new(self.store.clone(), sql, plan, runs)))
+        let planned = futures::FutureExt::now_or_never(Computed::plan(session, self.store.clone(), sql, runs));
+        Ok(Arc::new(planned.ok_or_else(|| internal_datafusion_err!("planning {} had to wait", self.file.name))??))
     }
 }

@@ -3,6 +3,7 @@
 
 use serde_json::{Map, Value};
 
+use super::json::items;
 use super::{Damage, Head, json};
 use crate::note::Note;
 
@@ -94,11 +95,6 @@ pub(crate) fn parse_partition(text: &str, file_name: &str) -> Result<HostTimers,
         reader.occurrence("partition call", call.clone(), subgraph)?;
     }
     Ok(reader.finish())
-}
-
-/// The items of a list, or a lone value as a list of one.
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 struct Reader {

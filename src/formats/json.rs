@@ -24,6 +24,11 @@ pub(super) fn unsigned<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64
         .ok_or_else(|| de::Error::custom(format!("{value} is no id or counter value")))
 }
 
+/// The items of a list, or a lone value as a list of one.
+pub(super) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 /// A string as itself, and anything else as JSON with sorted keys.
 pub(super) fn text(value: &Value) -> String {
     match value {

@@ -19,10 +19,7 @@ pub(super) fn recognise(head: &Head) -> bool {
 }
 
 pub(crate) fn parse(text: &str) -> Result<NameTable, Damage> {
-    // Old Macintosh spreadsheets end lines with a bare carriage return.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let layout =
-        Layout::find(&text).ok_or_else(|| Damage::new("has no header row with the columns `id` and `name`"))?;
+    let layout = Layout::find(text).ok_or_else(|| Damage::new("has no header row with the columns `id` and `name`"))?;
     let body = text.splitn(layout.line + 2, '\n').nth(layout.line + 1).unwrap_or_default();
     let mut table = NameTable::new();
     for row in reader(body, layout.delimiter).records() {

@@ -12,6 +12,7 @@ mod json;
 pub(crate) mod layer_names;
 pub(crate) mod ort;
 mod registry;
+pub(crate) mod tensor;
 pub(crate) mod timers;
 pub(crate) mod vaiml_names;
 pub(crate) mod xrt_summary;

@@ -3,9 +3,8 @@
 
 use std::borrow::Cow;
 
-use super::{
-    aie_config, aie_trace, compiler, dtrace, host_timers, id_map, layer_names, ort, timers, vaiml_names, xrt_summary,
-};
+use super::compiler::{buffer_info, config, context, ep_report, fused_graph, node_lists, pass_summary};
+use super::{aie_config, aie_trace, dtrace, host_timers, id_map, layer_names, ort, timers, vaiml_names, xrt_summary};
 
 /// How much of a file is looked at to recognise it.
 pub(crate) const HEAD_BYTES: u64 = 32 << 10;
@@ -50,14 +49,19 @@ formats! {
     DtraceScript "aie_dtrace_script" Companion, dtrace::recognise_script, "aie_dtrace*.ct";
     DispatchMap "dd_timestamp_info" Companion, id_map::recognise_dispatch, "dd_timestamp_info*.json";
     DpuMap "dpu_timestamp_info" Companion, id_map::recognise_dpu, "dpu_timestamp_info*.json";
+    BufferInfo "buffer_info" Compiler, buffer_info::recognise, "buffer_info.json";
     VaimlNames "layer_name_map" Compiler, vaiml_names::recognise_names, "layer_name_map*.json";
     VaimlTimers "aie_record_timer" Compiler, vaiml_names::recognise_timers, "aie_record_timer*.json";
     LayerNames "layer_names" Companion, layer_names::recognise, "layer_names*.csv";
-    Context "context" Compiler, compiler::recognise_context, "";
-    EpReport "vitisai_ep_report" Compiler, compiler::recognise_ep_report, "vitisai_ep_report*.json";
-    FusedGraph "fused_viz" Compiler, compiler::recognise_fused_graph, "fused_viz*.json";
-    VitisConfig "vitisai_config" Compiler, compiler::recognise_config, "vitisai_config*.json";
-    PassSummary "vaiml_pass_summary" Compiler, compiler::recognise_pass_summary, "*vaiml-pass-summary.txt";
+    Context "context" Compiler, context::recognise, "";
+    EpReport "vitisai_ep_report" Compiler, ep_report::recognise, "vitisai_ep_report*.json";
+    FusedGraph "fused_viz" Compiler, fused_graph::recognise, "fused*viz.json";
+    VitisConfig "vitisai_config" Compiler, config::recognise, "vitisai_config*.json";
+    FinalSummary "final_pass_summary" Compiler, pass_summary::recognise_final, "final-vaiml-pass-summary.txt";
+    PreliminarySummary "preliminary_pass_summary" Compiler, pass_summary::recognise_preliminary, "*vaiml-pass-summary.txt";
+    Gops "gops" Compiler, node_lists::recognise_work, "gops.csv";
+    PartitionTrace "graph_partition_trace" Compiler, node_lists::recognise_placement, "graph_partition_trace.csv";
+    UnsupportedOps "unsupported_ops" Compiler, node_lists::recognise_reasons, "aie_unsupported*_with_reasons.json";
     XrtSummary "xrt_summary" Companion, xrt_summary::recognise, "";
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use chrono::{DateTime, Utc};
 
+use super::graph::Graph;
 use super::sources::{Origin, Source};
 use super::timeline::Clock;
 use super::timers::Timed;
@@ -34,6 +35,7 @@ pub(super) struct RunBuilder<'a> {
     pub(super) executions: i64,
     /// The timelines of the timer files, for counters to be clipped to.
     pub(super) timed: Vec<Timed>,
+    pub(super) graph: Graph,
 }
 
 impl<'a> RunBuilder<'a> {
@@ -51,6 +53,7 @@ impl<'a> RunBuilder<'a> {
             has_measurements: false,
             executions: 0,
             timed: Vec::new(),
+            graph: Graph::default(),
         };
         // A file that the user named was meant to be read, even if nothing says what it is.
         for source in job.sources.iter().filter(|source| source.is_taken() || source.given_kind == Kind::File) {

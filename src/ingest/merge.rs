@@ -32,7 +32,6 @@ struct Member {
     layers: BTreeMap<(String, String), Layer>,
 }
 
-#[derive(PartialEq)]
 struct Layer {
     op_type: Option<String>,
     shapes: Option<String>,
@@ -145,12 +144,22 @@ fn layer_differences(a: &Member, b: &Member) -> Vec<String> {
         (!names.is_empty())
             .then(|| format!("only {} has {}: {}", one.run.id, count(names.len(), "layer"), some_of(&names)))
     };
-    let changed = a.layers.iter().filter(|(key, layer)| b.layers.get(key).is_some_and(|other| other != *layer));
+    let changed =
+        a.layers.iter().filter(|(key, layer)| b.layers.get(key).is_some_and(|other| layer.contradicts(other)));
     let changed: Vec<&String> = changed.map(|(key, _)| &key.1).collect();
     let changed = (!changed.is_empty()).then(|| {
         format!("the operator or the shapes differ in {}: {}", count(changed.len(), "layer"), some_of(&changed))
     });
     [only_in(a, b), only_in(b, a), changed].into_iter().flatten().collect()
+}
+
+impl Layer {
+    /// A capture that lacks the compiler's report has no shapes, which is no evidence.
+    fn contradicts(&self, other: &Self) -> bool {
+        [(&self.op_type, &other.op_type), (&self.shapes, &other.shapes)]
+            .iter()
+            .any(|(a, b)| a.is_some() && b.is_some() && a != b)
+    }
 }
 
 impl Member {

@@ -7,6 +7,7 @@ mod compiler;
 mod counter_names;
 mod dtrace;
 mod fingerprint;
+mod graph;
 mod host;
 mod job;
 mod merge;
@@ -31,7 +32,7 @@ use builder::RunBuilder;
 
 /// The readers, in the order they run. Each takes the sources of its own formats.
 const READERS: &[fn(&mut RunBuilder) -> Result<()>] =
-    &[timers::read, trace::read, dtrace::read, ort::read, host::read, compiler::read];
+    &[compiler::read, timers::read, trace::read, dtrace::read, ort::read, host::read, graph::write];
 
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Options {

@@ -30,6 +30,7 @@ pub(crate) fn friendly(column: &str, value: &Value) -> String {
         "pct" if n.abs() < 0.05 => "0.0%".to_owned(),
         "pct" => format!("{sign}{n:.1}%"),
         "mhz" => format!("{n} MHz"),
+        "macs" => scaled(n, &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, " ")]),
         "bytes" => scaled(n, &[(1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B ")]),
         "id" | "inference" => plain(value),
         _ if column == "p_value" => {
@@ -47,7 +48,22 @@ pub(crate) fn friendly(column: &str, value: &Value) -> String {
 /// The column's name without the unit that its cells show.
 pub(super) fn heading(column: &str) -> String {
     let name = ["_us", "_pct", "_mhz", "_bytes"].iter().find_map(|unit| column.strip_suffix(unit)).unwrap_or(column);
-    name.replace("gb_per_s", "GB/s").replace("tile_", "").replace("_stall", "").replace('_', " ")
+    // These would otherwise share a heading with their neighbour.
+    let name = match column {
+        "change_pct" => "change %",
+        "macs_pct" | "npu_macs_pct" => &format!("{name} %"),
+        _ => name,
+    };
+    name.replace("gb_per_s", "GB/s")
+        .replace("gmacs_per_s", "GMAC/s")
+        .replace("macs_per_byte", "MAC/byte")
+        .replace("macs", "MACs")
+        .replace("tile_", "")
+        .replace("_stall", "")
+        .replace("npu", "NPU")
+        .replace("cpu", "CPU")
+        .replace("ddr", "DDR")
+        .replace('_', " ")
 }
 
 /// A bar in eighths of a character, full at `most`.

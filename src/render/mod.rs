@@ -13,7 +13,7 @@ use std::io::Write;
 pub(crate) use cells::friendly;
 pub(crate) use page::{Look, Page};
 pub(crate) use text::{BOLD, DIM, markdown, printable, severity_style, wrap};
-pub(crate) use workbook::{Sheet, workbook};
+pub(crate) use workbook::{Bars, Sheet, workbook};
 
 use crate::engine::Rows;
 use crate::error::{Error, Result};

@@ -24,6 +24,10 @@ pub(crate) struct Look {
     pub(crate) detail: Option<&'static str>,
     /// Columns to leave out of a narrow terminal, the last one first.
     pub(crate) spare: Vec<&'static str>,
+    /// Columns that only the formats for programs have.
+    pub(crate) hidden: Vec<&'static str>,
+    /// The columns from this one on are named after runs, so their names say nothing about units.
+    pub(crate) verbatim_from: Option<usize>,
     /// A key column to show even when every row agrees.
     pub(crate) keeps: Option<&'static str>,
     /// The last column holds sentences, which are wrapped and not shortened.
@@ -43,6 +47,8 @@ pub(crate) enum Layout {
 impl Look {
     /// What the directives in a report's header ask for.
     pub(crate) fn of(report: &SqlFile) -> Self {
+        let names =
+            |directive| report.directive(directive).map(|names| names.split(", ").collect()).unwrap_or_default();
         Self {
             is_report: true,
             layout: match report.directive("layout") {
@@ -54,8 +60,10 @@ impl Look {
             bar: report.directive("bar"),
             keeps: report.directive("keep"),
             detail: report.directive("detail"),
-            spare: report.directive("spare").map(|names| names.split(", ").collect()).unwrap_or_default(),
-            wraps_last: report.directive("layout") == Some("prose"),
+            spare: names("spare"),
+            hidden: names("hide"),
+            verbatim_from: None,
+            wraps_last: false,
         }
     }
 }
@@ -73,6 +81,13 @@ impl Page {
     /// The value in a row under a column's name.
     pub(crate) fn get<'a>(&self, row: &'a [Value], column: &str) -> &'a Value {
         self.columns.iter().position(|name| name == column).map_or(&Value::Null, |at| &row[at])
+    }
+
+    /// Moves the rows that pass the test to a page of their own.
+    pub(crate) fn take_rows(&mut self, test: impl Fn(&Self, &[Value]) -> bool) -> Self {
+        let (taken, kept) = std::mem::take(&mut self.rows).into_iter().partition(|row| test(self, row));
+        self.rows = kept;
+        Self { columns: self.columns.clone(), rows: taken }
     }
 
     pub(crate) fn draw(&self, look: &Look, target: Target) -> String {
@@ -105,11 +120,15 @@ impl Page {
             let is_key = KEYS.contains(&name.as_str()) && look.keeps != Some(name);
             let says_nothing =
                 is_constant && (is_key || values().next() == Some(&Value::Null)) && look.is_report && !rows.is_empty();
-            if says_nothing || (look.detail == Some(name) && !is_markdown) {
+            if says_nothing || look.hidden.contains(&name.as_str()) || (look.detail == Some(name) && !is_markdown) {
                 continue;
             }
             let cell = |value| if look.is_report { cells::friendly(name, value) } else { cells::plain(value) };
-            let heading = if look.is_report { cells::heading(name) } else { text::printable(name).into_owned() };
+            let heading = if look.is_report && look.verbatim_from.is_none_or(|first| at < first) {
+                cells::heading(name)
+            } else {
+                text::printable(name).into_owned()
+            };
             let spare = look.spare.iter().position(|spare| spare == name).map(|rank| rank + 1);
             columns.push(Column {
                 heading,
@@ -152,7 +171,8 @@ fn notes(columns: &[Column], width: Option<usize>) -> String {
     let note = |row: usize| {
         let (style, labels) =
             (text::severity_style(&severity.cells[row]), labels.iter().map(|label| label.cells[row].as_str()));
-        let labels = labels.filter(|label| *label != "-").collect::<Vec<_>>().join(" · ");
+        let labels = labels.filter(|label| *label != "-").map(str::trim_end).collect::<Vec<_>>().join(" · ");
+        let labels = text::shorten(&labels, width.map_or(usize::MAX, |width| width - "warning ".len()));
         let statement = text::wrap("  ", &statement.cells[row], width);
         let remedy = text::wrap("  help: ", &remedy.cells[row], width);
         format!("{style}{}{style:#} {BOLD}{labels}{BOLD:#}\n{statement}\n{DIM}{remedy}{DIM:#}\n", severity.cells[row])

@@ -14,8 +14,15 @@ const SERIES_COLOURS: [u32; 2] = [0x2A6F97, 0xE08E45];
 pub(crate) struct Sheet {
     pub(crate) title: &'static str,
     pub(crate) page: Page,
-    /// The column of labels, and the columns to stack against it.
-    pub(crate) chart: Option<(&'static str, &'static [&'static str])>,
+    pub(crate) chart: Option<Bars>,
+}
+
+/// A chart of stacked bars, one per row.
+#[derive(Clone, Copy)]
+pub(crate) struct Bars {
+    pub(crate) title: &'static str,
+    pub(crate) labels: &'static str,
+    pub(crate) stacked: &'static [&'static str],
 }
 
 pub(crate) fn workbook(sheets: &[Sheet]) -> Result<Vec<u8>> {
@@ -70,7 +77,7 @@ fn number_format(column: &str) -> &'static str {
 }
 
 fn chart(sheet: &Sheet) -> Option<Chart> {
-    let ((labels, stacked), rows) = (sheet.chart?, sheet.page.rows.len() as u32);
+    let (Bars { title, labels, stacked }, rows) = (sheet.chart?, sheet.page.rows.len() as u32);
     let cells_of = |name: &str| {
         let column = sheet.page.columns.iter().position(|own| own == name).filter(|_| rows > 0)? as u16;
         Some((sheet.title, 1, column, rows, column))
@@ -84,7 +91,7 @@ fn chart(sheet: &Sheet) -> Option<Chart> {
             .set_values(cells_of(name)?);
         series.set_gap(40).set_format(rust_xlsxwriter::ChartSolidFill::new().set_color(Color::RGB(colour)));
     }
-    chart.title().set_name(&format!("{} by {labels}", stacked.join(" and ")));
+    chart.title().set_name(title);
     chart.y_axis().set_reverse();
     if stacked.len() > 1 {
         chart.legend().set_position(ChartLegendPosition::Bottom)

@@ -40,6 +40,12 @@ table! {
         shapes: Option<&'a str>,
         /// Multiply-accumulate operations in one execution. NULL when not known.
         macs: Option<i64>,
+        /// The size of its variable inputs. For an NPU layer, this is the graph's view: tiling can move more.
+        input_bytes: Option<i64>,
+        /// The size of its weights.
+        weight_bytes: Option<i64>,
+        /// The size of its outputs.
+        output_bytes: Option<i64>,
         /// The layer that runs this one, for a node in a Loop, If or Scan body.
         parent_layer: Option<&'a str>,
         /// The ONNX Runtime execution provider.

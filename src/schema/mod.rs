@@ -2,6 +2,7 @@
 //! fills, the Arrow schema, and the text of `.describe` and the reference page.
 
 mod cell;
+mod graph;
 mod hardware;
 mod measurements;
 mod raw;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use arrow::datatypes::{Field, Schema, SchemaRef};
 
 pub(crate) use cell::{Cell, ColumnBuilder, Kind};
+pub(crate) use graph::*;
 pub(crate) use hardware::*;
 pub(crate) use measurements::*;
 pub(crate) use raw::*;
@@ -33,6 +35,13 @@ pub(crate) const TABLES: &[&Table] = &[
     AieEventRow::TABLE,
     AiePcEventRow::TABLE,
     AieSegmentRow::TABLE,
+    GraphRow::TABLE,
+    NodeRow::TABLE,
+    EdgeRow::TABLE,
+    TensorRow::TABLE,
+    LayerNodeRow::TABLE,
+    LayerEdgeRow::TABLE,
+    BufferRow::TABLE,
     TimerRecordRow::TABLE,
     OrtEventRow::TABLE,
     HostTimerRow::TABLE,

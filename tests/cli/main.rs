@@ -6,11 +6,16 @@
 mod bad_input;
 mod boundness;
 mod captures;
+mod compare;
 mod corpus;
+mod docs;
 mod dtrace;
 mod exports;
+mod findings;
 #[path = "../../fixtures/generator/mod.rs"]
 mod generator;
+mod graph;
+mod history;
 mod host_timers;
 mod merge;
 mod ort;

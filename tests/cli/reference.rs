@@ -21,13 +21,19 @@ fn text<'a>(row: &'a Value, column: &str) -> &'a str {
 #[test]
 fn every_column_is_described_and_the_reference_is_current() {
     let sandbox = Sandbox::new();
+    sandbox.ok("ingest @fixtures/onnxruntime/convnet.json");
     let relations = shell_rows(&sandbox, [".tables".to_owned()].into_iter()).remove(0);
     let described =
         shell_rows(&sandbox, relations.iter().map(|relation| format!(".describe {}", text(relation, "name"))));
-    let planned =
-        shell_rows(&sandbox, relations.iter().map(|relation| format!("DESCRIBE {};", text(relation, "name"))));
+    let planned = shell_rows(
+        &sandbox,
+        relations.iter().map(|relation| {
+            let arguments = if relation["kind"] == "function" { "('latest', 'latest')" } else { "" };
+            format!("DESCRIBE SELECT * FROM {}{arguments};", text(relation, "name"))
+        }),
+    );
 
-    let mut page = "# Tables and views\n\nThis page is generated from the declarations in `src/schema/` and the headers in `sql/views/`.\n\
+    let mut page = "# Tables, views and functions\n\nThis page is generated from the declarations in `src/schema/` and the headers in `sql/`.\n\
                     `.describe NAME` in the shell shows the same text. NULL always means not measured or not known.\n"
         .to_owned();
     let mut last_kind = "";
@@ -35,7 +41,11 @@ fn every_column_is_described_and_the_reference_is_current() {
         let names = |rows: &[Value], column| rows.iter().map(|row| text(row, column).to_owned()).collect::<Vec<_>>();
         assert_eq!(names(described, "column"), names(planned, "column_name"), "{relation}");
         if std::mem::replace(&mut last_kind, text(relation, "kind")) != last_kind {
-            page += if last_kind == "table" { "\n## Tables\n" } else { "\n## Views\n" };
+            page += match last_kind {
+                "table" => "\n## Tables\n",
+                "view" => "\n## Views\n",
+                _ => "\n## Table functions\n",
+            };
         }
         write!(
             page,
@@ -45,14 +55,9 @@ fn every_column_is_described_and_the_reference_is_current() {
         )
         .unwrap();
         for (column, plan) in described.iter().zip(planned) {
-            let kind = text(plan, "data_type")
-                .split('(')
-                .next()
-                .unwrap()
-                .replace("Utf8View", "Utf8")
-                .replace("LargeUtf8", "Utf8");
+            let kind = text(plan, "data_type").split('(').next().unwrap();
             assert!(
-                ["Int32", "Int64", "Float64", "Boolean", "Utf8", "Timestamp"].contains(&kind.as_str()),
+                ["Int32", "Int64", "Float64", "Boolean", "Utf8", "Timestamp"].contains(&kind),
                 "{relation}: {plan}"
             );
             writeln!(page, "| `{}` | {kind} | {} |", text(column, "column"), text(column, "meaning")).unwrap();

@@ -110,3 +110,52 @@ pub(crate) fn versal(form: Form, loads: &[Load]) -> Capture {
         day: 1,
     }
 }
+
+pub(crate) fn vaiml_table(inferences: impl Iterator<Item = Vec<u64>>) -> String {
+    let inferences: Vec<Vec<u64>> = inferences.collect();
+    vaiml_file(&inferences.iter().map(Vec::as_slice).collect::<Vec<_>>())
+}
+
+/// A warm-up and `samples` more inferences of these layers, each a cycle longer than the last.
+pub(crate) fn steady(samples: u64, layers: &[u64]) -> String {
+    vaiml_table((0..=samples).map(|at| layers.iter().map(|cycles| cycles + at).collect()))
+}
+
+/// A session of twelve inferences. Each node is a name, an operator and its microseconds; the
+/// operator `npu` makes it a fused Vitis AI node.
+pub(crate) fn session_of(nodes: &[(&str, &str, i64)]) -> String {
+    let (mut events, mut time) = (vec![session("session_initialization", 1, 0, 5)], 10);
+    for _ in 0..12 {
+        let start = time;
+        for (name, op, dur) in nodes {
+            let (op, provider) = if *op == "npu" { ("vitis_ai_ep_1", "VitisAI") } else { (*op, "CPU") };
+            let args = format!(r#""op_name" : "{op}","provider" : "{provider}ExecutionProvider""#);
+            events.push(event("Node", &format!("{name}_kernel_time"), 1, time + 1, *dur, &args));
+            time += dur + 1;
+        }
+        events.push(session("model_run", 1, start, time - start));
+        time += 5;
+    }
+    profile(&events)
+}
+
+/// An EP report. Each node is its output, operator, device and inputs; each tensor a name, an ONNX
+/// element type and a shape.
+pub(crate) fn ep_report(
+    nodes: &[(&str, &str, &str, &[&str])],
+    tensors: &[(&str, u8, &str)],
+    npu_subgraphs: u8,
+) -> String {
+    let described = |names: &[&str]| {
+        let known = tensors.iter().filter(|tensor| names.contains(&tensor.0));
+        known
+            .map(|(name, element, shape)| format!("{name}:(ty={element},shape=[{shape}])"))
+            .collect::<Vec<_>>()
+            .join(",")
+    };
+    let nodes = nodes.iter().map(|(output, op, device, inputs)| {
+        json!({"output": [output], "input": inputs, "opType": op, "device": device, "comment": format!("@1 [{}] {op} [{}]", described(&[output]), described(inputs))})
+    });
+    let subgraphs = json!([{"device": "NPU", "count": npu_subgraphs}, {"device": "Actually running on NPU", "count": npu_subgraphs}]);
+    json!({"deviceStat": [], "nodeStat": nodes.collect::<Vec<_>>(), "subgraphStat": subgraphs}).to_string()
+}

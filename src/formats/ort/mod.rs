@@ -13,7 +13,7 @@ use std::io::{self, Read, Write};
 
 use chrono::{NaiveDateTime, TimeDelta};
 
-pub(crate) use table::{Event, EventTable, Subject};
+pub(crate) use table::{Detail, Event, EventTable, Subject};
 
 use super::Head;
 use crate::note::Note;

@@ -1,11 +1,11 @@
 //! The events of a profile, with each repeated description held once.
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
 use indexmap::{Equivalent, IndexSet};
-use serde_json::Value;
 
-use crate::formats::json;
+use crate::formats::tensor::Tensor;
 
 /// The arguments that are whole numbers, in the order of `Detail::numbers`.
 pub(super) const NUMBER_KEYS: [&str; 11] = [
@@ -141,19 +141,24 @@ impl<S> Detail<S> {
 }
 
 impl Detail {
-    /// Inputs and outputs for people to read: `float[1,8], int64[] -> float[8]`.
-    pub(crate) fn shapes(&self) -> Option<String> {
-        let readable = |shapes: &str| {
-            let shapes: Vec<serde_json::Map<String, Value>> = serde_json::from_str(shapes).ok()?;
-            let tensors =
-                shapes.iter().flatten().map(|(element, dimensions)| format!("{element}{}", json::text(dimensions)));
-            Some(tensors.collect::<Vec<_>>().join(", "))
+    /// The inputs and the outputs, where the release gives them.
+    pub(crate) fn tensors(&self) -> Option<(Vec<Tensor>, Vec<Tensor>)> {
+        let parse = |shapes: &Option<String>| -> Option<Vec<Tensor>> {
+            let shapes: Vec<BTreeMap<String, Vec<i64>>> = serde_json::from_str(shapes.as_ref()?).ok()?;
+            Some(
+                shapes
+                    .into_iter()
+                    .flatten()
+                    .map(|(element, shape)| Tensor { element: Some(element), shape: Some(shape) })
+                    .collect(),
+            )
         };
-        Some(format!(
-            "{} -> {}",
-            readable(self.input_type_shape.as_ref()?)?,
-            readable(self.output_type_shape.as_ref()?)?
-        ))
+        parse(&self.input_type_shape).zip(parse(&self.output_type_shape))
+    }
+
+    /// Bytes of variable inputs, constant inputs and outputs.
+    pub(crate) fn sizes(&self) -> [Option<i64>; 3] {
+        [self.numbers[1], self.numbers[2], self.numbers[3]]
     }
 }
 

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::Node;
-use crate::formats::ort::{EventTable, Subject};
+use crate::formats::ort::{Detail, EventTable, Subject};
+use crate::formats::tensor;
+use crate::ingest::graph::{Work, macs_of};
 use crate::ingest::timeline::{Execution, Layer, Timeline};
 use crate::note::Note;
 use crate::wording::{count, some_of};
@@ -66,7 +68,7 @@ pub(super) fn add(
                 *layers.entry(Identity { parent, subject: event.subject, order }).or_insert_with(|| {
                     timeline.layers.push(Layer {
                         parent,
-                        shapes: table.detail(event).shapes(),
+                        work: work_of(subject, table.detail(event)),
                         ..describe(subject, order)
                     });
                     (timeline.layers.len() as u32 - 1, event.detail)
@@ -105,6 +107,21 @@ fn describe(subject: &Subject, order: u32) -> Layer {
         provider: subject.provider.clone(),
         ..Layer::default()
     }
+}
+
+fn work_of(subject: &Subject, detail: &Detail) -> Work {
+    let [input_bytes, weight_bytes, output_bytes] = detail.sizes();
+    let mut work = Work { input_bytes, weight_bytes, output_bytes, ..Work::default() };
+    if let Some((inputs, outputs)) = detail.tensors() {
+        work.shapes = Some(tensor::signature(&inputs, &outputs));
+        work.macs =
+            subject.op_name.as_deref().zip(outputs.first()).and_then(|(op, output)| macs_of(op, &inputs, output));
+        // Weights that a kernel has repacked are left out, of the shapes and of the sizes.
+        let lacks_a_matrix = work.macs.is_some()
+            && inputs.get(1).is_none_or(|second| second.shape.as_ref().is_some_and(|shape| shape.len() < 2));
+        work.weight_bytes = weight_bytes.filter(|_| !lacks_a_matrix);
+    }
+    work
 }
 
 /// The Vitis AI provider also runs leftover nodes on the CPU, so only its fused nodes are NPU

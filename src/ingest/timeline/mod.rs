@@ -5,6 +5,7 @@ mod completeness;
 use std::collections::{HashMap, HashSet};
 
 use super::builder::RunBuilder;
+use super::graph::{self, Work};
 use crate::error::Result;
 use crate::schema::{ExecutionRow, InferenceRow, LayerRow, TimelineRow};
 
@@ -42,7 +43,7 @@ pub(super) struct Layer {
     pub(super) is_named: bool,
     pub(super) op_type: Option<String>,
     pub(super) device: Option<String>,
-    pub(super) shapes: Option<String>,
+    pub(super) work: Work,
     pub(super) provider: Option<String>,
     pub(super) timer_id: Option<i64>,
     pub(super) parent: Option<u32>,
@@ -121,9 +122,10 @@ impl Timeline {
         self.clock.map(|_| ticks)
     }
 
-    fn write_layers(&self, run: &mut RunBuilder) -> Result<()> {
+    fn write_layers(&mut self, run: &mut RunBuilder) -> Result<()> {
         let mut is_timed = vec![false; self.layers.len()];
         self.executions.iter().for_each(|execution| is_timed[execution.layer as usize] = true);
+        graph::link(self, &is_timed, run)?;
         for ((ordinal, layer), is_timed) in (0..).zip(&self.layers).zip(is_timed) {
             run.out.push(&LayerRow {
                 timeline: &self.name,
@@ -131,8 +133,11 @@ impl Timeline {
                 ordinal,
                 op_type: layer.op_type.as_deref(),
                 device: layer.device.as_deref(),
-                shapes: layer.shapes.as_deref(),
-                macs: None,
+                shapes: layer.work.shapes.as_deref(),
+                macs: layer.work.macs,
+                input_bytes: layer.work.input_bytes,
+                weight_bytes: layer.work.weight_bytes,
+                output_bytes: layer.work.output_bytes,
                 parent_layer: layer.parent.map(|parent| self.layers[parent as usize].name.as_str()),
                 provider: layer.provider.as_deref(),
                 timer_id: layer.timer_id,

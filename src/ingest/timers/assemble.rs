@@ -4,6 +4,7 @@ use super::order::Ordered;
 use super::{Reading, Slot, Timed};
 use crate::error::Result;
 use crate::ingest::builder::RunBuilder;
+use crate::ingest::graph::Work;
 use crate::ingest::timeline::{Execution, Inference, Layer, Timeline};
 use crate::note::Note;
 use crate::schema::TimerRecordRow;
@@ -99,7 +100,7 @@ fn add_layers(slots: &[Slot], layers: &mut Vec<Layer>) -> Vec<u32> {
                 is_named: name.is_some(),
                 op_type: op_type.clone(),
                 device: Some("NPU".to_owned()),
-                shapes: shapes.clone(),
+                work: Work { shapes: shapes.clone(), ..Work::default() },
                 timer_id: *timer_id,
                 ..Layer::default()
             });

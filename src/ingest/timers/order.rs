@@ -57,7 +57,7 @@ pub(super) fn in_time_order(file: &TimerFile) -> Ordered {
                 "the buffer wrapped, so the earliest inferences are lost; the last {} were put in time order",
                 count(first.len(), "record")
             ),
-            "the complete inferences are sound; to keep the first ones too, profile fewer",
+            "the complete inferences are sound; to keep the first ones too, profile fewer, or raise buffer_size under [ML_timeline_settings] in xrt.ini",
         ));
     }
     if segments.len() > 1 {

@@ -1,6 +1,8 @@
 //! Real captures, against answers that were computed without vaisql.
 
 mod aie;
+mod compare;
+mod graph;
 mod ort;
 mod timers;
 mod versal;

@@ -24,7 +24,7 @@ fn the_clean_capture_gives_what_ai_analyzer_shows() {
          ('subgraph_(blob.44_vaip_18)', 'subgraph_(blob.52_vaip_21)', 'subgraph_(onnx::Concat_484_vaip_341)') GROUP BY ALL ORDER BY 2 DESC",
         "conv2d-fix,2273334,2 | conv2d-fix,2245332,2 | eltwise-fix,615025,2",
     );
-    sandbox.check_notes("");
+    sandbox.check_notes("batch_assumed");
 }
 
 #[test]
@@ -54,7 +54,11 @@ fn check_totals(sandbox: &Sandbox, answers: &Value) {
     }
     let shifted = answers["shift_by_pdi"].as_object().unwrap().iter().filter(|(_, shift)| **shift == 1);
     let shifted = shifted.map(|(pdi, _)| pdi.as_str()).collect::<Vec<_>>().join(", ");
-    sandbox.check_notes(if shifted.is_empty() { "" } else { "inferences_cut | map_shifted | ring_wrapped" });
+    sandbox.check_notes(if shifted.is_empty() {
+        "batch_assumed"
+    } else {
+        "inferences_cut | map_shifted | ring_wrapped"
+    });
     sandbox.check(
         &format!("SELECT code FROM ingest_notes WHERE code = 'map_shifted' AND message NOT LIKE '%PDI {shifted}:%'"),
         "",
@@ -124,7 +128,7 @@ fn a_compiler_cache_is_a_run_with_no_times() {
     sandbox.ok("ingest %timers/cache-mobilenet-2024 %timers/cache-retinaface-2023 %timers/vaiml-configs");
     sandbox.check(
         "SELECT code, count(*) FROM ingest_notes GROUP BY code ORDER BY code",
-        "no_timers,3 | settings_ambiguous,1",
+        "batch_assumed,1 | builds_ambiguous,1 | no_timers,3",
     );
     sandbox.check("SELECT count(*) FROM source_files WHERE status <> 'taken'", "0");
 }

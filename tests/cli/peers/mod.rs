@@ -1,3 +1,4 @@
 //! Other programs as independent judges. They must be on the path.
 
 mod duckdb;
+mod scipy;

@@ -1,0 +1,22 @@
+-- A CPU node lies between NPU nodes. The conversions around it are on the CPU only because it is,
+-- so they are named only when there is nothing else.
+WITH splitters AS (
+    SELECT run_id, op_type, count(*) AS nodes, sum(mean_us) AS mean_us, min(reason) AS reason,
+           first_value(node ORDER BY mean_us DESC NULLS LAST, ordinal) AS node,
+           op_type ILIKE '%quantizelinear' OR op_type IN ('Cast', 'float2fix', 'fix2float') AS is_conversion
+    FROM fallbacks
+    WHERE splits_npu
+    GROUP BY run_id, op_type
+),
+culprits AS (
+    SELECT *
+    FROM splitters
+    QUALIFY is_conversion IS NOT TRUE OR bool_and(is_conversion IS TRUE) OVER (PARTITION BY run_id)
+)
+SELECT c.run_id, 'warning' AS severity, 'cpu_split' AS code, c.node AS layer,
+       concat(coalesce(c.op_type, 'An operator'), ' runs on the CPU between NPU nodes (', amount(c.nodes, 'node'), ', ' || duration(c.mean_us), ')',
+              ', and the model is cut into ' || amount(p.npu_subgraphs, 'NPU subgraph'), '.', ' The compiler says: ' || c.reason) AS evidence,
+       concat('Replace ', coalesce(c.op_type, 'it'), ' with operators that the NPU supports, or cut the model before it and do the rest in post-processing.') AS advice,
+       c.mean_us AS impact_us
+FROM culprits c
+JOIN partition_summary p ON p.run_id = c.run_id

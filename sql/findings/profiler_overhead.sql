@@ -1,0 +1,17 @@
+-- The nodes are so short that the profiler's own bookkeeping fills much of the inference. On a GPU
+-- the time outside nodes is the device at work, so only CPU and NPU profiles count.
+WITH nodes AS (
+    SELECT run_id, timeline, count(*) AS nodes, median(median_us / executions) AS typical_us
+    FROM layer_stats
+    WHERE timeline LIKE 'host%'
+    GROUP BY run_id, timeline
+    HAVING bool_and(device IN ('CPU', 'NPU'))
+)
+SELECT s.run_id, 'info' AS severity, 'profiler_overhead' AS code, NULL::TEXT AS layer,
+       concat(percent(100 * s.unattributed_us / s.mean_us), ' of the inference lies outside all ', amount(n.nodes, 'node'),
+              ', and the typical node takes only ', duration(n.typical_us), '.') AS evidence,
+       'Take the latency from a run with profiling off, and use this profile only to rank the nodes.' AS advice,
+       s.unattributed_us AS impact_us
+FROM run_summary s
+JOIN nodes n ON n.run_id = s.run_id AND n.timeline = s.timeline
+WHERE s.unattributed_us >= 0.3 * s.mean_us AND s.mean_us > 0 AND n.typical_us <= 20

@@ -1,0 +1,81 @@
+-- `compare_gate('base', 'candidate')` gives the outcome of each kind of CI gate.
+--
+-- gate               `layers` and `ops` judge the whole inference, each layer or operator type, and
+--                    what moved off the NPU. `total` judges the whole inference only.
+-- outcome            `fail`, `undecided` or `pass`.
+-- reason             Why.
+-- inferences_needed  The steady inferences that each run needs for this gate to catch a lone regression.
+WITH whole AS (
+    SELECT count(*) AS timelines, bool_or(timeline LIKE 'host%') IS TRUE AS is_on_host,
+           max(change_pct) FILTER (WHERE verdict = 'slower') AS slower_pct,
+           bool_or(verdict = 'slower') IS TRUE AS is_slower,
+           bool_or(verdict = 'too_few_samples') IS TRUE AS has_too_few,
+           min(least(base_samples, candidate_samples)) AS samples
+    FROM compare_total($base, $candidate)
+),
+moves AS (
+    SELECT count(*) AS moves, min(coalesce(op_type, name)) AS moved
+    FROM compare_moves($base, $candidate)
+    WHERE from_device = 'NPU'
+),
+items AS (
+    SELECT 'layers' AS gate, 'layer' AS noun, timeline, layer AS name, verdict, share_pct, change_us FROM compare($base, $candidate)
+    UNION ALL
+    SELECT 'ops', 'operator type', timeline, op_type, verdict, share_pct, change_us FROM compare_ops($base, $candidate)
+    UNION ALL
+    SELECT gate, 'layer', NULL, NULL, NULL, NULL, NULL FROM (VALUES ('layers'), ('ops'), ('total')) AS gates(gate)
+),
+with_shares AS (
+    SELECT *,
+           sum(CASE verdict WHEN 'too_few_samples' THEN share_pct END) OVER (PARTITION BY gate, timeline) AS undecided_pct,
+           -- A profile that was simply not taken has lost no work.
+           sum(CASE WHEN verdict = 'removed' AND timeline NOT LIKE 'host%' THEN share_pct END) OVER (PARTITION BY gate, timeline) AS removed_pct
+    FROM items
+),
+gates AS (
+    SELECT gate, max(noun) AS noun,
+           count(*) FILTER (WHERE verdict = 'slower') AS slower,
+           first_value(name ORDER BY change_us DESC, name) FILTER (WHERE verdict = 'slower') AS slowest,
+           greatest(count(*) FILTER (WHERE verdict NOT IN ('added', 'removed')), 1) AS tests,
+           max(undecided_pct) AS undecided_pct, max(removed_pct) AS removed_pct
+    FROM with_shares
+    GROUP BY gate
+),
+-- With n samples a side and no overlap between them, this is the smallest p-value there can be.
+sizes AS (
+    SELECT value AS n, erfc((value * value / 2e0 - 0.5) / sqrt(value * value / 6e0 * (2 * value + 1))) AS least_p_value
+    FROM range(1, 200)
+),
+needs AS (
+    SELECT g.gate, min(s.n) AS needed
+    FROM gates g CROSS JOIN sizes s
+    WHERE s.least_p_value * g.tests < setting('alpha')
+    GROUP BY g.gate
+),
+judged AS (
+    SELECT g.gate, n.needed,
+           nullif(concat_ws('; ',
+               CASE WHEN w.is_slower THEN concat_ws(' ', 'the inference is', percent(w.slower_pct), 'slower') END,
+               CASE WHEN g.slower = 1 THEN concat(coalesce(g.slowest, 'one ' || g.noun), ' is slower')
+                    WHEN g.slower > 1 THEN concat(amount(g.slower, g.noun), ' are slower', ', most of all ' || g.slowest) END,
+               CASE WHEN m.moves > 0 AND g.gate <> 'total' THEN concat('work moved off the NPU', ': ' || m.moved) END
+           ), '') AS failure,
+           CASE
+               WHEN w.timelines = 0 THEN concat(
+                   'the runs share no timeline that has a steady inference; each needs ', n.needed + 1, ' inferences, warm-up included')
+               WHEN w.has_too_few OR g.undecided_pct > setting('undecided_pct') THEN concat(
+                   'too few samples; each run needs ', n.needed, ' steady inferences (', n.needed + 1, ' with the warm-up), and the shorter has ',
+                   w.samples, CASE WHEN w.samples >= n.needed THEN ', but some layers ran in fewer' END)
+               WHEN g.removed_pct > setting('undecided_pct') AND NOT w.is_on_host THEN concat(
+                   g.noun, 's that held ', percent(g.removed_pct), ' of the time are gone, and no host timeline shows where their work went; ',
+                   'add an ONNX Runtime profile, or use --gate total if the model was only fused differently')
+           END AS doubt
+    FROM gates g CROSS JOIN whole w CROSS JOIN moves m
+    LEFT JOIN needs n ON n.gate = g.gate
+)
+SELECT gate,
+       CASE WHEN failure IS NOT NULL THEN 'fail' WHEN doubt IS NOT NULL THEN 'undecided' ELSE 'pass' END AS outcome,
+       coalesce(failure, doubt, CASE gate WHEN 'total' THEN 'the inference is not slower' ELSE 'nothing is slower' END) AS reason,
+       needed AS inferences_needed
+FROM judged
+ORDER BY gate

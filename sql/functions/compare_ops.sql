@@ -1,0 +1,44 @@
+-- `compare_ops('base', 'candidate')` judges operator types, which stay meaningful when a recompile
+-- renames or fuses every layer. A sample is a type's summed self time in one inference.
+--
+-- timeline           The clock.
+-- op_type            The operator type. Generated names of fused subgraphs lose their numbers.
+-- device             What ran it.
+-- base_samples       The samples in the base.
+-- candidate_samples  The samples in the candidate.
+-- base_us            The base's median.
+-- candidate_us       The candidate's median.
+-- change_us          The time lost; negative if it was gained.
+-- change_pct         The same as a share of the base.
+-- change_low_pct     The low end of its 95% confidence interval. NULL with fewer than five samples a side.
+-- change_high_pct    The high end.
+-- p_value            The Mann-Whitney U test, corrected across types by Benjamini-Hochberg.
+-- verdict            As in `compare`.
+-- share_pct          Its part of the base's summed medians.
+WITH
+-- @include parts/sides
+, per_inference AS (
+    SELECT r.is_candidate, s.timeline, l.op_family, l.device, concat_ws(' ', s.timeline, l.device, l.op_family) AS item,
+           sum(s.self_ns) AS ns
+    FROM runs_compared r
+    JOIN layer_samples s ON s.run_id = r.run_id
+    JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
+    GROUP BY r.is_candidate, s.member_id, s.timeline, s.inference, l.op_family, l.device
+),
+samples AS (
+    SELECT 'types' AS family, item, is_candidate, ns FROM per_inference
+),
+-- @include parts/rank_test
+, totalled AS (
+    SELECT k.timeline, k.op_family, k.device, t.*, sum(t.base_us) OVER (PARTITION BY k.timeline) AS base_total_us
+    FROM (SELECT DISTINCT item, timeline, op_family, device FROM per_inference) k
+    JOIN tested t ON t.item = k.item
+)
+SELECT timeline, op_family AS op_type, device, base_samples, candidate_samples, base_us, candidate_us,
+       coalesce(candidate_us, 0) - coalesce(base_us, 0) AS change_us,
+       change_pct, change_low_pct, change_high_pct, p_value,
+-- @include parts/verdict
+       AS verdict,
+       100 * base_us / nullif(base_total_us, 0) AS share_pct
+FROM totalled
+ORDER BY abs(change_us) DESC, timeline, op_type

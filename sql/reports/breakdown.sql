@@ -1,0 +1,16 @@
+-- One inference from end to end: CPU nodes, host overhead, NPU layers and the rest.
+--
+-- run_id     The run.
+-- part       What takes the time.
+-- mean_us    Its time in an average inference.
+-- share_pct  Its part of the inference.
+-- basis      What the parts rest on. It is on the last row.
+--
+-- @title Breakdown
+-- @bar share_pct
+-- @detail basis
+-- @empty The run has no complete inference. `vaisql report notes` says why.
+SELECT run_id, part, mean_us, share_pct, CASE part WHEN 'unattributed' THEN basis END AS basis
+FROM breakdown
+WHERE run_id = $run
+ORDER BY ordinal

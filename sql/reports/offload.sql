@@ -1,0 +1,20 @@
+-- How much of the model is on the NPU, in one row.
+--
+-- run_id         The run.
+-- source         The format that the nodes came from.
+-- nodes          The nodes of the graph.
+-- npu_nodes      Those on the NPU.
+-- cpu_nodes      Those on the CPU.
+-- npu_subgraphs  The subgraphs that the NPU runs.
+-- macs           The model's multiply-accumulate operations.
+-- npu_nodes_pct  The NPU's part of the nodes.
+-- npu_macs_pct   Its part of the MACs.
+-- npu_time_pct   The NPU calls' part of an average inference.
+--
+-- @title Partitioning
+-- @layout record
+-- @hide npu_nodes_pct
+-- @empty No file describes the graph. Set XLNX_ONNX_EP_REPORT_FILE when you compile, or give --design.
+SELECT *
+FROM partition_summary
+WHERE run_id = $run

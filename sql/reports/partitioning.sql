@@ -1,0 +1,20 @@
+-- Nodes and MACs on the CPU and the NPU, by operator type.
+--
+-- run_id         The run.
+-- device         What runs the nodes.
+-- op_type        Their operator type.
+-- nodes          How many there are.
+-- mean_us        Their time in an average inference, where layers lead to them.
+-- macs           Their multiply-accumulate operations.
+-- macs_pct       Their part of all known MACs.
+-- npu_subgraphs  The run's NPU subgraphs.
+--
+-- @title By operator
+-- @rows 30
+-- @hide npu_subgraphs, mean_us
+-- @sections offload, partitioning
+-- @empty No file lists the nodes. Set XLNX_ONNX_EP_REPORT_FILE when you compile, or give --design.
+SELECT run_id, device, op_type, nodes, mean_us, macs, macs_pct, npu_subgraphs
+FROM partitioning
+WHERE run_id = $run
+ORDER BY device, macs DESC NULLS LAST, nodes DESC, op_type

@@ -1,0 +1,91 @@
+-- One average inference from end to end, on the run's main timeline.
+--
+-- run_id     The capture or merged run.
+-- part       `CPU nodes`, `other nodes`, `host overhead`, `NPU layers`, `NPU calls` or `unattributed`.
+-- mean_us    Its time.
+-- share_pct  Its part of the inference.
+-- basis      What the parts rest on; and if the NPU calls are not split into overhead and layers, why not.
+-- ordinal    The part's place in that list.
+--
+-- Nothing ties the NPU's clock to the host's, so their inferences pair up by order alone. That is
+-- sound only if every member ran as many on each, and the NPU's layers then fit inside the calls.
+--
+-- @compute once
+WITH counts AS (
+    SELECT m.run_id, m.member_id, i.timeline, count(*) AS inferences
+    FROM run_members m
+    JOIN inferences i ON i.run_id = m.member_id
+    GROUP BY m.run_id, m.member_id, i.timeline
+),
+member_counts AS (
+    SELECT run_id, member_id, min(inferences) = max(inferences) AS is_even,
+           count(*) FILTER (WHERE timeline LIKE 'host%') AS hosts,
+           max(inferences) FILTER (WHERE timeline LIKE 'host%') AS on_host,
+           min(inferences) FILTER (WHERE timeline LIKE 'npu%') AS on_npu
+    FROM counts
+    GROUP BY run_id, member_id
+),
+pairing AS (
+    SELECT run_id, bool_and(is_even AND hosts = 1 AND on_npu IS NOT NULL) AS do_counts_allow,
+           sum(on_host) AS on_host, sum(on_npu) AS on_npu
+    FROM member_counts
+    GROUP BY run_id
+),
+npu_inferences AS (
+    SELECT m.run_id, m.member_id, i.inference, sum(i.duration_ns - i.unattributed_ns) AS layers_ns, bool_and(i.is_complete) AS is_complete
+    FROM run_members m
+    JOIN inferences i ON i.run_id = m.member_id
+    WHERE i.timeline LIKE 'npu%'
+    GROUP BY m.run_id, m.member_id, i.inference
+),
+own_inferences AS (
+    SELECT i.run_id, i.member_id, i.timeline, i.inference, i.duration_ns, i.unattributed_ns,
+           sum(s.self_ns) FILTER (WHERE l.device = 'CPU') AS cpu_ns,
+           sum(s.self_ns) FILTER (WHERE l.device = 'NPU') AS npu_ns,
+           sum(s.self_ns) FILTER (WHERE l.device IS NULL OR l.device NOT IN ('CPU', 'NPU')) AS other_ns
+    FROM steady_inferences i
+    JOIN main_timelines t ON t.run_id = i.run_id AND t.timeline = i.timeline
+    LEFT JOIN layer_samples s ON s.run_id = i.run_id AND s.member_id = i.member_id AND s.timeline = i.timeline AND s.inference = i.inference
+    LEFT JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
+    GROUP BY i.run_id, i.member_id, i.timeline, i.inference, i.duration_ns, i.unattributed_ns
+),
+means AS (
+    SELECT o.run_id, o.timeline LIKE 'host%' AS is_on_host, p.on_host, p.on_npu,
+           avg(o.duration_ns) / 1e3 AS total_us, avg(o.unattributed_ns) / 1e3 AS unattributed_us,
+           sum(o.cpu_ns) / 1e3 / count(*) AS cpu_us, sum(o.other_ns) / 1e3 / count(*) AS other_us, sum(o.npu_ns) / 1e3 / count(*) AS npu_us,
+           CASE WHEN p.do_counts_allow AND bool_and(n.is_complete) THEN avg(n.layers_ns) / 1e3 END AS paired_us
+    FROM own_inferences o
+    JOIN pairing p ON p.run_id = o.run_id
+    LEFT JOIN npu_inferences n ON n.run_id = o.run_id AND n.member_id = o.member_id AND n.inference = o.inference
+    GROUP BY o.run_id, o.timeline, p.do_counts_allow, p.on_host, p.on_npu
+),
+settled AS (
+    SELECT *, (paired_us <= npu_us) IS TRUE AS is_paired,
+           CASE
+               WHEN NOT is_on_host THEN 'NPU timers only; set ONNX Runtime''s enable_profiling to see the host''s part'
+               WHEN paired_us <= npu_us THEN 'host and NPU inferences paired by order'
+               WHEN npu_us IS NULL THEN 'ONNX Runtime profile'
+               WHEN on_npu IS NULL THEN 'ONNX Runtime profile only; set ai_analyzer_profiling to see inside the NPU calls'
+               WHEN paired_us IS NOT NULL THEN 'not paired: the NPU''s layers outlast the calls around them, so check --frequency'
+               ELSE concat('not paired: the host has ', amount(on_host, 'inference'), ' and the NPU has ', on_npu,
+                           ', and pairing needs one session with as many, all complete')
+           END AS basis
+    FROM means
+),
+parts AS (
+    SELECT run_id, part, total_us, basis, ordinal,
+           CASE part
+               WHEN 'CPU nodes' THEN cpu_us
+               WHEN 'other nodes' THEN other_us
+               WHEN 'host overhead' THEN CASE WHEN is_paired THEN npu_us - paired_us END
+               WHEN 'NPU layers' THEN CASE WHEN is_paired THEN paired_us WHEN NOT is_on_host THEN npu_us END
+               WHEN 'NPU calls' THEN CASE WHEN is_on_host AND NOT is_paired THEN npu_us END
+               ELSE unattributed_us
+           END AS mean_us
+    FROM settled
+    CROSS JOIN (VALUES (0, 'CPU nodes'), (1, 'other nodes'), (2, 'host overhead'), (3, 'NPU layers'), (4, 'NPU calls'), (5, 'unattributed'))
+        AS names(ordinal, part)
+)
+SELECT run_id, part, mean_us, 100 * mean_us / nullif(total_us, 0) AS share_pct, basis, ordinal
+FROM parts
+WHERE mean_us IS NOT NULL

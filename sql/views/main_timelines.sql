@@ -1,0 +1,10 @@
+-- The timeline that gives each run's latency: the host's if it has one, and otherwise the NPU's.
+--
+-- run_id      The capture or merged run.
+-- timeline    That timeline.
+-- inferences  Its steady inferences.
+-- median_us   Their median length.
+-- mean_us     Their mean length.
+SELECT run_id, timeline, inferences, median_us, mean_us
+FROM run_summary
+QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY inferences = 0, timeline) = 1

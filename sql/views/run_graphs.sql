@@ -1,0 +1,14 @@
+-- The member whose graph stands for a run: the first that has one from the compiler, if any does.
+--
+-- run_id         The capture or merged run.
+-- member_id      That member.
+-- source         The format that its nodes came from.
+-- nodes          The operators in the model, as the compiler's files state them.
+-- npu_nodes      Those offloaded.
+-- macs           The model's MACs.
+-- npu_macs       Those offloaded.
+-- npu_subgraphs  The subgraphs that the NPU runs.
+SELECT m.run_id, m.member_id, g.source, g.nodes, g.npu_nodes, g.macs, g.npu_macs, g.npu_subgraphs
+FROM run_members m
+JOIN graphs g ON g.run_id = m.member_id
+QUALIFY row_number() OVER (PARTITION BY m.run_id ORDER BY g.source = 'onnxruntime_profile' NULLS LAST, m.ordinal) = 1

@@ -1,0 +1,91 @@
+//! The compiler's files. Each says something different about one build, so each parses into a
+//! `Build` with only its own part filled in.
+
+pub(crate) mod buffer_info;
+pub(crate) mod config;
+pub(crate) mod context;
+pub(crate) mod ep_report;
+pub(crate) mod fused_graph;
+pub(crate) mod node_lists;
+pub(crate) mod pass_summary;
+
+use super::Properties;
+use super::tensor::Tensor;
+use crate::note::Note;
+
+#[derive(Default)]
+pub(crate) struct Build {
+    pub(crate) model: Option<String>,
+    pub(crate) properties: Properties,
+    /// The nodes of the model's graph, if the file lists them.
+    pub(crate) nodes: Vec<Node>,
+    /// What the file says about nodes that another file lists.
+    pub(crate) facts: Vec<Node>,
+    pub(crate) tensors: Vec<(String, Tensor)>,
+    pub(crate) totals: Totals,
+    pub(crate) notes: Vec<Note>,
+}
+
+#[derive(Debug, Default, Clone)]
+pub(crate) struct Node {
+    pub(crate) name: String,
+    /// What other files may call it: an EP report knows a node only by its first output.
+    pub(crate) aliases: Vec<String>,
+    pub(crate) op_type: Option<String>,
+    /// The device as the file names it.
+    pub(crate) placement: Option<String>,
+    pub(crate) subgraph: Option<String>,
+    pub(crate) inputs: Vec<String>,
+    pub(crate) outputs: Vec<String>,
+    pub(crate) macs: Option<i64>,
+    /// Why it is on the CPU.
+    pub(crate) reason: Option<String>,
+    /// The layers that implement it.
+    pub(crate) layers: Vec<String>,
+}
+
+/// Counts that a file states outright.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub(crate) struct Totals {
+    pub(crate) nodes: Option<i64>,
+    pub(crate) npu_nodes: Option<i64>,
+    pub(crate) macs: Option<i64>,
+    pub(crate) npu_macs: Option<i64>,
+    pub(crate) npu_subgraphs: Option<i64>,
+}
+
+impl Totals {
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self {
+            nodes: self.nodes.or(other.nodes),
+            npu_nodes: self.npu_nodes.or(other.npu_nodes),
+            macs: self.macs.or(other.macs),
+            npu_macs: self.npu_macs.or(other.npu_macs),
+            npu_subgraphs: self.npu_subgraphs.or(other.npu_subgraphs),
+        }
+    }
+}
+
+/// `NPU` or `CPU`. Custom operators pass their own names through, and those are kept.
+pub(crate) fn device_of(placement: &str) -> &str {
+    match placement.to_uppercase().as_str() {
+        "CPU" | "VITIS_EP_CPU" => "CPU",
+        "NPU" | "DPU" | "IPU" | "VAIML" | "AIE" => "NPU",
+        _ => placement,
+    }
+}
+
+/// The file's stem. The rest of the path belongs to the compiling machine and holds user names.
+fn model_name(path: &str) -> Option<String> {
+    let file = path.rsplit(['/', '\\']).next()?;
+    let name = file.strip_suffix(".onnx").unwrap_or(file);
+    (path != "N/A" && !name.is_empty()).then(|| name.to_owned())
+}
+
+/// For a format that is known only by inference.
+fn passed_over(entries: usize, lacking: &str) -> Option<Note> {
+    (entries > 0).then(|| {
+        let message = format!("passed over {} with no {lacking}", crate::wording::count(entries, "item"));
+        Note::warning("entries_skipped", message, "this file's layout is not public; the rest of it was used")
+    })
+}

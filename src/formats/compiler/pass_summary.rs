@@ -1,0 +1,55 @@
+//! The VAIML pass summaries: `label: value` lines, known only from AMD's tutorials.
+
+use super::{Build, model_name};
+use crate::formats::{Damage, Head};
+
+/// The labels that describe the build, and not how long it took or where it ran.
+const KEPT: [&str; 7] = [
+    "model signature",
+    "vaip commit",
+    "model data type",
+    "device data type",
+    "device",
+    "target device",
+    "npu frequency",
+];
+
+pub(in crate::formats) fn recognise_final(head: &Head) -> bool {
+    head.text.lines().take(5).any(|line| line.contains("--") && line.contains("Final Summary of VAIML Pass"))
+}
+
+pub(in crate::formats) fn recognise_preliminary(head: &Head) -> bool {
+    head.text.lines().take(5).any(|line| line.contains("--") && line.contains("Summary of VAIML Pass"))
+}
+
+pub(crate) fn parse(text: &str) -> Result<Build, Damage> {
+    let (mut build, mut is_in_settings) = (Build::default(), false);
+    for line in text.lines().filter(|line| !line.trim().is_empty()) {
+        let (label, value) = line.split_once(':').unwrap_or((line, ""));
+        let (label, value) = (label.trim().to_lowercase(), value.trim());
+        let is_indented = line.starts_with([' ', '\t']);
+        is_in_settings = label == "compiler information" || (is_in_settings && is_indented);
+        // A count may be followed by its share in brackets. A GOP is half a billion MACs.
+        let number = value.split(['(', ' ']).next().and_then(|number| number.replace(',', "").parse::<f64>().ok());
+        let (count, macs) = (number.map(|count| count as i64), number.map(|gops| (gops * 5e8).round() as i64));
+        match label.as_str() {
+            "model" => build.model = model_name(value),
+            "number of operators in the model" => build.totals.nodes = count,
+            "gops of the model" => build.totals.macs = macs,
+            // Supported does not mean offloaded.
+            "number of operators offloaded by vaiml" => build.totals.npu_nodes = count,
+            "gops offloaded by vaiml" => build.totals.npu_macs = macs,
+            "number of subgraphs offloaded by vaiml" | "number of partitions offloaded to npu" => {
+                build.totals.npu_subgraphs = count
+            }
+            _ if !value.is_empty() && (is_in_settings || KEPT.contains(&label.as_str())) => {
+                build.properties.push((format!("vaiml.{}", label.replace(' ', "_")), value.to_owned()));
+            }
+            _ => {}
+        }
+    }
+    if build.model.is_none() && build.properties.is_empty() && build.totals == super::Totals::default() {
+        return Err(Damage::new("has none of the lines of a pass summary"));
+    }
+    Ok(build)
+}

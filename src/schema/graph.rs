@@ -1,0 +1,138 @@
+//! The model's graph, and how the compiler divided it.
+
+use super::table;
+
+table! {
+    /// One row per run that says anything about its graph. The counts are those that the compiler's
+    /// files state; `partition_summary` prefers those of `graph_nodes`.
+    graphs: GraphRow<'a> {
+        /// The format that `graph_nodes` came from. With `context`, it lacks the CPU's nodes; with
+        /// `unsupported_ops`, it has only those. NULL if no file lists nodes.
+        source: Option<&'a str>,
+        /// The operators in the model.
+        nodes: Option<i64>,
+        /// Those offloaded to the NPU.
+        npu_nodes: Option<i64>,
+        /// The model's multiply-accumulate operations.
+        macs: Option<i64>,
+        /// Those offloaded.
+        npu_macs: Option<i64>,
+        /// The subgraphs that the NPU runs, each with a call of its own.
+        npu_subgraphs: Option<i64>,
+    }
+}
+
+table! {
+    /// One row per node of the model's graph, from the compiler's files or else from an ONNX Runtime
+    /// profile, where a whole NPU subgraph is one node.
+    graph_nodes: NodeRow<'a> {
+        /// The node's name. An EP report has none, so there it is the first output's.
+        node: &'a str,
+        /// Its place in the file, from 0.
+        ordinal: i32,
+        /// The ONNX operator type.
+        op_type: Option<&'a str>,
+        /// `NPU` or `CPU`; else as `placement`.
+        device: Option<&'a str>,
+        /// The device as the file names it.
+        placement: Option<&'a str>,
+        /// The compiled subgraph that holds it.
+        subgraph: Option<&'a str>,
+        /// Input and output types and shapes.
+        shapes: Option<&'a str>,
+        /// Multiply-accumulate operations, for convolutions and matrix products, or as `gops.csv`
+        /// gives them. A dynamic batch counts as 1.
+        macs: Option<i64>,
+        /// The size of its variable inputs. A quantised tensor counts at its quantised width.
+        input_bytes: Option<i64>,
+        /// The size of its constant inputs.
+        weight_bytes: Option<i64>,
+        /// The size of its outputs.
+        output_bytes: Option<i64>,
+        /// The compiler's reason for leaving it on the CPU.
+        reason: Option<&'a str>,
+        /// For a node that is not on the NPU: whether NPU nodes both feed it and wait for it.
+        splits_npu: Option<bool>,
+    }
+}
+
+table! {
+    /// One row per tensor that passes from one node to another.
+    graph_edges: EdgeRow<'a> {
+        /// The node that makes it.
+        from_node: &'a str,
+        /// The node that takes it.
+        to_node: &'a str,
+        /// The tensor.
+        tensor: &'a str,
+    }
+}
+
+table! {
+    /// One row per tensor of the graph.
+    tensors: TensorRow<'a> {
+        /// Its name.
+        tensor: &'a str,
+        /// Its element type, as ONNX names it.
+        element_type: Option<&'a str>,
+        /// Its sizes as a JSON list, in which -1 is dynamic.
+        shape: Option<&'a str>,
+        /// Its size, with a dynamic batch counted as 1.
+        bytes: Option<i64>,
+    }
+}
+
+table! {
+    /// One row per layer and the node that it implements. A layer also covers fused neighbours of
+    /// that node, which no file names.
+    layer_nodes: LayerNodeRow<'a> {
+        /// The layer's timeline.
+        timeline: &'a str,
+        /// The layer.
+        layer: &'a str,
+        /// The node.
+        node: &'a str,
+        /// The layer's part of the node's MACs. A node split over several layers shares them out equally.
+        macs: Option<i64>,
+    }
+}
+
+table! {
+    /// One row per tensor that passes between two operators of the graph after fusion, whose NPU
+    /// operators are the layers.
+    layer_edges: LayerEdgeRow<'a> {
+        /// The operator that makes it.
+        from_layer: &'a str,
+        /// The operator that takes it.
+        to_layer: &'a str,
+        /// The tensor.
+        tensor: &'a str,
+    }
+}
+
+table! {
+    /// One row per buffer that the VAIML compiler allotted to a layer. How its layers relate to the
+    /// timed ones is not known.
+    layer_buffers: BufferRow<'a> {
+        /// The file it came from; each partition has one.
+        file: &'a str,
+        /// The layer's place in execution order.
+        layer_order: i64,
+        /// The compiler's name for the layer.
+        layer_object: Option<&'a str>,
+        /// Its kernel.
+        kernel: Option<&'a str>,
+        /// `ifm`, `ifm2` and so on, `wts` or `ofm`.
+        buffer: &'a str,
+        /// The element type.
+        element_type: Option<&'a str>,
+        /// Its size in a core's memory, both halves together.
+        l1_bytes: Option<i64>,
+        /// Its size in the memory tiles.
+        l2_bytes: Option<i64>,
+        /// Its size in DDR.
+        l3_bytes: Option<i64>,
+        /// The transfers between DDR and the memory tiles.
+        transfers: Option<i64>,
+    }
+}

@@ -1,0 +1,217 @@
+//! Comparing runs, and the gate.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_close, assert_contains};
+use crate::synthetic::{ep_report, session_of, steady, timers, vaiml, vaiml_table};
+
+const VERDICTS: &str = "SELECT layer, verdict FROM compare('a', 'b') ORDER BY layer";
+
+fn with_runs(a: &[(&str, &str)], b: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (run, files) in [("a", a), ("b", b)] {
+        files.iter().for_each(|(name, content)| sandbox.write(&format!("{run}/{name}"), content));
+    }
+    sandbox.ok("ingest a b");
+    sandbox
+}
+
+fn with_times(a: &str, b: &str) -> Sandbox {
+    with_runs(&[("t", a)], &[("t", b)])
+}
+
+#[track_caller]
+fn check_gate(sandbox: &Sandbox, arguments: &str, status: i32, phrases: &[&str]) {
+    let output = sandbox.run(&format!("compare {arguments} --fail-on-regression --format json"));
+    assert_eq!(output.status, status, "{output:?}");
+    assert_contains(&output.err, phrases);
+}
+
+#[test]
+fn a_change_needs_significance_size_and_share() {
+    // 20% slower; 4% slower; doubled, but under 0.1% of the total; 20% faster.
+    let sandbox =
+        with_times(&steady(12, &[100_000, 100_000, 100, 100_000]), &steady(12, &[120_000, 104_000, 200, 80_000]));
+    sandbox.check(VERDICTS, "id_1,slower | id_2,same | id_3,same | id_4,faster");
+    sandbox.check("SELECT verdict, change_us FROM (SELECT verdict, round(change_us, 6) AS change_us FROM compare_total('a', 'b'))", "same,4.1");
+    sandbox.check(
+        &format!("SET vaisql.min_change_pct = 3; SET vaisql.min_share_pct = 0; {VERDICTS}"),
+        "id_1,slower | id_2,slower | id_3,slower | id_4,faster",
+    );
+    check_gate(&sandbox, "a b", 1, &["id_1 is slower"]);
+    check_gate(&sandbox, "a b --gate total", 0, &["Gate passed"]);
+    check_gate(&sandbox, "a b --min-change 25", 0, &[]);
+    assert_eq!(sandbox.run("compare a b").status, 0);
+}
+
+#[test]
+fn the_interval_comes_from_order_statistics_and_equal_samples_are_the_same() {
+    let run =
+        |scale: u64| vaiml_table([5, 1, 2, 3, 4, 5, 6, 7, 8, 9].into_iter().map(|at| vec![scale * (100 + at), 50]));
+    let sandbox = with_times(&run(10), &run(20));
+    let rows = sandbox.rows("SELECT * FROM compare('a', 'b') ORDER BY layer");
+    // Of nine samples, the second and the eighth lie two standard errors either side of the middle.
+    let spread = (1.959_964 * 2_f64.sqrt() * (108.0 - 102.0) / 4.0 / 105.0).exp();
+    assert_close(&rows[0]["change_low_pct"], 100.0 * (2.0 / spread - 1.0), 1e-6);
+    assert_close(&rows[0]["change_high_pct"], 100.0 * (2.0 * spread - 1.0), 1e-6);
+    assert_eq!(json!([rows[1]["p_value"], rows[1]["verdict"], rows[1]["change_pct"]]), json!([1.0, "same", 0.0]));
+}
+
+#[test]
+fn five_samples_cannot_clear_one_of_fourteen_layers() {
+    let mut layers = [100_000; 14];
+    layers[3] = 20_000;
+    let base = steady(5, &layers);
+    layers[3] *= 2;
+    let sandbox = with_times(&base, &steady(5, &layers));
+    sandbox.check(
+        "SELECT verdict, count(*), round(max(change_pct)) FROM compare('a', 'b') GROUP BY 1",
+        "too_few_samples,14,100.0",
+    );
+    // With 7 a side the smallest p-value is 0.0022, and 14 times that is under 0.05. With 6 it is 0.0051.
+    check_gate(&sandbox, "a b", 2, &["Gate undecided", "needs 7 steady inferences", "has 5"]);
+}
+
+#[test]
+fn missing_layers_or_no_common_timeline_never_pass() {
+    let (names, full) = (("layer_names.csv", "id,name\n1,x\n2,y\n"), steady(12, &[9000, 1000]));
+    let sandbox = with_runs(&[("t", &full), names], &[("t", &steady(12, &[9000])), names]);
+    sandbox.check(VERDICTS, "x,same | y,removed");
+    check_gate(&sandbox, "a b", 2, &["10.1% of the time", "--gate total"]);
+    check_gate(&sandbox, "a b --gate total", 0, &[]);
+    check_gate(&with_times(&full, &session_of(&[("x", "Relu", 5)])), "a b --gate total", 2, &["share no timeline"]);
+    // Bare ids match only if both runs recorded the same ones.
+    with_times(&full, &steady(12, &[9000])).check("SELECT count(matched_by), count(*) FROM compare('a', 'b')", "0,3");
+}
+
+#[test]
+fn layers_match_by_position_then_name_then_node_then_order() {
+    let matches = |a: &str, b: &str, expected: &str| {
+        let files = |rows: &str| {
+            (
+                steady(1, &vec![1000; rows.split(' ').count()]),
+                (1..)
+                    .zip(rows.split(' '))
+                    .fold("id,name,op_type\n".to_owned(), |all, (id, row)| format!("{all}{id},{row}\n")),
+            )
+        };
+        let (a, b) = (files(a), files(b));
+        let sandbox = with_runs(&[("t", &a.0), ("n", &a.1)], &[("t", &b.0), ("n", &b.1)]);
+        sandbox.check("SELECT layer, candidate_layer, matched_by FROM compare('a', 'b') ORDER BY layer", expected);
+    };
+    matches("p,Conv q,Add", "x,Conv y,Add", "p,x,position | q,y,position");
+    matches("p,Conv q,Conv", "q,Conv p,Conv", "p,p,name | q,q,name");
+    matches(
+        "p,Conv subgraph_(t_vaip_1),Conv u,Add v,Pool w,Pool",
+        "new,Mul subgraph_(t_vaip_9),Conv p,Conv x,Add y,Pool",
+        "new,new, | p,p,name | subgraph_(t_vaip_1),subgraph_(t_vaip_9),node | u,x,order | v,, | w,, | y,y,",
+    );
+}
+
+#[test]
+fn operator_types_survive_a_recompile() {
+    let names = |rows: &str| format!("id,name,op_type\n{rows}");
+    let (a, b) = (steady(9, &[4000, 4000, 2000]), steady(9, &[7900, 3000]));
+    let sandbox = with_runs(
+        &[("t", &a), ("n", &names("1,p,Conv\n2,q,Conv\n3,r,Add\n"))],
+        &[("t", &b), ("n", &names("1,x,Conv\n2,y,Add\n"))],
+    );
+    let output = sandbox.ok("compare a b --by op --format csv");
+    assert_eq!(output, sandbox.query("SELECT * FROM compare_ops('a', 'b') ORDER BY op_type", "csv"));
+    sandbox.check(
+        "SELECT op_type, base_us, verdict FROM compare_ops('a', 'b') ORDER BY 1",
+        "Add,2.005,slower | Conv,8.01,same",
+    );
+}
+
+#[test]
+fn work_that_leaves_the_npu_fails_the_gate_even_if_nothing_is_slower() {
+    let (whole, split) =
+        (session_of(&[("call", "npu", 1000)]), session_of(&[("call", "npu", 900), ("soft", "Softmax", 99)]));
+    let sandbox = with_times(&whole, &split);
+    check_gate(&sandbox, "a b", 1, &["work moved off the NPU: Softmax"]);
+    check_gate(&sandbox, "a b --gate total", 0, &[]);
+    sandbox.check("SELECT name, from_device, to_device FROM compare_moves('b', 'a')", "soft,CPU,NPU");
+    check_gate(&with_times(&whole, &session_of(&[("c", "Conv", 500)])), "a b", 1, &["moved off the NPU"]);
+
+    let (report, times) = (
+        |device| ep_report(&[("x", "Conv", "NPU", &[]), ("y", "Softmax", device, &["x"])], &[], 1),
+        steady(9, &[1000]),
+    );
+    check_gate(
+        &with_runs(&[("t", &times), ("r", &report("NPU"))], &[("t", &times), ("r", &report("CPU"))]),
+        "a b",
+        1,
+        &["Softmax"],
+    );
+}
+
+#[test]
+fn differences_in_conditions_are_warned_about() {
+    let run = |changes: Value| timers(changes, &vaiml(&[&[1000]]));
+    let sandbox = with_times(
+        &run(json!({"clock_freq_MHz": 1250, "power_mode": "turbo"})),
+        &run(json!({"clock_freq_MHz": null, "power_mode": "balanced"})),
+    );
+    sandbox.ok("tag b branch=x");
+    sandbox.check("SELECT key, base, candidate, warning IS NOT NULL FROM compare_properties('a', 'b') ORDER BY key", "branch,,x,false | clock_mhz,1250.0,1000.0,true | clock_source,header,assumed,true | power_mode,turbo,balanced,true");
+    assert_contains(&sandbox.run("compare a b --format csv").err, &["power modes differ", "clock was assumed"]);
+}
+
+#[test]
+fn the_demonstration_reads_well_in_a_terminal_and_a_pull_request() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("ingest @fixtures/demo/baseline --merge --run baseline --model demo");
+    sandbox.ok("ingest @fixtures/demo/candidate --merge --run candidate --model demo");
+    let output = sandbox.run("compare previous latest --fail-on-regression");
+    assert!(
+        output.status == 1 && output.out.starts_with("candidate is slower than baseline: 2.78 ms → 3.13 ms"),
+        "{output:?}"
+    );
+    assert_contains(
+        &output.out,
+        &["1 slower, 4 the same", "is now weights on L3-L2", "optimize_level", "not independent", "Gate failed"],
+    );
+    assert_contains(
+        &sandbox.ok("compare baseline candidate --format markdown"),
+        &["**candidate is slower", "\n\n### Changed", "\n| head_gemm | GemmBfp16 | slower |"],
+    );
+}
+
+#[test]
+fn a_sweep_has_a_column_per_candidate_and_a_nightly_job_a_row_per_model() {
+    let sandbox = Sandbox::new();
+    let runs = [
+        ("n0", "net", 10_000),
+        ("n1", "net", 10_001),
+        ("y0", "yolo", 10_000),
+        ("y1", "yolo", 15_000),
+        ("z1", "zoo", 10_000),
+    ];
+    for (run, model, cycles) in runs {
+        sandbox.write(run, steady(9, &[cycles]));
+        sandbox.ok(&format!(
+            "ingest {run} --model {model} --tag baseline={}",
+            if run.ends_with('0') { "yes" } else { "no" }
+        ));
+    }
+    let table = sandbox.ok("compare n0 n1 y1 --format markdown");
+    assert_contains(&table, &["| layer | base | n1 | y1 |", "| id_1 | 10.01 µs | 0.0% | +50.0% slower |"]);
+
+    let nightly = || {
+        let output = sandbox.run("compare --each-model baseline=yes latest --fail-on-regression --format json");
+        let rows: Vec<Value> = serde_json::from_str(&output.out).unwrap();
+        (
+            output.status,
+            rows.iter()
+                .map(|row| format!("{} {}", row["model"], row["outcome"]).replace('"', ""))
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
+    };
+    assert_eq!(nightly(), (1, "net pass, yolo fail, zoo undecided".to_owned()));
+    sandbox.ok("rm y1");
+    assert_eq!(nightly(), (2, "net pass, yolo undecided, zoo undecided".to_owned()));
+    sandbox.ok("rm y0 z1");
+    assert_eq!(nightly(), (0, "net pass".to_owned()));
+}
