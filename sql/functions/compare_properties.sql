@@ -38,7 +38,7 @@ facts AS (
     JOIN (SELECT DISTINCT run_id, source FROM layer_counters) c ON c.run_id = m.member_id
 ),
 per_side AS (
-    SELECT is_candidate, key, string_agg(value, ', ' ORDER BY value) AS value
+    SELECT is_candidate, key, string_agg(value, ', ' ORDER BY value)::TEXT AS value
     FROM (SELECT DISTINCT * FROM facts WHERE value IS NOT NULL)
     GROUP BY is_candidate, key
 ),

@@ -60,7 +60,7 @@ causes AS (
 ),
 steps AS (
     SELECT item, change_pct, CASE WHEN has_moved THEN CASE WHEN is_slower THEN 'slower' ELSE 'faster' END END AS step,
-           string_agg(cause, ', ' ORDER BY abs(change_us) DESC, cause) AS layers
+           string_agg(cause, ', ' ORDER BY abs(change_us) DESC, cause)::TEXT AS layers
     FROM causes
     GROUP BY item, change_pct, has_moved, is_slower
 )

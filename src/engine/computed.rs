@@ -26,7 +26,9 @@ use crate::store::{RunId, Store};
 
 /// The results computed so far for one statement, by query and scope.
 #[derive(Debug, Default)]
-pub(super) struct Memo(Mutex<HashMap<(String, Option<Scope>), Arc<OnceCell<MemTable>>>>);
+pub(super) struct Memo(Mutex<HashMap<(String, Option<Scope>), Slot>>);
+
+type Slot = Arc<OnceCell<MemTable>>;
 
 #[derive(Debug)]
 pub(super) struct Computed {

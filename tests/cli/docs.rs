@@ -10,9 +10,10 @@ fn every_example_runs() {
     let pages = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut pages: Vec<_> = pages.chain([project("README.md")]).collect();
     pages.sort();
-    let (sandbox, mut examples) = (Sandbox::new(), 0);
+    let mut examples = 0;
     for page in pages {
-        let text = fs::read_to_string(&page).unwrap();
+        let (sandbox, text) = (Sandbox::new(), fs::read_to_string(&page).unwrap());
+        sandbox.ok("ingest @fixtures/demo/baseline/read_ch0.zip --run earlier");
         for (language, block) in text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
             let commands = block.split(['\n', '&']).filter(|_| language == "sh").filter_map(|line| {
                 let line = line.split(" #").next().unwrap().trim();

@@ -6,8 +6,10 @@ use crate::generator::versal::{Capture, Form, Load};
 use crate::sandbox::{Sandbox, assert_contains};
 use crate::synthetic::{ep_report, node, profile, session, session_of, steady, vaiml_table, versal};
 
-/// Each case is a run's name, its files, and the codes of its findings in order.
-fn check(cases: &[(&str, &[(&str, &str)], &str)]) -> Sandbox {
+/// A run's name, its files, and the codes of its findings in order.
+type Case<'a> = (&'a str, &'a [(&'a str, &'a str)], &'a str);
+
+fn check(cases: &[Case]) -> Sandbox {
     let sandbox = Sandbox::new();
     for (run, files, _) in cases {
         files.iter().for_each(|(name, content)| sandbox.write(&format!("{run}/{name}"), content));

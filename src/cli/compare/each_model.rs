@@ -56,7 +56,8 @@ pub(super) fn run(context: &Context, engine: &Engine, arguments: &Arguments, can
         Error::new("no run has a model").help("give one with `ingest --model NAME` or `tag RUN model=NAME`")
     })?;
     let rows = || Rows::from_batches(schema.clone(), batches.clone());
-    let look = Look { is_report: true, detail: Some("reason"), spare: vec!["candidate_run", "base_run"], ..Look::default() };
+    let look =
+        Look { is_report: true, detail: Some("reason"), spare: vec!["candidate_run", "base_run"], ..Look::default() };
     console::unless_closed(context.console.print_rows(rows(), &look))?;
     if !arguments.is_gated() {
         return Ok(Status::Done);
