@@ -12,13 +12,32 @@ pub(crate) struct Error {
     pub(crate) summary: String,
     pub(crate) found: Vec<String>,
     pub(crate) help: Option<String>,
+    pub(crate) place: Option<Box<Place>>,
     /// The reader of standard output went away, which is no failure of ours.
     pub(crate) is_closed_pipe: bool,
 }
 
+/// Where in some SQL the fault lies.
+#[derive(Debug, Clone)]
+pub(crate) struct Place {
+    /// From 1.
+    pub(crate) line: u64,
+    /// That line's text: before the fault, the fault, and after it.
+    pub(crate) parts: [String; 3],
+}
+
+impl Place {
+    /// Lines and columns count from 1, and columns count characters.
+    pub(crate) fn in_text(text: &str, line: u64, column: u64, length: u64) -> Option<Self> {
+        let mut chars = text.lines().nth(usize::try_from(line).ok()?.checked_sub(1)?)?.chars();
+        let lengths = [column.saturating_sub(1) as usize, length as usize, usize::MAX];
+        Some(Self { line, parts: lengths.map(|length| chars.by_ref().take(length).collect()) })
+    }
+}
+
 impl Error {
     pub(crate) fn new(summary: impl Into<String>) -> Self {
-        Self { summary: summary.into(), found: Vec::new(), help: None, is_closed_pipe: false }
+        Self { summary: summary.into(), found: Vec::new(), help: None, place: None, is_closed_pipe: false }
     }
 
     /// Adds a line of evidence.
@@ -30,6 +49,10 @@ impl Error {
     pub(crate) fn help(mut self, remedy: impl Into<String>) -> Self {
         self.help = Some(remedy.into());
         self
+    }
+
+    pub(crate) fn at(self, place: Option<Place>) -> Self {
+        Self { place: place.map(Box::new), ..self }
     }
 
     /// A file operation failed. `action` completes "cannot ...".

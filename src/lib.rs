@@ -5,6 +5,8 @@
 
 mod cli;
 
+mod serve;
+
 mod render;
 
 mod engine;

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
+use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -60,6 +60,26 @@ impl OutputFolder {
         }
         Ok(())
     }
+}
+
+/// Writes one file that begins with `signature`, by which a later export knows it for its own.
+pub(crate) fn write_signed<T>(
+    path: &Path,
+    signature: &str,
+    force: bool,
+    write: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let mut start = vec![0; signature.len()];
+    let is_ours =
+        fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == signature.as_bytes();
+    if path.symlink_metadata().is_ok() && !is_ours && !force {
+        return Err(Error::new(format!("{} exists, and vaisql did not write it", path.display()))
+            .help("write elsewhere with --out, or add --force to replace it"));
+    }
+    let mut draft = BufWriter::new(draft_for(path)?);
+    let written = write(&mut draft)?;
+    draft.into_inner().or_cannot("write", path)?.persist(path).or_cannot("write", path)?;
+    Ok(written)
 }
 
 /// A temporary file that can be renamed to `path`, with the permissions of an ordinary new file.

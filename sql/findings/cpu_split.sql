@@ -20,3 +20,11 @@ SELECT c.run_id, 'warning' AS severity, 'cpu_split' AS code, c.node AS layer,
        c.mean_us AS impact_us
 FROM culprits c
 JOIN partition_summary p ON p.run_id = c.run_id
+UNION ALL
+-- With no edges, only the count of subgraphs shows the cut.
+SELECT p.run_id, 'warning', 'cpu_split', NULL,
+       concat('The model is cut into ', p.npu_subgraphs, ' NPU subgraphs, with ', amount(p.cpu_nodes, 'node'), ' on the CPU. No file says which lie between them.'),
+       'See `vaisql report fallbacks`; ingest vitisai_ep_report.json too, which has the edges.',
+       NULL
+FROM partition_summary p
+WHERE p.npu_subgraphs > 1 AND p.cpu_nodes > 0 AND p.run_id NOT IN (SELECT run_id FROM fallbacks WHERE splits_npu IS NOT NULL)

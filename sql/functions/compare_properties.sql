@@ -3,7 +3,8 @@
 -- key        A tag, a header field, a compiler setting or version, or a fact about the run.
 -- base       Its value in the base; several, if the members of a merged run disagree.
 -- candidate  Its value in the candidate.
--- warning    Why the difference can move times by itself. An assumed clock gets a row even if both have it.
+-- warning    Why the difference can move times by itself. An assumed clock and failed inferences get a
+--            row even if both runs have them.
 WITH
 -- @include parts/sides
 , members AS (
@@ -36,6 +37,12 @@ facts AS (
     SELECT m.is_candidate, 'counters', c.source
     FROM members m
     JOIN (SELECT DISTINCT run_id, source FROM layer_counters) c ON c.run_id = m.member_id
+    UNION ALL
+    SELECT r.is_candidate, 'failed_inferences', concat(s.incomplete_inferences, ' of ', s.total_inferences, ' on ', s.timeline)
+    FROM runs_compared r
+    JOIN run_summary s ON s.run_id = r.run_id
+    WHERE s.incomplete_inferences > 0
+      AND r.is_candidate IN (SELECT m.is_candidate FROM members m JOIN ingest_notes n ON n.run_id = m.member_id WHERE n.code = 'inferences_incomplete')
 ),
 per_side AS (
     SELECT is_candidate, key, string_agg(value, ', ' ORDER BY value)::TEXT AS value
@@ -53,9 +60,10 @@ SELECT key, base, candidate,
                THEN 'A clock was assumed, so times hold only if both ran at one speed. Ingest with --frequency.'
            WHEN key = 'clock_mhz' AND base <> candidate THEN 'The clocks differ, which moves every NPU time even if no cycle count changed.'
            WHEN key = 'device' AND base <> candidate THEN 'The devices differ.'
+           WHEN key = 'failed_inferences' THEN 'Some inferences did not run to the end, and the comparison leaves them out.'
            WHEN key = 'power_mode' THEN 'The power modes differ, which can change speed twofold.'
            WHEN key IN ('counters', 'timelines') OR key LIKE '%profiling%' THEN 'The instrumentation differs, and it costs time.'
        END AS warning
 FROM side_by_side
-WHERE (base IS DISTINCT FROM candidate) OR (key = 'clock_source' AND base LIKE '%assumed%')
+WHERE (base IS DISTINCT FROM candidate) OR key = 'failed_inferences' OR (key = 'clock_source' AND base LIKE '%assumed%')
 ORDER BY warning IS NULL, key

@@ -11,7 +11,7 @@
 -- @title CPU nodes
 -- @rows 30
 -- @detail reason
--- @empty No file shows a node on the CPU. `vaisql report partitioning` says what is known of the graph.
+-- @empty No file names a node on the CPU. `vaisql report partitioning` may still count some.
 SELECT run_id, node, op_type, splits_npu, macs, mean_us, reason
 FROM fallbacks
 WHERE run_id = $run

@@ -20,6 +20,7 @@ WITH counts AS (
 member_counts AS (
     SELECT run_id, member_id, min(inferences) = max(inferences) AS is_even,
            count(*) FILTER (WHERE timeline LIKE 'host%') AS hosts,
+           count(*) FILTER (WHERE timeline LIKE 'npu%') AS npus,
            max(inferences) FILTER (WHERE timeline LIKE 'host%') AS on_host,
            min(inferences) FILTER (WHERE timeline LIKE 'npu%') AS on_npu
     FROM counts
@@ -27,7 +28,7 @@ member_counts AS (
 ),
 pairing AS (
     SELECT run_id, bool_and(is_even AND hosts = 1 AND on_npu IS NOT NULL) AS do_counts_allow,
-           sum(on_host) AS on_host, sum(on_npu) AS on_npu
+           sum(on_host) AS on_host, sum(on_npu) AS on_npu, max(npus) AS npus
     FROM member_counts
     GROUP BY run_id
 ),
@@ -50,18 +51,20 @@ own_inferences AS (
     GROUP BY i.run_id, i.member_id, i.timeline, i.inference, i.duration_ns, i.unattributed_ns
 ),
 means AS (
-    SELECT o.run_id, o.timeline LIKE 'host%' AS is_on_host, p.on_host, p.on_npu,
+    SELECT o.run_id, o.timeline LIKE 'host%' AS is_on_host, p.on_host, p.on_npu, p.npus,
            avg(o.duration_ns) / 1e3 AS total_us, avg(o.unattributed_ns) / 1e3 AS unattributed_us,
            sum(o.cpu_ns) / 1e3 / count(*) AS cpu_us, sum(o.other_ns) / 1e3 / count(*) AS other_us, sum(o.npu_ns) / 1e3 / count(*) AS npu_us,
            CASE WHEN p.do_counts_allow AND bool_and(n.is_complete) THEN avg(n.layers_ns) / 1e3 END AS paired_us
     FROM own_inferences o
     JOIN pairing p ON p.run_id = o.run_id
     LEFT JOIN npu_inferences n ON n.run_id = o.run_id AND n.member_id = o.member_id AND n.inference = o.inference
-    GROUP BY o.run_id, o.timeline, p.do_counts_allow, p.on_host, p.on_npu
+    GROUP BY o.run_id, o.timeline, p.do_counts_allow, p.on_host, p.on_npu, p.npus
 ),
 settled AS (
     SELECT *, (paired_us <= npu_us) IS TRUE AS is_paired,
            CASE
+               WHEN NOT is_on_host AND npus > 1 THEN concat(
+                   'only the first of ', npus, ' NPU timelines; set ONNX Runtime''s enable_profiling to see them in one inference')
                WHEN NOT is_on_host THEN 'NPU timers only; set ONNX Runtime''s enable_profiling to see the host''s part'
                WHEN paired_us <= npu_us THEN 'host and NPU inferences paired by order'
                WHEN npu_us IS NULL THEN 'ONNX Runtime profile'

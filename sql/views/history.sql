@@ -8,7 +8,9 @@
 -- timeline         Its main timeline.
 -- inferences       The steady inferences on it.
 -- median_us        Their median length.
--- previous_run_id  The run before it with the same model and main timeline.
+-- previous_run_id  The last run before it with the same model and a timeline in common.
+-- compared_on      The timeline of the change: the host's if both have one, and otherwise the NPU's.
+--                  Of several, one that became slower comes first, and then the largest change.
 -- change_pct       How much slower it is than that run.
 -- step             `slower` or `faster`, when `compare_total` would say so.
 -- layers           For a step, the layers behind it: up to three, matched by name.
@@ -21,18 +23,26 @@ WITH standing AS (
     WHERE r.run_id IN (SELECT run_id FROM run_members)
       AND r.run_id NOT IN (SELECT member_id FROM run_members WHERE member_id <> run_id)
 ),
-chained AS (
-    SELECT *,
-           CASE WHEN model IS NOT NULL AND median_us IS NOT NULL THEN
-               lag(run_id) OVER (PARTITION BY model, timeline, median_us IS NULL ORDER BY placed_at, ingested_at)
-           END AS previous_run_id,
-           row_number() OVER (PARTITION BY model ORDER BY placed_at, ingested_at)::BIGINT - 1 AS ordinal
+in_order AS (
+    SELECT *, row_number() OVER (PARTITION BY model ORDER BY placed_at, ingested_at)::BIGINT - 1 AS ordinal
     FROM standing
 ),
+chained AS (
+    SELECT p.run_id, s.timeline, lag(p.run_id) OVER own AS previous_run_id, lag(p.ordinal) OVER own AS previous_ordinal
+    FROM in_order p
+    JOIN run_summary s ON s.run_id = p.run_id
+    WHERE p.model IS NOT NULL AND s.inferences > 0
+    WINDOW own AS (PARTITION BY p.model, s.timeline ORDER BY p.ordinal)
+),
+pairs AS (
+    SELECT run_id, timeline, previous_run_id, concat_ws(' ', timeline, run_id) AS item
+    FROM chained
+    WHERE previous_run_id IS NOT NULL
+    QUALIFY rank() OVER (PARTITION BY run_id ORDER BY previous_ordinal DESC, timeline LIKE 'host%' DESC) = 1
+),
 links AS (
-    SELECT c.run_id AS item, c.timeline, s.is_candidate, CASE WHEN s.is_candidate THEN c.run_id ELSE c.previous_run_id END AS run_id
-    FROM chained c CROSS JOIN (VALUES (false), (true)) AS s(is_candidate)
-    WHERE c.previous_run_id IS NOT NULL
+    SELECT p.item, p.timeline, s.is_candidate, CASE WHEN s.is_candidate THEN p.run_id ELSE p.previous_run_id END AS run_id
+    FROM pairs p CROSS JOIN (VALUES (false), (true)) AS s(is_candidate)
 ),
 samples AS (
     SELECT l.item AS family, l.item, l.is_candidate, i.duration_ns AS ns
@@ -45,12 +55,13 @@ samples AS (
            sum(CASE WHEN l.is_candidate THEN s.median_us ELSE -s.median_us END) AS change_us
     FROM links l
     JOIN layer_stats s ON s.run_id = l.run_id
+    WHERE s.timeline = l.timeline OR l.timeline LIKE 'host%'
     GROUP BY l.item, s.timeline, s.layer
     -- The host's NPU call only repeats the NPU's own layers.
     QUALIFY NOT (s.timeline LIKE 'host%' AND max(s.device) = 'NPU' AND bool_or(s.timeline LIKE 'npu%') OVER (PARTITION BY l.item))
 ),
 causes AS (
-    SELECT t.item, t.change_pct, t.has_moved, t.candidate_us > t.base_us AS is_slower, c.change_us,
+    SELECT t.item, t.change_pct, t.candidate_us - t.base_us AS total_change_us, t.has_moved, t.candidate_us > t.base_us AS is_slower, c.change_us,
            CASE WHEN t.has_moved AND c.change_us / nullif(t.candidate_us - t.base_us, 0) >= 0.1
                THEN concat(c.layer, CASE WHEN c.change_us > 0 THEN ' +' ELSE ' ' END, duration(c.change_us))
            END AS cause
@@ -59,13 +70,19 @@ causes AS (
     QUALIFY row_number() OVER (PARTITION BY t.item ORDER BY c.change_us * (t.candidate_us - t.base_us) DESC, c.layer) <= 3
 ),
 steps AS (
-    SELECT item, change_pct, CASE WHEN has_moved THEN CASE WHEN is_slower THEN 'slower' ELSE 'faster' END END AS step,
+    SELECT item, change_pct, total_change_us, CASE WHEN has_moved THEN CASE WHEN is_slower THEN 'slower' ELSE 'faster' END END AS step,
            string_agg(cause, ', ' ORDER BY abs(change_us) DESC, cause)::TEXT AS layers
     FROM causes
-    GROUP BY item, change_pct, has_moved, is_slower
+    GROUP BY item, change_pct, total_change_us, has_moved, is_slower
+),
+changes AS (
+    SELECT p.run_id, p.previous_run_id, p.timeline AS compared_on, s.change_pct, s.step, s.layers
+    FROM pairs p
+    JOIN steps s ON s.item = p.item
+    QUALIFY row_number() OVER (PARTITION BY p.run_id ORDER BY s.step DESC NULLS LAST, abs(s.total_change_us) DESC, p.timeline) = 1
 )
-SELECT c.run_id, c.model, c.captured_at, g.tags, c.timeline, c.inferences, c.median_us, c.previous_run_id,
-       s.change_pct, s.step, s.layers, c.ordinal
-FROM chained c
-LEFT JOIN steps s ON s.item = c.run_id
-LEFT JOIN run_tags g ON g.run_id = c.run_id
+SELECT p.run_id, p.model, p.captured_at, g.tags, p.timeline, p.inferences, p.median_us, c.previous_run_id, c.compared_on,
+       c.change_pct, c.step, c.layers, p.ordinal
+FROM in_order p
+LEFT JOIN changes c ON c.run_id = p.run_id
+LEFT JOIN run_tags g ON g.run_id = p.run_id

@@ -27,7 +27,13 @@
 -- A condition on a counter that was not measured is NULL, and so does not apply.
 --
 -- @compute once
-WITH largest AS (
+WITH traced AS (
+    SELECT DISTINCT m.run_id AS traced_run
+    FROM run_members m
+    JOIN layer_counters c ON c.run_id = m.member_id
+    WHERE c.counter LIKE '%stall'
+),
+largest AS (
     SELECT *,
            greatest(memory_stall_pct, stream_stall_pct, cascade_stall_pct, lock_stall_pct) AS largest_pct,
            greatest(ifm_wait_pct, weights_wait_pct) AS operand_pct,
@@ -37,6 +43,7 @@ WITH largest AS (
                     - coalesce(cascade_stall_pct, 0) - coalesce(lock_stall_pct, 0)
            END AS unexplained_pct
     FROM layer_shares
+    LEFT JOIN traced ON traced_run = run_id
 ),
 judged AS (
     SELECT *,
@@ -66,7 +73,10 @@ SELECT run_id, timeline, layer, bound,
        concat(CASE
            WHEN stall_pct IS NULL THEN concat(
                coalesce(limited_read || ', but no', limited_write || ', but no', 'No'),
-               ' core stall was measured; set aie_tile to compute_io_bound', config)
+               ' core stall was measured',
+               CASE WHEN traced_run IS NULL THEN concat('; set aie_tile to compute_io_bound', config)
+                    ELSE concat(' in a steady inference of this layer; the run''s counters cover only the warm-up or other layers, ',
+                                'or did not line up with the timers') END)
            WHEN bound = 'compute' THEN concat(stalls, ', under the ', percent(setting('stall_pct')), ' threshold')
            WHEN bound = 'unknown' THEN concat(
                stalls, ', but not every kind of stall was measured; set aie_tile to compute_io_bound', config)

@@ -1,8 +1,8 @@
 //! What a command says about the runs it made: what was found, the headline latency, the notes,
 //! and what to try next.
 
+use super::Context;
 use super::console::{self, as_argument};
-use super::{Context, report};
 use crate::engine::{Engine, Rows, Value};
 use crate::error::Result;
 use crate::ingest::{Change, Outcome};
@@ -24,7 +24,7 @@ pub(super) fn runs(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> 
 fn as_text(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<()> {
     let mut told = Vec::new();
     for outcome in outcomes {
-        let summary = Page::read(engine.report(report::find("summary")?, &[&outcome.run])?)?;
+        let summary = Page::read(engine.report(engine.library().report("summary")?, &[&outcome.run])?)?;
         context.console.print(&(heading(context, outcome)? + &latencies(&summary)))?;
         tell_notes(engine, outcome, &mut told)?;
     }
@@ -35,7 +35,7 @@ fn as_text(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<(
 fn as_rows(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<()> {
     let (mut schema, mut batches, mut told) = (None, Vec::new(), Vec::new());
     for outcome in outcomes {
-        let rows = engine.report(report::find("summary")?, &[&outcome.run])?;
+        let rows = engine.report(engine.library().report("summary")?, &[&outcome.run])?;
         schema = Some(rows.schema());
         batches.extend(rows.collect::<Result<Vec<_>>>()?);
         if outcome.change == Change::Unchanged {
@@ -48,9 +48,9 @@ fn as_rows(context: &Context, engine: &Engine, outcomes: &[Outcome]) -> Result<(
 
 /// The passes of one model tend to have the same notes, and each is told once.
 fn tell_notes(engine: &Engine, outcome: &Outcome, told: &mut Vec<[Value; 3]>) -> Result<()> {
-    let notes = report::find("notes")?;
-    let Page { columns, rows } = Page::read(engine.report(notes, &[&outcome.run])?)?;
-    let mut page = Page { columns, rows: Vec::new() };
+    let notes = engine.library().report("notes")?;
+    let Page { columns, rows, .. } = Page::read(engine.report(notes, &[&outcome.run])?)?;
+    let mut page = Page::new(columns, Vec::new());
     for row in rows.into_iter().filter(|_| outcome.change != Change::Unchanged) {
         let [severity, member, code, file, message] =
             ["severity", "member_id", "code", "file", "message"].map(|column| page.get(&row, column).clone());
@@ -129,4 +129,23 @@ fn next_step(context: &Context, engine: &Engine, run: &RunId) -> Result<String> 
     let store =
         if is_default { String::new() } else { format!(" --store \"{}\"", printable(&root.display().to_string())) };
     Ok(format!("Next: vaisql report {report} --run {}{store}\n", as_argument(run)))
+}
+
+/// Runs a command that may replace or remove a merged run. Its members stay, since they may have
+/// been ingested for their own sake, and the user is told that they count as runs again.
+pub(super) fn freed_by<T>(context: &Context, command: impl FnOnce() -> Result<T>) -> Result<T> {
+    let held = context.store.snapshot().and_then(|store| Ok(store.holders(&store.runs()?))).unwrap_or_default();
+    let outcome = command()?;
+    if !held.is_empty() {
+        let runs = context.store.snapshot()?.selectable()?;
+        let freed: Vec<&str> =
+            runs.iter().filter(|run| held.contains_key(&run.id)).map(|run| run.id.as_str()).collect();
+        if !freed.is_empty() {
+            console::tell(&format!(
+                "note: former members of a merged run now count as runs of their own, in history and for selectors\n  help: to drop them, run `vaisql rm {}`\n",
+                freed.join(" ")
+            ));
+        }
+    }
+    Ok(outcome)
 }

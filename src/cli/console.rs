@@ -1,8 +1,11 @@
 //! Standard output and standard error.
 
+use std::fs::File;
 use std::io::{self, IsTerminal, Seek, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
 
 use crate::engine::Rows;
 use crate::error::{Error, Result};
@@ -11,6 +14,9 @@ use crate::store::RunId;
 
 /// A result larger than this waits on disk until it is complete.
 const SPOOL_BYTES: usize = 32 << 20;
+
+/// The file that stands in for standard output, after the shell's `.output`.
+static REDIRECT: Mutex<Option<File>> = Mutex::new(None);
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Console {
@@ -24,6 +30,9 @@ impl Console {
 
     /// Asked anew each time, since a terminal can be resized.
     pub(super) fn target(self) -> Target {
+        if is_redirected() {
+            return Target { format: self.format, ..Target::default() };
+        }
         let size = terminal_size::terminal_size_of(io::stdout());
         Target { format: self.format, width: width(size), is_terminal: io::stdout().is_terminal() }
     }
@@ -33,18 +42,12 @@ impl Console {
     pub(super) fn print_rows(self, rows: Rows, look: &Look) -> Result<()> {
         let mut spool = tempfile::spooled_tempfile(SPOOL_BYTES);
         render::write(rows, look, self.target(), &mut spool)?;
-        let mut out: Box<dyn Write> = if self.format == Format::Table {
-            Box::new(anstream::stdout().lock())
-        } else {
-            Box::new(io::stdout().lock())
-        };
-        spool.rewind().and_then(|()| io::copy(&mut spool, &mut out)).and_then(|_| out.flush()).map_err(Error::output)
+        spool.rewind().and_then(|()| copy_out(&mut spool, self.format == Format::Table)).map_err(Error::output)
     }
 
     /// Prints text that may hold styles. Anything from a capture must be `printable` already.
     pub(super) fn print(self, text: &str) -> Result<()> {
-        let mut out = anstream::stdout().lock();
-        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::output)
+        copy_out(&mut text.as_bytes(), true).map_err(Error::output)
     }
 
     pub(super) fn print_title(self, title: &str) -> Result<()> {
@@ -82,6 +85,30 @@ impl Console {
     }
 }
 
+pub(super) fn redirect(file: Option<File>) {
+    *redirection() = file;
+}
+
+pub(super) fn is_redirected() -> bool {
+    redirection().is_some()
+}
+
+fn redirection() -> MutexGuard<'static, Option<File>> {
+    REDIRECT.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Styles are kept only for a terminal that wants them.
+fn copy_out(text: &mut dyn io::Read, has_styles: bool) -> io::Result<()> {
+    let mut redirection = redirection();
+    let mut out: Box<dyn Write> = match (redirection.as_mut(), has_styles) {
+        (Some(file), true) => Box::new(anstream::StripStream::new(file)),
+        (Some(file), false) => Box::new(file),
+        (None, true) => Box::new(anstream::stdout().lock()),
+        (None, false) => Box::new(io::stdout().lock()),
+    };
+    io::copy(text, &mut out).and_then(|_| out.flush())
+}
+
 /// For output after which there is still work to do, or a status to give.
 pub(super) fn unless_closed(printed: Result<()>) -> Result<()> {
     printed.or_else(|error| if error.is_closed_pipe { Ok(()) } else { Err(error) })
@@ -97,8 +124,29 @@ pub(super) fn tell(text: &str) {
 }
 
 pub(super) fn show_error(error: &Error) {
-    let (style, width) = (render::severity_style("error"), error_target().width);
-    let mut text = format!("{style}error{style:#}: {}\n", printable(&error.summary));
+    show("error", error);
+}
+
+/// For a fault that stops nothing.
+pub(super) fn show_warning(error: &Error) {
+    show("warning", error);
+}
+
+fn show(severity: &str, error: &Error) {
+    let (style, width) = (render::severity_style(severity), error_target().width);
+    let mut text = format!("{style}{severity}{style:#}: {}\n", printable(&error.summary));
+    if let Some(place) = &error.place {
+        // Of a long line, only what is near the fault.
+        let [before, fault, after] =
+            place.parts.each_ref().map(|part| printable(&part.replace('\t', " ")).into_owned());
+        let before = &before[before.char_indices().rev().nth(49).map_or(0, |(at, _)| at)..];
+        let (lead, after) = (format!("  line {}: {before}", place.line), after.chars().take(24).collect::<String>());
+        text += &format!(
+            "{lead}{fault}{after}\n{}{style}{}{style:#}\n",
+            " ".repeat(lead.width()),
+            "^".repeat(fault.width().max(1))
+        );
+    }
     let found =
         error.found.iter().enumerate().map(|(at, line)| (if at == 0 { "  found: " } else { "         " }, line));
     for (lead, line) in found.chain(error.help.iter().map(|help| ("  help:  ", help))) {

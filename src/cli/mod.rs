@@ -4,6 +4,7 @@
 mod announce;
 mod collect;
 mod compare;
+mod completions;
 mod console;
 mod export;
 mod ingest;
@@ -14,6 +15,7 @@ mod query;
 mod report;
 mod rm;
 mod runs;
+mod serve;
 mod shell;
 mod tag;
 mod trace_options;
@@ -54,6 +56,9 @@ struct Globals {
     /// Change a threshold that the views use, such as outlier_pct=10
     #[arg(long = "set", global = true, value_name = "NAME=VALUE", value_parser = parse_pair)]
     settings: Vec<(String, String)>,
+    /// The memory that queries may use before they spill to disk, such as 500M or 8G
+    #[arg(long, global = true, env = "VAISQL_MEMORY_LIMIT", default_value = "2G", value_name = "SIZE", value_parser = parse_size)]
+    memory_limit: usize,
 }
 
 #[derive(Subcommand)]
@@ -82,6 +87,10 @@ enum Command {
     Tag(tag::Arguments),
     /// Remove runs
     Rm(rm::Arguments),
+    /// Let BI tools and other PostgreSQL clients query the store
+    Serve(serve::Arguments),
+    /// Print a completion script for bash, zsh, fish or PowerShell
+    Completions(completions::Arguments),
 }
 
 /// How a command that was carried out ended.
@@ -94,15 +103,18 @@ enum Status {
 }
 
 /// What every command works with.
+#[derive(Clone)]
 struct Context {
     store: Store,
     console: Console,
-    settings: Vec<(String, String)>,
+    options: engine::Options,
 }
 
 impl Context {
     fn engine(&self) -> Result<Engine> {
-        Engine::new(&self.store, &self.settings)
+        let engine = Engine::new(&self.store, &self.options)?;
+        engine.library().problems.iter().for_each(console::show_warning);
+        Ok(engine)
     }
 }
 
@@ -124,25 +136,43 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {
-    let context = Context {
-        store: Store::open(&globals.store)?,
-        console: Console::new(globals.format),
-        settings: globals.settings,
-    };
-    match command.unwrap_or(Command::Shell) {
-        Command::Ingest(arguments) => ingest::run(&context, arguments),
-        Command::Report(arguments) => report::run(&context, &arguments),
-        Command::Query(arguments) => query::run(&context, arguments),
-        Command::Shell => shell::run(&context),
-        Command::Compare(arguments) => compare::run(&context, &arguments),
-        Command::Merge(arguments) => merge::run(&context, arguments),
-        Command::Export(arguments) => export::run(&context, &arguments),
-        Command::Profile(arguments) => profile::run(&context, arguments),
-        Command::Collect(arguments) => collect::run(&context, &arguments),
-        Command::Runs => runs::run(&context),
-        Command::Tag(arguments) => tag::run(&context, &arguments),
-        Command::Rm(arguments) => rm::run(&context, &arguments),
+    let options =
+        engine::Options { settings: globals.settings, memory_bytes: globals.memory_limit, catches_interrupt: false };
+    let context = Context { store: Store::open(&globals.store)?, console: Console::new(globals.format), options };
+    command.unwrap_or(Command::Shell).run(&context)
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Status> {
+        match self {
+            Self::Ingest(arguments) => announce::freed_by(context, || ingest::run(context, arguments)),
+            Self::Report(arguments) => report::run(context, &arguments),
+            Self::Query(arguments) => query::run(context, arguments),
+            Self::Shell => shell::run(context),
+            Self::Compare(arguments) => compare::run(context, &arguments),
+            Self::Merge(arguments) => announce::freed_by(context, || merge::run(context, arguments)),
+            Self::Export(arguments) => export::run(context, &arguments),
+            Self::Profile(arguments) => profile::run(context, arguments),
+            Self::Collect(arguments) => collect::run(context, &arguments),
+            Self::Runs => runs::run(context),
+            Self::Tag(arguments) => tag::run(context, &arguments),
+            Self::Rm(arguments) => announce::freed_by(context, || rm::run(context, &arguments)),
+            Self::Serve(arguments) => serve::run(context, arguments),
+            Self::Completions(arguments) => completions::run(context, &arguments),
+        }
     }
+}
+
+fn parse_size(text: &str) -> Result<usize, &'static str> {
+    let text = text.to_uppercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit.trim_end_matches(['B', 'I']));
+    let bytes =
+        number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32));
+    bytes
+        .filter(|bytes| *bytes >= 1e6)
+        .map(|bytes| bytes as usize)
+        .ok_or("give a size of 1M or more, such as 500M or 8G")
 }
 
 fn parse_pair(text: &str) -> Result<(String, String), &'static str> {

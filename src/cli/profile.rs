@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::export::{self, Listing};
+use super::export;
+use super::export::vaiprofile::{self, Listing};
 use super::ingest::{self, Reading};
 use super::{Context, Status, announce};
 use crate::error::{Error, Result};
@@ -59,17 +60,17 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     let names = PER_CAPTURE.map(|(view, _)| format!("{view}.csv"));
     folders.iter().try_for_each(|folder| folder.check(names.iter().map(String::as_str)))?;
     let merged_results = is_report.then(|| OutputFolder::new(root.join("merged_results"), force));
-    merged_results.iter().try_for_each(|folder| folder.check(export::vaiprofile_names().iter().map(String::as_str)))?;
+    merged_results.iter().try_for_each(|folder| folder.check(vaiprofile::names().iter().map(String::as_str)))?;
 
     let engine = context.engine()?;
     let (outcomes, status) =
         if captures > 1 { ingest::ingest_and_merge } else { ingest::ingest_all }(context, &archives, &options)?;
     if let Some(last) = outcomes.last().filter(|_| status == Status::Done) {
         if let Some(folder) = merged_results {
-            export::write(context, folder, &export::vaiprofile_files(&engine, &last.run)?)?;
+            export::write(context, folder, &vaiprofile::files(&engine, &last.run)?)?;
         }
         for (folder, outcome) in folders.into_iter().zip(&outcomes) {
-            export::write(context, folder, &export::view_files(&engine, &outcome.run, &PER_CAPTURE)?)?;
+            export::write(context, folder, &vaiprofile::view_files(&engine, &outcome.run, &PER_CAPTURE)?)?;
         }
     }
     announce::runs(context, &engine, &outcomes).map(|()| status)

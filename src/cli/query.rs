@@ -44,6 +44,6 @@ pub(super) fn standard_input() -> Result<String> {
 }
 
 /// Windows editors and PowerShell add a byte-order mark, or write UTF-16.
-fn decode(bytes: &[u8]) -> String {
+pub(super) fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }

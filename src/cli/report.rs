@@ -2,11 +2,10 @@
 
 use super::console::{self, Console};
 use super::{Context, Status};
-use crate::engine::{self, Engine, SqlFile, quote};
+use crate::engine::{Engine, SqlFile, quote};
 use crate::error::{Error, Result};
 use crate::render::{self, Look, Page};
 use crate::store::{RunId, Snapshot};
-use crate::wording::nearest;
 
 #[derive(clap::Args, Default)]
 pub(super) struct Arguments {
@@ -33,26 +32,16 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
     show(context.console, &context.engine()?, arguments).map(|()| Status::Done)
 }
 
-pub(super) fn find(name: &str) -> Result<&'static SqlFile> {
-    let names = || engine::reports().iter().map(|report| report.name);
-    engine::reports().iter().find(|report| report.name == name).ok_or_else(|| {
-        Error::new(format!("there is no report named {name}")).help(match nearest(name, names()) {
-            Some(near) => format!("did you mean {near}?"),
-            None => format!("the reports are {}; give a run with --run", names().collect::<Vec<_>>().join(", ")),
-        })
-    })
-}
-
-pub(super) fn show(console: Console, engine: &Engine, arguments: &Arguments) -> Result<()> {
+fn show(console: Console, engine: &Engine, arguments: &Arguments) -> Result<()> {
     let Some(name) = &arguments.name else {
         return list(
             console,
             engine,
             ["report", "purpose"],
-            engine::reports().iter().map(|report| [report.name.to_owned(), report.purpose()]),
+            engine.library().reports.iter().map(|report| [report.name.to_owned(), report.purpose()]),
         );
     };
-    let report = find(name)?;
+    let report = engine.library().report(name)?;
     let runs = choose_runs(&engine.store().snapshot()?, report, arguments)?;
     let runs: Vec<&RunId> = runs.iter().collect();
     if !console.format.is_for_people() {
@@ -60,7 +49,7 @@ pub(super) fn show(console: Console, engine: &Engine, arguments: &Arguments) -> 
             .print_rows(engine.report(report, &runs)?.first(arguments.limit.unwrap_or(usize::MAX)), &Look::default());
     }
     for (at, name) in report.directive("sections").unwrap_or(report.name).split(", ").enumerate() {
-        let section = find(name)?;
+        let section = engine.library().report(name)?;
         let (title, mut look) = (section.directive("title").unwrap_or(name), Look::of(section));
         let (page, preview) = (
             Page::read(engine.report(section, &runs)?)?,

@@ -2,17 +2,20 @@
 //! when a query names it.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use datafusion::catalog::{MemorySchemaProvider, SchemaProvider, TableProvider};
-use datafusion::common::{Result, internal_datafusion_err, plan_err};
-use datafusion::datasource::{TableType, ViewTable};
+use datafusion::common::{Result, internal_datafusion_err, plan_datafusion_err, plan_err};
+use datafusion::datasource::{MemTable, TableType, ViewTable, provider_as_source};
 use datafusion::execution::SessionState;
+use datafusion::logical_expr::LogicalPlanBuilder;
 
+use super::SqlFile;
 use super::computed::Computed;
-use super::library::{self, relations};
+use super::library::{DESCRIPTIONS, Library};
 use super::table::StoreTable;
 use crate::schema::Table;
 use crate::store::Store;
@@ -20,84 +23,101 @@ use crate::store::Store;
 /// The session owns the schema, so the schema may hold it only weakly.
 pub(super) type SessionSource = Box<dyn Fn() -> Option<SessionState> + Send + Sync>;
 
+/// A view that is being planned has no provider yet.
+type Planned = HashMap<&'static str, Option<Arc<dyn TableProvider>>>;
+
 pub(super) struct StoreSchema {
     store: Store,
+    library: Arc<Library>,
     session: SessionSource,
-    planned: Mutex<HashMap<&'static str, Arc<dyn TableProvider>>>,
+    planned: Mutex<Planned>,
     /// What `CREATE VIEW` and `CREATE TABLE` make. It lasts for the session.
     temporary: MemorySchemaProvider,
 }
 
 impl StoreSchema {
-    pub(super) fn new(store: Store, session: SessionSource) -> Self {
-        Self { store, session, planned: Mutex::default(), temporary: MemorySchemaProvider::new() }
+    pub(super) fn new(store: Store, library: Arc<Library>, session: SessionSource) -> Self {
+        Self { store, library, session, planned: Mutex::default(), temporary: MemorySchemaProvider::new() }
     }
 
-    fn planned(&self) -> MutexGuard<'_, HashMap<&'static str, Arc<dyn TableProvider>>> {
+    async fn plan(&self, view: &SqlFile) -> Result<Arc<dyn TableProvider>> {
+        let (session, sql) =
+            ((self.session)().ok_or_else(|| internal_datafusion_err!("the session has ended"))?, view.with(&[]));
+        Ok(if view.directive("compute") == Some("once") {
+            Arc::new(Computed::plan(&session, self.store.clone(), sql, Vec::new()).await?)
+        } else {
+            Arc::new(ViewTable::new(session.create_logical_plan(&sql).await?, Some(sql)))
+        })
+    }
+
+    fn planned(&self) -> MutexGuard<'_, Planned> {
         self.planned.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn is_built_in(name: &str) -> bool {
-    Table::named(name).is_some() || library::view(name).is_some()
 }
 
 #[async_trait]
 impl SchemaProvider for StoreSchema {
     fn table_names(&self) -> Vec<String> {
-        relations()
-            .iter()
-            .filter(|relation| is_built_in(relation.name))
-            .map(|relation| relation.name.to_owned())
-            .chain(self.temporary.table_names())
-            .collect()
+        let names =
+            self.library.relations().into_iter().map(|relation| relation.name).filter(|name| self.library.has(name));
+        names.map(str::to_owned).chain(self.temporary.table_names()).collect()
     }
 
     async fn table(&self, name: &str) -> Result<Option<Arc<dyn TableProvider>>> {
         if let Some(table) = Table::named(name) {
             return Ok(Some(Arc::new(StoreTable::new(self.store.clone(), table))));
         }
-        let Some(view) = library::view(name) else {
+        if name == DESCRIPTIONS {
+            let rows = self.library.descriptions()?;
+            let scan = LogicalPlanBuilder::scan(
+                name,
+                provider_as_source(Arc::new(MemTable::try_new(rows.schema(), vec![vec![rows]])?)),
+                None,
+            )?;
+            return Ok(Some(Arc::new(ViewTable::new(scan.build()?, None))));
+        }
+        let Some(view) = self.library.view(name) else {
             return self.temporary.table(name).await;
         };
-        if let Some(planned) = self.planned().get(name) {
-            return Ok(Some(Arc::clone(planned)));
+        match self.planned().entry(view.name) {
+            Entry::Occupied(planned) => {
+                return planned
+                    .get()
+                    .clone()
+                    .map(Some)
+                    .ok_or_else(|| plan_datafusion_err!("{name} is built on itself"));
+            }
+            Entry::Vacant(unplanned) => drop(unplanned.insert(None)),
         }
-        let session = (self.session)().ok_or_else(|| internal_datafusion_err!("the session has ended"))?;
-        let sql = view.with(&[]);
-
-        let planned: Arc<dyn TableProvider> = if view.directive("compute") == Some("once") {
-            Arc::new(Computed::plan(&session, self.store.clone(), sql, Vec::new()).await?)
-        } else {
-            Arc::new(ViewTable::new(session.create_logical_plan(&sql).await?, Some(sql)))
-        };
-        self.planned().insert(view.name, Arc::clone(&planned));
-        Ok(Some(planned))
+        let planned = self.plan(view).await;
+        self.planned().remove(name);
+        self.planned().extend(planned.as_ref().ok().map(|planned| (view.name, Some(Arc::clone(planned)))));
+        planned.map(Some)
     }
 
     async fn table_type(&self, name: &str) -> Result<Option<TableType>> {
-        if library::view(name).is_some() {
+        if self.library.view(name).is_some() {
             return Ok(Some(TableType::View));
         }
         Ok(self.table(name).await?.map(|table| table.table_type()))
     }
 
     fn register_table(&self, name: String, table: Arc<dyn TableProvider>) -> Result<Option<Arc<dyn TableProvider>>> {
-        if is_built_in(&name) {
+        if self.library.has(&name) {
             return plan_err!("{name} is built in; choose another name");
         }
         self.temporary.register_table(name, table)
     }
 
     fn deregister_table(&self, name: &str) -> Result<Option<Arc<dyn TableProvider>>> {
-        if is_built_in(name) {
+        if self.library.has(name) {
             return plan_err!("{name} is built in; `vaisql rm` removes runs");
         }
         self.temporary.deregister_table(name)
     }
 
     fn table_exist(&self, name: &str) -> bool {
-        is_built_in(name) || self.temporary.table_exist(name)
+        self.library.has(name) || self.temporary.table_exist(name)
     }
 }
 

@@ -12,7 +12,7 @@ use arrow::datatypes::SchemaRef;
 use arrow::record_batch::RecordBatch;
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
-use datafusion::common::{Result, internal_datafusion_err};
+use datafusion::common::Result;
 use datafusion::dataframe::DataFrame;
 use datafusion::datasource::{MemTable, TableType};
 use datafusion::execution::SessionState;
@@ -98,10 +98,7 @@ impl TableProvider for Computed {
         filters: &[Expr],
         _: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let state: &SessionState = session
-            .as_any()
-            .downcast_ref()
-            .ok_or_else(|| internal_datafusion_err!("the session is of an unknown kind"))?;
+        let state = super::session::state_of(session)?;
         let scope = self.scope(session, filters).map_err(external)?;
         let memo = session.config().get_extension::<Memo>().unwrap_or_default();
         let cell = Arc::clone(

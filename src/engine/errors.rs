@@ -1,26 +1,31 @@
-//! Rewords DataFusion's errors, so that a user's mistake reads differently from a fault.
+//! Rewords DataFusion's errors, so that a user's mistake reads differently from a fault, points at
+//! its place, and comes with the nearest name.
 
+use datafusion::common::SchemaError;
 use datafusion::error::DataFusionError;
 use datafusion::sql::sqlparser::parser::ParserError;
 
-use super::relations;
-use crate::error::Error;
-use crate::wording::nearest;
+use super::Library;
+use crate::error::{Error, Place};
+use crate::wording::{nearest, some_of};
 
-pub(super) fn explain(cause: &DataFusionError) -> Error {
+pub(super) fn explain(cause: &DataFusionError, sql: &str, library: &Library) -> Error {
     let root = cause.find_root();
-    match root {
-        DataFusionError::External(inner) => inner.downcast_ref().cloned().unwrap_or_else(|| failed(root)),
-        DataFusionError::SQL(syntax, _) => Error::new("the SQL does not parse").found(match syntax.as_ref() {
-            ParserError::ParserError(message) | ParserError::TokenizerError(message) => message.clone(),
-            ParserError::RecursionLimitExceeded => "it is nested too deeply".to_owned(),
-        }),
+    let error = match root {
+        DataFusionError::External(inner) => return inner.downcast_ref().cloned().unwrap_or_else(|| failed(root)),
+        DataFusionError::SQL(..) => return syntax(cause, sql),
         DataFusionError::Plan(message) => {
-            unknown_table(message).unwrap_or_else(|| lines("the query is not valid", message))
+            match message.strip_prefix("table 'vaisql.public.").and_then(|rest| rest.strip_suffix("' not found")) {
+                Some(name) => library.unknown_relation(name),
+                None => lines("the query is not valid", message),
+            }
         }
-        DataFusionError::SchemaError(..) => {
-            lines("the query is not valid", &root.message()).help("`.describe NAME` in the shell explains every column")
+        DataFusionError::SchemaError(problem, _) => {
+            unknown_column(problem).unwrap_or_else(|| lines("the query is not valid", &root.message()))
         }
+        DataFusionError::ResourcesExhausted(_) => Error::new("the query needs more memory than the limit allows")
+            .found("sorts and aggregates spill to disk, but joins, windows and medians cannot")
+            .help("raise --memory-limit, or ask about fewer runs with WHERE run_id = '...'"),
         DataFusionError::ParquetError(_) | DataFusionError::ObjectStore(_) => {
             lines("a Parquet file cannot be read or written", &cause.to_string())
                 .help("if it is in the store, remove its run with `vaisql rm` and ingest it again")
@@ -29,7 +34,32 @@ pub(super) fn explain(cause: &DataFusionError) -> Error {
             lines("the query engine failed", message).help("this is a bug; please report it with the query")
         }
         _ => failed(root),
-    }
+    };
+    let span = cause.iter().find_map(|cause| cause.diagnostic()?.span);
+    let length = |start: datafusion::common::Location, end: datafusion::common::Location| {
+        if start.line == end.line { end.column.saturating_sub(start.column) } else { 1 }
+    };
+    error
+        .at(span.and_then(|span| Place::in_text(sql, span.start.line, span.start.column, length(span.start, span.end))))
+}
+
+/// The parser gives its place only in words, and none at the end of the text.
+pub(super) fn syntax(cause: &DataFusionError, sql: &str) -> Error {
+    let message = match cause.find_root() {
+        DataFusionError::SQL(syntax, _) => match syntax.as_ref() {
+            ParserError::ParserError(message) | ParserError::TokenizerError(message) => message.clone(),
+            ParserError::RecursionLimitExceeded => "it is nested too deeply".to_owned(),
+        },
+        other => other.message().into_owned(),
+    };
+    let (what, place) = message.rsplit_once(" at Line: ").unwrap_or((&message, ""));
+    let stated = place.split_once(", Column: ").and_then(|(line, column)| line.parse().ok().zip(column.parse().ok()));
+    let at_the_end =
+        || sql.trim_end().lines().zip(1..).last().map(|(text, line)| (line, text.chars().count() as u64 + 1));
+    let place = stated.or_else(|| at_the_end().filter(|_| what.ends_with("EOF")));
+    Error::new("the SQL does not parse")
+        .found(what)
+        .at(place.and_then(|(line, column)| Place::in_text(sql, line, column, 1)))
 }
 
 /// Carries one of our own errors through DataFusion.
@@ -45,12 +75,14 @@ fn lines(summary: &str, message: &str) -> Error {
     message.lines().map(str::trim).filter(|line| !line.is_empty()).fold(Error::new(summary), Error::found)
 }
 
-fn unknown_table(message: &str) -> Option<Error> {
-    let name = message.strip_prefix("table 'vaisql.public.")?.strip_suffix("' not found")?;
-    let relations = relations();
-    let help = match nearest(name, relations.iter().map(|relation| relation.name)) {
+fn unknown_column(problem: &SchemaError) -> Option<Error> {
+    let SchemaError::FieldNotFound { field, valid_fields } = problem else { return None };
+    let names: indexmap::IndexSet<&str> = valid_fields.iter().map(|valid| valid.name.as_str()).collect();
+    let help = match nearest(&field.name, names.iter().copied()) {
+        Some(near) if near == field.name => "check the table's name or alias before the dot".to_owned(),
         Some(near) => format!("did you mean {near}?"),
-        None => "SHOW TABLES lists them all".to_owned(),
+        None if names.is_empty() => "text goes in single quotes, and a column needs a FROM".to_owned(),
+        None => format!("the columns here are {}; text goes in single quotes", some_of(&names)),
     };
-    Some(Error::new(format!("there is no table or view named {name}")).help(help))
+    Some(Error::new(format!("there is no column named {field}")).help(help))
 }

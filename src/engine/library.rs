@@ -1,136 +1,154 @@
-//! The files in `sql/`. Each opens with a comment that is also its documentation:
-//!
-//! ```sql
-//! -- The purpose, in the first paragraph.
-//! --
-//! -- column   Its meaning, after two spaces or more,
-//! --          continued on an indented line.
-//! --
-//! -- @directive value
-//! ```
+//! The views, reports and table functions: those in `sql/`, and a user's own in the store.
 
-use std::sync::LazyLock;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
 
-use include_dir::{Dir, include_dir};
+use arrow::array::{ArrayRef, Int32Array, RecordBatch, StringArray};
+use arrow::error::ArrowError;
 
-use crate::schema::TABLES;
+use super::script;
+use super::sql_file::{Relation, SqlFile, load};
+use crate::error::{Error, FileContext, Result};
+use crate::schema::{TABLES, Table};
+use crate::store::Store;
+use crate::wording::nearest;
 
-static SQL: Dir = include_dir!("$CARGO_MANIFEST_DIR/sql");
-static VIEWS: LazyLock<Vec<SqlFile>> = LazyLock::new(|| load("views"));
-static FUNCTIONS: LazyLock<Vec<SqlFile>> = LazyLock::new(|| load("functions"));
-static REPORTS: LazyLock<Vec<SqlFile>> = LazyLock::new(|| load("reports"));
+pub(super) const DESCRIPTIONS: &str = "descriptions";
 
-#[derive(Debug)]
-pub(crate) struct SqlFile {
-    pub(crate) name: &'static str,
-    pub(crate) text: &'static str,
+#[derive(Debug, Clone)]
+pub(crate) struct Library {
+    pub(crate) views: Vec<SqlFile>,
+    pub(crate) reports: Vec<SqlFile>,
+    pub(super) functions: Vec<SqlFile>,
+    /// Why some of the user's files were left out.
+    pub(crate) problems: Vec<Error>,
 }
 
-/// A table, view or table function, as help describes it.
-pub(crate) struct Relation {
-    pub(crate) name: &'static str,
-    pub(crate) kind: &'static str,
-    pub(crate) description: String,
-    /// Names and meanings.
-    pub(crate) columns: Vec<(&'static str, String)>,
-}
-
-pub(super) fn view(name: &str) -> Option<&'static SqlFile> {
-    VIEWS.iter().find(|view| view.name == name)
-}
-
-pub(super) fn functions() -> &'static [SqlFile] {
-    &FUNCTIONS
-}
-
-pub(crate) fn reports() -> &'static [SqlFile] {
-    &REPORTS
-}
-
-pub(crate) fn relations() -> Vec<Relation> {
-    let tables = TABLES.iter().map(|table| Relation {
-        name: table.name,
-        kind: "table",
-        description: table.description.to_owned(),
-        columns: table.columns().map(|column| (column.name, column.description.to_owned())).collect(),
-    });
-    tables
-        .chain(VIEWS.iter().map(|view| view.describe("view")))
-        .chain(FUNCTIONS.iter().map(|function| function.describe("function")))
-        .collect()
-}
-
-/// A SQL string literal.
-pub(crate) fn quote(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
-}
-
-fn load(folder: &str) -> Vec<SqlFile> {
-    let files = SQL.get_dir(folder).into_iter().flat_map(Dir::files);
-    let named = files
-        .filter_map(|file| Some((file.path().file_name()?.to_str()?.strip_suffix(".sql")?, file.contents_utf8()?)));
-    let mut files: Vec<SqlFile> = named.map(|(name, text)| SqlFile { name, text }).collect();
-    files.sort_by_key(|file| file.name);
-    files
-}
-
-/// Drops the comment lines. `-- @include parts/name` stands for that file, and `-- @union folder`
-/// for the rows of every file in the folder.
-fn expand(text: &str) -> String {
-    let line = |line: &str| match line.trim_start().strip_prefix("--").map(|comment| comment.trim().split_once(' ')) {
-        None => format!("{line}\n"),
-        Some(Some(("@include", path))) => {
-            SQL.get_file(format!("{path}.sql")).and_then(|file| file.contents_utf8()).map(expand).unwrap_or_default()
-        }
-        Some(Some(("@union", folder))) => {
-            load(folder).iter().map(|file| format!("({})\n", expand(file.text))).collect::<Vec<_>>().join("UNION ALL\n")
-        }
-        Some(_) => String::new(),
-    };
-    text.lines().map(line).collect()
-}
-
-impl SqlFile {
-    pub(crate) fn purpose(&self) -> String {
-        self.header().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
-    }
-
-    pub(crate) fn describe(&self, kind: &'static str) -> Relation {
-        let mut columns: Vec<(&str, String)> = Vec::new();
-        for line in self.header().skip_while(|line| !line.is_empty()).skip(1).take_while(|line| !line.is_empty()) {
-            match (line.split_once("  "), columns.last_mut()) {
-                (Some(("", more)), Some((_, meaning))) => meaning.extend([" ", more.trim()]),
-                (Some((name, meaning)), _) => columns.push((name, meaning.trim().to_owned())),
-                (None, _) => {}
+impl Library {
+    pub(super) fn of(store: &Store) -> Self {
+        let mut library =
+            Self { views: load("views"), reports: load("reports"), functions: load("functions"), problems: Vec::new() };
+        for (folder, is_view) in [("views", true), ("reports", false)] {
+            let entries = fs::read_dir(store.sql_folder().join(folder)).into_iter().flatten().flatten();
+            let mut paths: Vec<_> = entries
+                .map(|entry| entry.path())
+                .filter(|path| path.extension().is_some_and(|it| it == "sql"))
+                .collect();
+            paths.sort();
+            for path in paths {
+                match library.read_own(&path, is_view) {
+                    Ok(file) => if is_view { &mut library.views } else { &mut library.reports }.push(file),
+                    Err(cause) => library.problems.push(left_out(&path, cause)),
+                }
             }
         }
-        Relation { name: self.name, kind, description: self.purpose(), columns }
+        library
     }
 
-    /// The text after `@name`.
-    pub(crate) fn directive(&self, name: &str) -> Option<&'static str> {
-        self.header().find_map(|line| line.strip_prefix('@')?.strip_prefix(name)?.strip_prefix(' '))
+    /// The text lives as long as the process, like that of the files compiled in.
+    fn read_own(&self, path: &Path, is_view: bool) -> Result<SqlFile> {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        if !name.starts_with(|c: char| c.is_ascii_lowercase())
+            || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        {
+            return Err(Error::new("its name is no SQL name").help("use letters, digits and underscores"));
+        }
+        if if is_view { self.has(&name) } else { self.report(&name).is_ok() } {
+            return Err(Error::new(format!("the name {name} is taken")).help("rename the file"));
+        }
+        let text = encoding_rs::UTF_8.decode(&fs::read(path).or_cannot("read", path)?).0.into_owned();
+        let file = SqlFile { name: name.leak(), text: text.leak(), path: Some(path.to_owned()) };
+        script::check_is_one_query(&file.with(&[("run", "")])).map(|()| file)
     }
 
-    pub(crate) fn is_about_a_run(&self) -> bool {
-        self.text.contains("$run")
+    pub(super) fn leave_out(&mut self, view: &SqlFile, cause: Error) {
+        self.views.retain(|other| other.name != view.name);
+        self.problems.extend(view.path.as_ref().map(|path| left_out(path, cause)));
     }
 
-    /// The query, with a string literal in place of each `$name`.
-    pub(crate) fn with(&self, arguments: &[(&str, &str)]) -> String {
-        let body = expand(self.text);
-        let mut pieces = body.split('$');
-        let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |sql, piece| match arguments.iter().find(|(name, _)| piece.starts_with(name)) {
-            Some((name, value)) => sql + &quote(value) + &piece[name.len()..],
-            None => sql + "$" + piece,
+    /// Whether a table or a view has this name.
+    pub(super) fn has(&self, name: &str) -> bool {
+        Table::named(name).is_some() || self.view(name).is_some() || name == DESCRIPTIONS
+    }
+
+    pub(super) fn view(&self, name: &str) -> Option<&SqlFile> {
+        self.views.iter().find(|view| view.name == name)
+    }
+
+    pub(crate) fn report(&self, name: &str) -> Result<&SqlFile> {
+        let names = || self.reports.iter().map(|report| report.name);
+        self.reports.iter().find(|report| report.name == name).ok_or_else(|| {
+            Error::new(format!("there is no report named {name}")).help(match nearest(name, names()) {
+                Some(near) => format!("did you mean {near}?"),
+                None => format!("the reports are {}; give a run with --run", names().collect::<Vec<_>>().join(", ")),
+            })
         })
     }
 
-    fn header(&self) -> impl Iterator<Item = &'static str> {
-        self.text
-            .lines()
-            .map_while(|line| line.strip_prefix("--"))
-            .map(|line| line.strip_prefix(' ').unwrap_or(line).trim_end())
+    /// The SQL of a view, a table function or a report.
+    pub(crate) fn source_of(&self, name: &str) -> Option<&'static str> {
+        [&self.views, &self.functions, &self.reports]
+            .into_iter()
+            .flatten()
+            .find(|file| file.name == name)
+            .map(|file| file.text)
     }
+
+    pub(crate) fn unknown_relation(&self, name: &str) -> Error {
+        let near = nearest(name, self.relations().iter().map(|relation| relation.name));
+        let help = near.map_or("SHOW TABLES lists them all".to_owned(), |near| format!("did you mean {near}?"));
+        Error::new(format!("there is no table or view named {name}")).help(help)
+    }
+
+    pub(crate) fn relations(&self) -> Vec<Relation> {
+        let tables = TABLES.iter().map(|table| Relation {
+            name: table.name,
+            kind: "table",
+            description: table.description.to_owned(),
+            columns: table.columns().map(|column| (column.name, column.description.to_owned())).collect(),
+        });
+        let columns = [
+            ("name", "The table, view or table function."),
+            ("kind", "`table`, `view` or `function`."),
+            ("column_name", "The column. NULL in the row that describes the whole."),
+            ("ordinal", "The column's place, from 1; 0 for the whole."),
+            ("description", "What it holds."),
+        ];
+        let own = Relation {
+            name: DESCRIPTIONS,
+            kind: "view",
+            description: "The description of every table, view, table function and column.".to_owned(),
+            columns: columns.map(|(name, meaning)| (name, meaning.to_owned())).to_vec(),
+        };
+        let (views, functions) =
+            (self.views.iter().map(|it| it.describe("view")), self.functions.iter().map(|it| it.describe("function")));
+        tables.chain(views).chain([own]).chain(functions).collect()
+    }
+
+    /// The rows of `descriptions`.
+    pub(super) fn descriptions(&self) -> Result<RecordBatch, ArrowError> {
+        let relations = self.relations();
+        let mut rows = Vec::new();
+        for relation in &relations {
+            rows.push((relation, None, 0, &relation.description));
+            rows.extend(
+                (1..)
+                    .zip(&relation.columns)
+                    .map(|(ordinal, (column, meaning))| (relation, Some(*column), ordinal, meaning)),
+            );
+        }
+        let text = |cells: Vec<Option<&str>>| Arc::new(StringArray::from(cells)) as ArrayRef;
+        RecordBatch::try_from_iter([
+            ("name", text(rows.iter().map(|row| Some(row.0.name)).collect())),
+            ("kind", text(rows.iter().map(|row| Some(row.0.kind)).collect())),
+            ("column_name", text(rows.iter().map(|row| row.1).collect())),
+            ("ordinal", Arc::new(Int32Array::from_iter_values(rows.iter().map(|row| row.2)))),
+            ("description", text(rows.iter().map(|row| Some(row.3.as_str())).collect())),
+        ])
+    }
+}
+
+fn left_out(path: &Path, cause: Error) -> Error {
+    Error { summary: format!("{} was left out: {}", path.display(), cause.summary), ..cause }
 }

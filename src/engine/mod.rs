@@ -7,91 +7,114 @@ mod functions;
 mod library;
 mod rows;
 mod script;
+mod session;
 mod settings;
+mod sql_file;
 mod table;
 mod table_functions;
 
 use std::sync::Arc;
 
-use datafusion::catalog::{CatalogProvider, MemoryCatalogProvider};
+use datafusion::dataframe::DataFrame;
 use datafusion::error::DataFusionError;
-use datafusion::execution::SessionStateBuilder;
 use datafusion::execution::context::SessionContext;
-use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
-use datafusion::prelude::SessionConfig;
+use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::sql::parser::Statement;
 use tokio::runtime::Runtime;
 
-pub(crate) use library::{SqlFile, quote, relations, reports};
+pub(crate) use library::Library;
 pub(crate) use rows::{Rows, Value};
 pub(crate) use script::{is_blank, is_complete};
+pub(crate) use session::{CATALOG, Sessions};
+pub(crate) use sql_file::{Relation, SqlFile, quote};
 
 use crate::error::{Error, Result};
 use crate::store::{RunId, Snapshot, Store};
-use catalog::StoreSchema;
-use script::parse;
 use settings::Settings;
 use table::Scope;
-use table_functions::TableFunction;
 
 /// Planning recurses through every view that a query names, with large frames in a debug build.
 pub(crate) const STACK_BYTES: usize = 32 << 20;
 
+#[derive(Debug, Clone)]
+pub(crate) struct Options {
+    pub(crate) settings: Vec<(String, String)>,
+    /// Past this, sorts and aggregates spill to disk.
+    pub(crate) memory_bytes: usize,
+    /// Ctrl-C ends the query and not the process.
+    pub(crate) catches_interrupt: bool,
+}
+
 pub(crate) struct Engine {
-    store: Store,
+    sessions: Sessions,
     context: SessionContext,
     runtime: Runtime,
-    /// Ctrl-C ends the query and not the process.
     catches_interrupt: bool,
 }
 
 impl Engine {
-    pub(crate) fn new(store: &Store, settings: &[(String, String)]) -> Result<Self> {
+    pub(crate) fn new(store: &Store, options: &Options) -> Result<Self> {
+        let cannot_start =
+            |cause: &dyn std::error::Error| Error::new("cannot start the query engine").found(cause.to_string());
         let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
-        let runtime = runtime.map_err(|cause| Error::new("cannot start the query threads").found(cause.to_string()))?;
-        let config = SessionConfig::new()
-            .with_information_schema(true)
-            .with_default_catalog_and_schema("vaisql", "public")
-            .with_create_default_catalog_and_schema(false)
-            // DataFusion's two planners disagree on whether `x IS TRUE` can be NULL, and this check
-            // would fail a sound query for it.
-            .set_bool("datafusion.execution.skip_physical_aggregate_schema_check", true)
-            // The store has one type of text, and so should results.
-            .set_bool("datafusion.sql_parser.map_string_types_to_utf8view", false)
-            .with_option_extension(Settings::with(settings)?);
-        // DataFusion 55 pushes a filter through a physical plan by column name, so one on
-        // `a.run_id` can land on `b.run_id` and silently drop rows. The logical planner's pushdown is
-        // sound, and `StoreTable` hands its filters to the Parquet reader itself.
-        let mut rules = PhysicalOptimizer::new().rules;
-        rules.retain(|rule| !rule.name().starts_with("FilterPushdown"));
-        let state =
-            SessionStateBuilder::new().with_config(config).with_default_features().with_physical_optimizer_rules(rules);
-        let context = SessionContext::new_with_state(state.build());
-        for file in library::functions() {
-            context.register_udtf(file.name, Arc::new(TableFunction { store: store.clone(), file }));
-        }
-        functions::all().into_iter().chain([settings::function()]).for_each(|function| context.register_udf(function));
+        let environment = RuntimeEnvBuilder::new().with_memory_limit(options.memory_bytes, 1.0).build_arc();
+        let sessions = Sessions {
+            store: store.clone(),
+            library: Arc::new(Library::of(store)),
+            settings: Settings::with(&options.settings)?,
+            environment: environment.map_err(|cause| cannot_start(&cause))?,
+        };
+        let (context, runtime) =
+            (sessions.local().map_err(|cause| cannot_start(&cause))?, runtime.map_err(|cause| cannot_start(&cause))?);
+        let mut engine = Self { sessions, context, runtime, catches_interrupt: options.catches_interrupt };
 
-        let session = context.state_weak_ref();
-        let schema = StoreSchema::new(store.clone(), Box::new(move || Some(session.upgrade()?.read().clone())));
-        let catalog = MemoryCatalogProvider::new();
-        catalog.register_schema("public", Arc::new(schema)).map_err(|cause| errors::explain(&cause))?;
-        context.register_catalog("vaisql", Arc::new(catalog));
-        Ok(Self { store: store.clone(), context, runtime, catches_interrupt: false })
+        // Listing the catalog plans every view, so one of the user's that cannot be planned must go.
+        let mut sound = engine.library().clone();
+        for view in engine.library().views.iter().filter(|view| view.path.is_some()) {
+            if let Err(cause) = engine.wait_for(engine.context.table_provider(view.name), &view.with(&[])) {
+                sound.leave_out(view, cause);
+            }
+        }
+        if sound.views.len() < engine.library().views.len() {
+            engine.sessions.library = Arc::new(sound);
+            engine.context = engine.sessions.local().map_err(|cause| cannot_start(&cause))?;
+        }
+        Ok(engine)
     }
 
     pub(crate) fn store(&self) -> &Store {
-        &self.store
+        &self.sessions.store
     }
 
-    pub(crate) fn catch_interrupt(&mut self) {
-        self.catches_interrupt = true;
+    pub(crate) fn library(&self) -> &Library {
+        &self.sessions.library
+    }
+
+    /// For a server: the means to make a session per client, and the threads to run them on.
+    pub(crate) fn into_parts(self) -> (Sessions, Runtime) {
+        (self.sessions, self.runtime)
+    }
+
+    /// Every setting, with what `SET` has done to it.
+    pub(crate) fn settings(&self) -> Vec<(String, String)> {
+        self.context.copied_config().options().extensions.get::<Settings>().map(Settings::pairs).unwrap_or_default()
+    }
+
+    pub(crate) fn function_names(&self) -> Vec<String> {
+        let state = self.context.state();
+        state
+            .scalar_functions()
+            .keys()
+            .chain(state.aggregate_functions().keys())
+            .chain(state.window_functions().keys())
+            .cloned()
+            .collect()
     }
 
     /// Runs each statement in turn, and hands `consume` the rows of those that give any.
     pub(crate) fn run_script(&self, sql: &str, mut consume: impl FnMut(Rows) -> Result<()>) -> Result<()> {
-        for statement in parse(sql)? {
-            let rows = self.start(statement, self.store.snapshot()?, None)?;
+        for statement in script::parse(sql)? {
+            let rows = self.start(statement, sql, self.store().snapshot()?, None)?;
             if rows.schema().fields().is_empty() { rows.collect::<Result<Vec<_>>>().map(drop)? } else { consume(rows)? }
         }
         Ok(())
@@ -100,35 +123,42 @@ impl Engine {
     /// Runs one of our own queries. If `about` names runs, the query must need no other run's
     /// rows, and no other run's files are opened.
     pub(crate) fn query(&self, sql: &str, about: &[&RunId]) -> Result<Rows<'_>> {
-        let snapshot = self.store.snapshot()?;
+        let snapshot = self.store().snapshot()?;
         let scope = (!about.is_empty()).then(|| Scope::new(&snapshot, about)).transpose()?;
-        let statement = parse(sql)?.pop().ok_or_else(|| Error::new("the query is empty"))?;
-        self.start(statement, snapshot, scope)
+        let statement = script::parse(sql)?.pop().ok_or_else(|| Error::new("the query is empty"))?;
+        self.start(statement, sql, snapshot, scope)
     }
 
     /// A report's rows: for one run, or for some runs or all if the report spans the store.
     pub(crate) fn report(&self, report: &SqlFile, runs: &[&RunId]) -> Result<Rows<'_>> {
-        self.query(&report.with(&[("run", runs.first().map_or("", |run| run.as_str()))]), runs)
+        // A user's report may well set its run beside others.
+        let about = if report.path.is_some() && report.is_about_a_run() { &[] } else { runs };
+        let rows = self.query(&report.with(&[("run", runs.first().map_or("", |run| run.as_str()))]), about);
+        rows.map_err(|error| {
+            report.path.iter().fold(error, |error, path| error.found(format!("in {}", path.display())))
+        })
     }
 
-    fn start(&self, statement: Statement, snapshot: Snapshot, scope: Option<Scope>) -> Result<Rows<'_>> {
-        let stream = self.wait_for(async {
+    fn start(&self, statement: Statement, sql: &str, snapshot: Snapshot, scope: Option<Scope>) -> Result<Rows<'_>> {
+        let work = async {
             let plan = self.context.state().statement_to_plan(statement).await?;
             let (mut state, plan) = self.context.execute_logical_plan(plan).await?.into_parts();
             state.config_mut().set_extension(Arc::new(computed::Memo::default()));
             if let Some(scope) = scope {
                 state.config_mut().set_extension(Arc::new(scope));
             }
-            datafusion::dataframe::DataFrame::new(state, plan).execute_stream().await
-        })?;
-        Ok(Rows::new(self, stream, snapshot))
+            DataFrame::new(state, plan).execute_stream().await
+        };
+        Ok(Rows::new(self, self.wait_for(work, sql)?, snapshot))
     }
 
-    fn wait_for<T>(&self, work: impl Future<Output = Result<T, DataFusionError>>) -> Result<T> {
+    /// `sql` is the text that an error's position refers to.
+    fn wait_for<T>(&self, work: impl Future<Output = Result<T, DataFusionError>>, sql: &str) -> Result<T> {
         self.runtime.block_on(async {
             tokio::select! {
-                outcome = work => outcome.map_err(|cause| errors::explain(&cause)),
+                biased;
                 Ok(()) = tokio::signal::ctrl_c(), if self.catches_interrupt => Err(Error::new("the query was cancelled")),
+                outcome = work => outcome.map_err(|cause| errors::explain(&cause, sql, self.library())),
             }
         })
     }

@@ -36,7 +36,7 @@ impl<'a> Rows<'a> {
         let schema = stream.schema();
         let next = move || {
             let _held = &snapshot;
-            engine.wait_for(stream.try_next()).transpose()
+            engine.wait_for(stream.try_next(), "").transpose()
         };
         Self { schema, batches: Box::new(std::iter::from_fn(next)) }
     }

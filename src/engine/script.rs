@@ -1,14 +1,24 @@
 //! Where statements begin and end in SQL text.
 
 use datafusion::sql::parser::{DFParser, Statement};
+use datafusion::sql::sqlparser::ast;
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 
 use super::errors;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub(super) fn parse(sql: &str) -> Result<Vec<Statement>> {
-    DFParser::parse_sql(sql).map(Vec::from).map_err(|cause| errors::explain(&cause))
+    DFParser::parse_sql(sql).map(Vec::from).map_err(|cause| errors::syntax(&cause, sql))
+}
+
+pub(super) fn check_is_one_query(sql: &str) -> Result<()> {
+    let is_query = |statement: &ast::Statement| matches!(statement, ast::Statement::Query(query) if query.body.as_select().is_none_or(|select| select.into.is_none()));
+    match parse(sql)?.as_slice() {
+        [Statement::Statement(only)] if is_query(only) => Ok(()),
+        _ => Err(Error::new("it is not one query")
+            .help("write one SELECT, with no CREATE VIEW; the file's name is the view's")),
+    }
 }
 
 /// Whether a semicolon comes last, outside any string or comment.

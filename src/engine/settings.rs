@@ -92,6 +92,10 @@ impl Settings {
         Ok(settings)
     }
 
+    pub(super) fn pairs(&self) -> Vec<(String, String)> {
+        SETTINGS.iter().zip(&self.0).map(|(setting, value)| (setting.name.to_owned(), value.to_string())).collect()
+    }
+
     fn change(&mut self, name: &str, value: &str) -> Result<()> {
         let at = position(name)?;
         let Setting { most, description, .. } = SETTINGS[at];

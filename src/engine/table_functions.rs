@@ -4,17 +4,16 @@ use std::sync::Arc;
 
 use datafusion::catalog::{TableFunctionArgs, TableFunctionImpl, TableProvider};
 use datafusion::common::{Result, internal_datafusion_err, plan_err};
-use datafusion::execution::SessionState;
 
+use super::SqlFile;
 use super::computed::Computed;
 use super::errors::external;
-use super::library::SqlFile;
 use crate::store::Store;
 
 #[derive(Debug)]
 pub(super) struct TableFunction {
     pub(super) store: Store,
-    pub(super) file: &'static SqlFile,
+    pub(super) file: SqlFile,
 }
 
 impl TableFunctionImpl for TableFunction {
@@ -31,11 +30,7 @@ impl TableFunctionImpl for TableFunction {
         let runs = vec![select(base)?, select(candidate)?];
         let sql = self.file.with(&[("base", runs[0].as_str()), ("candidate", runs[1].as_str())]);
 
-        let session: &SessionState = call
-            .session()
-            .as_any()
-            .downcast_ref()
-            .ok_or_else(|| internal_datafusion_err!("the session is of an unknown kind"))?;
+        let session = super::session::state_of(call.session())?;
         // Planning is asynchronous only in its signature: our catalog never waits.
         let planned = futures::FutureExt::now_or_never(Computed::plan(session, self.store.clone(), sql, runs));
         Ok(Arc::new(planned.ok_or_else(|| internal_datafusion_err!("planning {} had to wait", self.file.name))??))

@@ -11,7 +11,7 @@ use super::builder::write_notes;
 use super::{Claim, Outcome, fingerprint};
 use crate::error::{Error, Result};
 use crate::note::Note;
-use crate::schema::{LayerRow, MemberRow, Row};
+use crate::schema::{CounterRow, InferenceRow, LayerRow, MemberRow, Row};
 use crate::store::{Property, Run, RunId, Snapshot, Store};
 use crate::wording::{count, some_of};
 
@@ -30,6 +30,8 @@ struct Member {
     properties: Vec<Property>,
     /// By timeline and name.
     layers: BTreeMap<(String, String), Layer>,
+    /// When each inference began and how long it took, and then each counter's cycles.
+    measurements: Vec<(Option<String>, [Option<i64>; 2])>,
 }
 
 struct Layer {
@@ -50,7 +52,9 @@ pub(crate) fn merge(store: &Store, request: &Request) -> Result<Outcome> {
             .help("give the merged run another name with --run"));
     }
     for (at, member) in members.iter().enumerate() {
-        members[..at].iter().try_for_each(|earlier| check_same_build(earlier, member))?;
+        members[..at]
+            .iter()
+            .try_for_each(|earlier| check_same_build(earlier, member).and_then(|()| check_distinct(earlier, member)))?;
     }
 
     let (mut run, mut properties) = describe(&members);
@@ -86,9 +90,32 @@ fn load_members(store: &Snapshot, runs: &[RunId]) -> Result<Vec<Member>> {
             };
             ((row.text("timeline").unwrap_or_default(), row.text("layer").unwrap_or_default()), layer)
         })?;
-        Ok(Member { run: store.run(id)?, properties: store.properties(id)?, layers: layers.into_iter().collect() })
+        let mut measurements =
+            store.read(InferenceRow::TABLE, id, |row| (None, [row.integer("start_ns"), row.integer("duration_ns")]))?;
+        measurements.extend(store.read(CounterRow::TABLE, id, |row| {
+            (
+                row.text("counter").map(|name| name + &row.text("channel").unwrap_or_default()),
+                [row.integer("cycles"), row.integer("window_cycles")],
+            )
+        })?);
+        Ok(Member {
+            run: store.run(id)?,
+            properties: store.properties(id)?,
+            layers: layers.into_iter().collect(),
+            measurements,
+        })
     };
     ids.iter().map(load).collect()
+}
+
+/// A folder and its own zip are different files. Merged, they would count each sample twice.
+fn check_distinct(a: &Member, b: &Member) -> Result<()> {
+    if a.measurements.len() < 2 || a.measurements != b.measurements {
+        return Ok(());
+    }
+    Err(Error::new(format!("{} and {} are one capture", a.run.id, b.run.id))
+        .found("all their inferences and counters are the same")
+        .help("leave one of them out"))
 }
 
 fn check_same_build(a: &Member, b: &Member) -> Result<()> {

@@ -5,14 +5,18 @@ mod delimited;
 mod grid;
 mod json;
 mod page;
+mod parquet_file;
 mod text;
+mod trace_json;
 mod workbook;
 
 use std::io::Write;
 
 pub(crate) use cells::friendly;
 pub(crate) use page::{Look, Page};
+pub(crate) use parquet_file::parquet;
 pub(crate) use text::{BOLD, DIM, markdown, printable, severity_style, wrap};
+pub(crate) use trace_json::{TRACE_SIGNATURE, chrome_trace};
 pub(crate) use workbook::{Bars, Sheet, workbook};
 
 use crate::engine::Rows;
@@ -52,8 +56,8 @@ pub(crate) fn write(rows: Rows, look: &Look, target: Target, out: &mut dyn Write
             json::write::<arrow::json::writer::JsonArray>(rows, out).and_then(|()| writeln!(out).map_err(Error::output))
         }
         Format::Ndjson => json::write::<arrow::json::writer::LineDelimited>(rows, out),
-        Format::Table | Format::Markdown => {
-            out.write_all(Page::read(rows)?.draw(look, target).as_bytes()).map_err(Error::output)
-        }
+        Format::Table | Format::Markdown => out
+            .write_all(Page::read_first(rows, look.rows.unwrap_or(usize::MAX))?.draw(look, target).as_bytes())
+            .map_err(Error::output),
     }
 }

@@ -18,6 +18,8 @@ pub(crate) struct Look {
     pub(crate) layout: Layout,
     /// The most rows to show.
     pub(crate) rows: Option<usize>,
+    /// What shows the other rows, if not `--all`.
+    pub(crate) more: Option<&'static str>,
     /// The column to draw as a bar too.
     pub(crate) bar: Option<&'static str>,
     /// A column of sentences, shown under each row.
@@ -63,6 +65,7 @@ impl Look {
             spare: names("spare"),
             hidden: names("hide"),
             verbatim_from: None,
+            more: None,
             wraps_last: false,
         }
     }
@@ -71,11 +74,28 @@ impl Look {
 pub(crate) struct Page {
     pub(crate) columns: Vec<String>,
     pub(crate) rows: Vec<Vec<Value>>,
+    /// Further rows that were only counted.
+    unread: usize,
 }
 
 impl Page {
     pub(crate) fn read(rows: Rows) -> Result<Self> {
-        Ok(Self { columns: rows.column_names(), rows: rows.values().collect::<Result<_>>()? })
+        Self::read_first(rows, usize::MAX)
+    }
+
+    pub(crate) fn new(columns: Vec<String>, rows: Vec<Vec<Value>>) -> Self {
+        Self { columns, rows, unread: 0 }
+    }
+
+    pub(super) fn read_first(rows: Rows, limit: usize) -> Result<Self> {
+        let (mut page, schema) = (Self::new(rows.column_names(), Vec::new()), rows.schema());
+        for batch in rows {
+            let (batch, room) = (batch?, limit - page.rows.len());
+            page.unread += batch.num_rows().saturating_sub(room);
+            let kept = Rows::from_batches(schema.clone(), vec![batch.slice(0, batch.num_rows().min(room))]);
+            page.rows.extend(kept.values().collect::<Result<Vec<_>>>()?);
+        }
+        Ok(page)
     }
 
     /// The value in a row under a column's name.
@@ -87,7 +107,7 @@ impl Page {
     pub(crate) fn take_rows(&mut self, test: impl Fn(&Self, &[Value]) -> bool) -> Self {
         let (taken, kept) = std::mem::take(&mut self.rows).into_iter().partition(|row| test(self, row));
         self.rows = kept;
-        Self { columns: self.columns.clone(), rows: taken }
+        Self::new(self.columns.clone(), taken)
     }
 
     pub(crate) fn draw(&self, look: &Look, target: Target) -> String {
@@ -105,8 +125,12 @@ impl Page {
             let detail = |row: &Vec<Value>| Some(text::printable(&self.get(row, look.detail?).to_text()).into_owned());
             grid::terminal(columns, &shown.iter().filter_map(detail).collect::<Vec<_>>(), look.wraps_last, target.width)
         };
-        if shown.len() < self.rows.len() {
-            let more = format!("… and {}; --all shows them", count(self.rows.len() - shown.len(), "more row"));
+        if shown.len() < self.rows.len() + self.unread {
+            let more = format!(
+                "… and {}; {} shows them",
+                count(self.rows.len() + self.unread - shown.len(), "more row"),
+                look.more.unwrap_or("--all")
+            );
             page += &if is_markdown { format!("\n{more}\n") } else { format!("{DIM}{more}{DIM:#}\n") };
         }
         page

@@ -39,7 +39,7 @@ pub(crate) fn workbook(sheets: &[Sheet]) -> Result<Vec<u8>> {
 }
 
 fn fill(worksheet: &mut Worksheet, sheet: &Sheet) -> Result<(), XlsxError> {
-    let Page { columns, rows } = &sheet.page;
+    let Page { columns, rows, .. } = &sheet.page;
     let heading = Format::new().set_bold().set_background_color(Color::RGB(0xE8EEF4));
     worksheet.set_name(sheet.title)?.set_freeze_panes(1, 0)?.set_landscape().set_print_fit_to_pages(1, 0);
     for (column, name) in (0..).zip(columns) {

@@ -3,6 +3,7 @@
 //! ```text
 //! vaisql.json                the format version
 //! <table>/<run_id>.parquet   nothing else ever sits in a table folder
+//! sql/views/, sql/reports/   the user's own
 //! .lock                      shared by queries, exclusive while publishing
 //! .staging-*/                files being written
 //! .journal                   exists only from the commit point until the renames are done
@@ -62,7 +63,9 @@ impl Store {
         let store = Self { root: root.to_owned() };
         // Listed first, since another process makes the manifest before any other visible file.
         let has_files = match fs::read_dir(root) {
-            Ok(entries) => entries.flatten().any(|entry| !entry.file_name().to_string_lossy().starts_with('.')),
+            Ok(entries) => entries.flatten().any(|entry| {
+                !entry.file_name().to_string_lossy().starts_with('.') && entry.path() != store.sql_folder()
+            }),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => false,
             Err(cause) => return Err(Error::file("open the store", root, &cause)),
         };
@@ -78,6 +81,11 @@ impl Store {
 
     pub(crate) fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Where users keep their own views and reports.
+    pub(crate) fn sql_folder(&self) -> PathBuf {
+        self.root.join("sql")
     }
 
     pub(crate) fn table_folder(&self, table: &Table) -> PathBuf {

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use arrow::array::{Array, ArrowPrimitiveType, AsArray, RecordBatch};
-use arrow::datatypes::{Float64Type, TimestampMicrosecondType};
+use arrow::datatypes::{Float64Type, Int64Type, TimestampMicrosecondType};
 use chrono::{DateTime, Utc};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
@@ -40,6 +40,10 @@ impl StoredRow<'_> {
     pub(crate) fn text(&self, column: &str) -> Option<String> {
         let values = self.batch.column_by_name(column)?.as_string_opt::<i32>()?;
         values.is_valid(self.row).then(|| values.value(self.row).to_owned())
+    }
+
+    pub(crate) fn integer(&self, column: &str) -> Option<i64> {
+        self.primitive::<Int64Type>(column)
     }
 
     pub(crate) fn float(&self, column: &str) -> Option<f64> {

@@ -95,3 +95,18 @@ fn timers_alone_give_unknown() {
     Sandbox::with_capture(&[("t.json", &vaiml_file(&[&[10]]))])
         .check("SELECT bound, level, cycles, stall_cycles FROM layer_boundness", "unknown,,10.0,");
 }
+
+#[test]
+fn counters_of_the_warm_up_alone_are_not_blamed_on_the_configuration() {
+    let sandbox = Sandbox::new();
+    versal(Form::DtracePython, &[cases()[4].0]).write_passes(&sandbox.path("passes"), 2);
+    sandbox.ok("ingest passes/read_ch0.zip");
+    // As if the buffer had filled after the first inference.
+    let counters = sandbox.path("vaisql-data/layer_counters/read_ch0.parquet").display().to_string();
+    sandbox.query("COPY (SELECT * FROM layer_counters WHERE inference = 0) TO 'first.parquet'", "csv");
+    std::fs::copy(sandbox.path("first.parquet"), counters).unwrap();
+    sandbox.check(
+        "SELECT bound, reason LIKE '%only the warm-up%', reason LIKE '%aie_tile%' FROM layer_boundness",
+        "unknown,true,false",
+    );
+}

@@ -215,3 +215,28 @@ fn a_sweep_has_a_column_per_candidate_and_a_nightly_job_a_row_per_model() {
     sandbox.ok("rm y0 z1");
     assert_eq!(nightly(), (0, "net pass".to_owned()));
 }
+
+#[test]
+fn a_missing_npu_subgraph_never_passes_for_a_gain() {
+    let (first, second) = (steady(9, &[1000]), steady(9, &[5000]));
+    let sandbox = with_runs(
+        &[("record_timer_ts.json", &first), ("record_timer_ts_1.json", &second)],
+        &[("record_timer_ts.json", &first)],
+    );
+    check_gate(&sandbox, "a b --gate total", 2, &["no times for the timeline npu:1"]);
+    check_gate(&sandbox, "b a --gate total", 0, &[]);
+
+    let nodes = [("cast", "Cast", 10), ("first", "npu", 500), ("second", "npu", 400)];
+    let sandbox = with_times(&session_of(&nodes), &session_of(&nodes[..2]));
+    check_gate(&sandbox, "a b", 2, &["no node took their place"]);
+    check_gate(&sandbox, "a b --gate total", 0, &[]);
+}
+
+#[test]
+fn failed_inferences_are_a_warning_of_the_comparison() {
+    let table = |fails: bool| vaiml_table((0..30).map(|at| vec![1000 + at; if fails && at % 3 > 0 { 2 } else { 3 }]));
+    let sandbox = with_times(&table(false), &table(true));
+    sandbox
+        .check("SELECT key, base, candidate FROM compare_properties('a', 'b')", "failed_inferences,,20 of 30 on npu");
+    check_gate(&sandbox, "a b", 0, &["did not run to the end"]);
+}

@@ -158,3 +158,12 @@ fn the_breakdown_splits_the_npu_call_only_when_the_counts_and_the_clock_allow() 
     parts(&steady(10, &[50_000]), unsplit, "12 inferences and the NPU has 11");
     parts(&steady(11, &[90_000]), unsplit, "--frequency");
 }
+
+#[test]
+fn a_cut_is_a_finding_even_when_no_file_has_the_edges() {
+    let trace = "Node, Type, Subgraph/CustomOp, Status\na,Conv,vaiml_par_0,\ns,Softmax,,\nb,Conv,vaiml_par_1,\n";
+    Sandbox::with_capture(&[("graph_partition_trace.csv", trace)]).check(
+        "SELECT evidence LIKE '%2 NPU subgraphs, with 1 node on the CPU%' FROM findings WHERE code = 'cpu_split'",
+        "true",
+    );
+}

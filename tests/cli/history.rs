@@ -1,7 +1,7 @@
 //! A model's runs over time.
 
-use crate::sandbox::Sandbox;
-use crate::synthetic::steady;
+use crate::sandbox::{Sandbox, assert_contains};
+use crate::synthetic::{session_of, steady};
 
 #[test]
 fn history_follows_capture_order_marks_steps_and_filters_by_tag() {
@@ -31,4 +31,30 @@ fn four_passes_count_once() {
     let sandbox = Sandbox::new();
     sandbox.ok("ingest @fixtures/demo/baseline --merge --run all --model demo");
     sandbox.check("SELECT run_id, change_pct FROM history", "all,");
+}
+
+#[test]
+fn a_step_is_found_on_any_timeline_that_two_runs_share() {
+    let sandbox = Sandbox::new();
+    for (run, first, second) in [("a", 1000, 5000), ("b", 1000, 15_000), ("c", 3000, 15_000)] {
+        sandbox.write(&format!("{run}/record_timer_ts.json"), steady(11, &[first]));
+        sandbox.write(&format!("{run}/record_timer_ts_1.json"), steady(11, &[second]));
+    }
+    sandbox.write("c/profile.json", session_of(&[("call", "npu", 30)]));
+    ["a", "b", "c"].iter().for_each(|run| drop(sandbox.ok(&format!("ingest {run} --model net"))));
+    sandbox.check(
+        "SELECT run_id, timeline, previous_run_id, compared_on, step, layers FROM history ORDER BY ordinal",
+        "a,npu,,,, | b,npu,a,npu:1,slower,id_1 +10.00 µs | c,host,b,npu,slower,id_1 +2.00 µs",
+    );
+    assert_contains(&sandbox.ok("report history"), &["Compared on npu:1"]);
+    assert_contains(&sandbox.ok("report breakdown --run a"), &["only the first of 2 NPU timelines"]);
+}
+
+#[test]
+fn members_that_become_runs_again_are_announced() {
+    let sandbox = Sandbox::new();
+    (1..=4).for_each(|at| sandbox.write(&format!("p{at}"), steady(3, &[1000 + at])));
+    assert!(!sandbox.run("ingest p1 p2 --merge --run ci").err.contains("vaisql rm"));
+    assert_contains(&sandbox.run("ingest p3 p4 --merge --run ci --replace").err, &["`vaisql rm p1 p2`"]);
+    assert_contains(&sandbox.run("rm ci").err, &["`vaisql rm p3 p4`"]);
 }

@@ -4,6 +4,7 @@
 //! `peers` need outside programs. Both kinds are ignored unless asked for.
 
 mod bad_input;
+mod bi_exports;
 mod boundness;
 mod captures;
 mod compare;
@@ -20,9 +21,11 @@ mod host_timers;
 mod merge;
 mod ort;
 mod output;
+mod own_sql;
 mod peers;
 mod reference;
 mod sandbox;
+mod shell;
 mod store;
 mod synthetic;
 mod timers;

@@ -77,3 +77,11 @@ fn a_folder_of_archives_is_a_run_per_archive() {
         "read_ch0 | read_ch1 | write_ch0 | write_ch1",
     );
 }
+
+#[test]
+fn a_folder_and_its_own_zip_are_not_merged() {
+    let (sandbox, timers) = (Sandbox::new(), crate::synthetic::steady(3, &[1000]));
+    sandbox.write("a/record_timer_ts.json", &timers);
+    sandbox.write("b.zip", crate::synthetic::zip(&[("a/record_timer_ts.json", &timers)]));
+    sandbox.fails("ingest a b.zip --merge", &["a and b are one capture"]);
+}

@@ -177,3 +177,18 @@ fn dynamic_dispatch_at_level_1_has_subgraphs_for_layers() {
     sandbox.check(EXECUTIONS, "0,g,7");
     sandbox.check_notes("layers_coarse");
 }
+
+#[test]
+fn one_extra_record_does_not_condemn_the_other_inferences() {
+    let file = crate::synthetic::vaiml_table((0..20).map(|at| vec![100; if at == 7 { 4 } else { 3 }]));
+    Sandbox::with_capture(&[("t", &file)]).check("SELECT inferences, median_cycles FROM run_summary", "19,300.0");
+}
+
+#[test]
+fn two_inferences_that_lost_the_record_between_them_are_left_out() {
+    let mut records = vaiml(&[&[100, 200][..]; 8]);
+    records.remove(9);
+    let sandbox = Sandbox::with_capture(&[("t", &timers(json!({}), &records))]);
+    sandbox.check("SELECT inferences, max_us, incomplete_inferences FROM run_summary", "5,0.3,1");
+    sandbox.check("SELECT count(*) FROM ingest_notes WHERE code = 'inferences_cut'", "1");
+}

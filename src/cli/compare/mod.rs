@@ -73,7 +73,9 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
         ("min_share_pct", &arguments.min_share),
     ];
     let thresholds = thresholds.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?)));
-    let engine = Engine::new(&context.store, &context.settings.iter().cloned().chain(thresholds).collect::<Vec<_>>())?;
+    let mut with_thresholds = context.clone();
+    with_thresholds.options.settings.extend(thresholds);
+    let engine = with_thresholds.engine()?;
     if arguments.each_model {
         let [candidate] = arguments.candidates.as_slice() else {
             return Err(Error::new("--each-model takes one candidate")

@@ -63,10 +63,10 @@ pub(super) fn show(console: Console, comparisons: &[Comparison]) -> Result<()> {
         .into_iter()
         .map(str::to_owned)
         .chain(comparisons.iter().map(|it| it.candidate.to_string()));
-    let page = Page {
-        columns: columns.collect(),
-        rows: lines.into_values().filter(|(_, is_shown)| *is_shown).map(|(cells, _)| cells).collect(),
-    };
+    let page = Page::new(
+        columns.collect(),
+        lines.into_values().filter(|(_, is_shown)| *is_shown).map(|(cells, _)| cells).collect(),
+    );
     console.print_title(&format!("Against {}", first.base))?;
     console
         .print(&page.draw(&Look { is_report: true, verbatim_from: Some(3), ..Look::default() }, console.target()))?;

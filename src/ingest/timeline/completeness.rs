@@ -23,7 +23,7 @@ pub(super) fn check(timeline: &mut Timeline) -> Vec<Note> {
         notes.push(Note::warning(
             "inferences_incomplete",
             format!(
-                "{} lacked layers that the others have, as a failed one does: {}",
+                "{} lacked layers that others have, as a failed one does: {}",
                 count(lacking.len(), "inference"),
                 some_of(&lacking)
             ),
@@ -63,9 +63,11 @@ fn lacking_layers(timeline: &Timeline) -> Vec<usize> {
     else {
         return Vec::new();
     };
-    let last_layer = outermost(its_inferences[0]).next_back();
-
     let candidates: usize = by_layers.values().map(Vec::len).sum();
+    // One longer inference among many alike, and not the first, is more likely odd than the only success.
+    let is_oddity = matches!(its_inferences[..], [only] if only > 0) && candidates >= 5;
+    let last_layer = outermost(its_inferences[0]).next_back().filter(|_| !is_oddity);
+
     let mut runs_in = vec![0; timeline.layers.len()];
     for (layers, inferences) in &by_layers {
         layers.iter().for_each(|&layer| runs_in[layer as usize] += inferences.len());

@@ -81,6 +81,7 @@ fn starts_by_repetition(runs: &[NpuRun], has_lost_start: bool, notes: &mut Vec<N
 fn add_mapped_slots(pdis: &[Pdi], blocks: &[&Block], places: &[Option<usize>], reading: &mut Reading) -> SlotIndex {
     let mut slots = SlotIndex::new();
     let (mut shifted, mut problems) = (Vec::new(), Vec::new());
+    let mut unrecorded = Vec::new();
     for (place, pdi) in pdis.iter().enumerate() {
         let own: Vec<&Block> =
             blocks.iter().zip(places).filter(|(_, at)| **at == Some(place)).map(|(block, _)| *block).collect();
@@ -106,7 +107,7 @@ fn add_mapped_slots(pdis: &[Pdi], blocks: &[&Block], places: &[Option<usize>], r
                     own.iter().flat_map(|block| &block.layers).map(|layer| layer.start_id).collect();
                 ids.into_iter().for_each(|id| add(Slot { timer_id: Some(id), ..Slot::default() }));
             }
-            Fit::NotRecorded => problems.push(format!("PDI {} of the map was never recorded", pdi.hash)),
+            Fit::NotRecorded => unrecorded.push(pdi.hash),
         }
     }
     let unmapped: BTreeSet<i64> = blocks
@@ -122,6 +123,13 @@ fn add_mapped_slots(pdis: &[Pdi], blocks: &[&Block], places: &[Option<usize>], r
             "map_shifted",
             format!("the id map is off by one in PDI {}: it counts an upload that the device did not time, so the names were moved by one", some_of(&shifted)),
             "nothing to do; a tool that joins on id alone shows each of these times under the previous layer's name",
+        ));
+    }
+    if !unrecorded.is_empty() {
+        reading.notes.push(Note::warning(
+            "pdi_unrecorded",
+            format!("PDI {} of the id map was never recorded, so its time is missing", some_of(&unrecorded)),
+            "look for errors in the program's own output, and capture again in an empty directory",
         ));
     }
     if !problems.is_empty() {

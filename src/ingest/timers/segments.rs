@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::{Reading, Slot, Span, cut_into_passes};
+use super::{Pass, Reading, Slot, Span, cut_into_passes};
 use crate::formats::timers::Record;
 use crate::note::Note;
 
@@ -22,6 +22,7 @@ pub(super) fn read(records: &[Record]) -> Reading {
         ));
     }
     reading.passes.iter_mut().for_each(|pass| pass.is_whole &= pass.records.len() > 1);
+    mark_fused(records, &mut reading.passes);
 
     // The longest whole inference gives the order.
     let mut slots = HashMap::new();
@@ -35,4 +36,18 @@ pub(super) fn read(records: &[Record]) -> Reading {
     let ends = reading.passes.iter().flat_map(|pass| pass.records.clone().skip(1));
     reading.spans = ends.map(|end| Span { slot: slots[&records[end].id], start: end - 1, end }).collect();
     reading
+}
+
+/// Where an opener is lost, two inferences read as one, which has the usual ids twice over.
+fn mark_fused(records: &[Record], passes: &mut [Pass]) {
+    let ids = |pass: &Pass| records[pass.records.clone()].iter().skip(1).map(|record| record.id).collect::<Vec<_>>();
+    let mut by_length: Vec<&Pass> = passes.iter().collect();
+    by_length.sort_by_key(|pass| pass.records.len());
+    let usual = by_length.get(passes.len().saturating_sub(1) / 2).map(|pass| ids(pass)).unwrap_or_default();
+    if usual.is_empty() || passes.iter().filter(|pass| ids(pass) == usual).count() * 2 <= passes.len() {
+        return;
+    }
+    for pass in passes.iter_mut().filter(|pass| pass.records.len() > usual.len() + 1) {
+        pass.is_whole &= !ids(pass).chunks(usual.len()).all(|chunk| chunk == usual);
+    }
 }

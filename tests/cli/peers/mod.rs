@@ -1,4 +1,6 @@
 //! Other programs as independent judges. They must be on the path.
 
 mod duckdb;
+mod postgres;
+mod readers;
 mod scipy;

@@ -1,37 +1,13 @@
-//! `vaisql export`.
+//! The files of AMD's `vaiprofile`, each from a view.
 
-use std::path::PathBuf;
-
-use super::{Context, Status, console};
+use super::Files;
 use crate::engine::{Engine, Rows, quote};
 use crate::error::{Error, Result};
-use crate::outputs::OutputFolder;
-use crate::render::{self, Bars, Format, Look, Page, Sheet, Target, printable};
+use crate::render::{self, Bars, Format, Look, Page, Sheet, Target};
 use crate::store::RunId;
 
-#[derive(clap::Args)]
-pub(super) struct Arguments {
-    /// What to write
-    kind: Kind,
-    /// The folder to write into
-    #[arg(long, value_name = "PATH")]
-    out: PathBuf,
-    /// The run's name, or a selector
-    #[arg(long, value_name = "RUN", default_value = "latest")]
-    run: String,
-    /// Replace files that vaisql did not write
-    #[arg(long)]
-    force: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
-    /// The four CSV files and the workbook that AMD's vaiprofile makes
-    Vaiprofile,
-}
-
 /// A view, and the order of its rows.
-pub(super) type Listing = (&'static str, &'static str);
+pub(in crate::cli) type Listing = (&'static str, &'static str);
 
 /// Each sheet of the workbook. The last is also `<model>.csv`.
 const VAIPROFILE: [(&str, Listing); 4] = [
@@ -41,45 +17,19 @@ const VAIPROFILE: [(&str, Listing); 4] = [
     ("detail", ("performance_detail", "timeline, ordinal, scope <> 'layer', scope DESC, unit")),
 ];
 
-pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
-    let run = context.store.snapshot()?.select(&arguments.run)?;
-    let folder = OutputFolder::new(arguments.out.clone(), arguments.force);
-    let files = match arguments.kind {
-        Kind::Vaiprofile => vaiprofile_files(&context.engine()?, &run)?,
-    };
-    write(context, folder, &files).map(|()| Status::Done)
-}
-
-pub(super) type Files = Vec<(String, Vec<u8>)>;
-
-pub(super) fn write(context: &Context, folder: OutputFolder, files: &Files) -> Result<()> {
-    let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
-    let text = format!("{}\n", printable(&format!("Wrote {} in {}", names.join(", "), folder.path().display())));
-    folder.write(files)?;
-    // In the other formats, standard output holds only rows.
-    if context.console.format == Format::Table {
-        console::unless_closed(context.console.print(&text))?
-    } else {
-        console::tell(&text)
-    }
-    Ok(())
-}
-
 /// The names that do not depend on the model's.
-pub(super) fn vaiprofile_names() -> [String; 3] {
+pub(in crate::cli) fn names() -> [String; 3] {
     [0, 1, 2].map(|at| format!("model_performance_{}.csv", VAIPROFILE[at].0))
 }
 
-pub(super) fn vaiprofile_files(engine: &Engine, run: &RunId) -> Result<Files> {
+pub(in crate::cli) fn files(engine: &Engine, run: &RunId) -> Result<Files> {
     let model = engine.store().snapshot()?.run(run)?.model;
     // A model's name comes from a capture, so it is made a safe file name first.
-    let stem = RunId::derived_from(
-        model.as_deref().filter(|model| !model.starts_with("model_performance_")).unwrap_or(run.as_str()),
-    );
+    let stem = RunId::derived_from(model.as_deref().unwrap_or(run.as_str())).to_string();
+    let is_taken = names().iter().any(|name| name.eq_ignore_ascii_case(&format!("{stem}.csv")));
+    let stem = if is_taken { stem + "_model" } else { stem };
     let (mut files, mut sheets) = (Files::new(), Vec::new());
-    for ((title, listing), name) in
-        VAIPROFILE.into_iter().zip(vaiprofile_names().into_iter().chain([format!("{stem}.csv")]))
-    {
+    for ((title, listing), name) in VAIPROFILE.into_iter().zip(names().into_iter().chain([format!("{stem}.csv")])) {
         let rows = engine.query(&select(listing, run), &[run])?;
         let (schema, batches) = (rows.schema(), rows.collect::<Result<Vec<_>>>()?);
         let again = || Rows::from_batches(schema.clone(), batches.clone());
@@ -105,7 +55,7 @@ pub(super) fn vaiprofile_files(engine: &Engine, run: &RunId) -> Result<Files> {
 }
 
 /// One CSV file per view, named after it.
-pub(super) fn view_files(engine: &Engine, run: &RunId, listings: &[Listing]) -> Result<Files> {
+pub(in crate::cli) fn view_files(engine: &Engine, run: &RunId, listings: &[Listing]) -> Result<Files> {
     listings
         .iter()
         .map(|&listing| Ok((format!("{}.csv", listing.0), csv(engine.query(&select(listing, run), &[run])?)?)))

@@ -1,0 +1,122 @@
+//! `vaisql export`.
+
+pub(super) mod vaiprofile;
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use super::{Context, Status, console};
+use crate::engine::{Engine, quote};
+use crate::error::{Error, Result};
+use crate::outputs::{self, OutputFolder};
+use crate::render::{self, Format, printable};
+use crate::store::RunId;
+use crate::wording::{count, some_of};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// What to write
+    kind: Kind,
+    /// The folder to write into; for perfetto, the file
+    #[arg(long, value_name = "PATH")]
+    out: PathBuf,
+    /// The run's name, or a selector [default: latest; for parquet, all runs]
+    #[arg(long, value_name = "RUN")]
+    run: Option<String>,
+    /// For perfetto: one inference or a range, such as 3 or 1-5 [default: all]
+    #[arg(long, value_name = "RANGE", value_parser = parse_range)]
+    inferences: Option<RangeInclusive<u32>>,
+    /// Replace files that vaisql did not write
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Kind {
+    /// The four CSV files and the workbook that AMD's vaiprofile makes
+    Vaiprofile,
+    /// Every view as a Parquet file, for BI tools
+    Parquet,
+    /// A Chrome trace, for Perfetto
+    Perfetto,
+}
+
+pub(super) type Files = Vec<(String, Vec<u8>)>;
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let range = first.trim().parse().ok().zip(last.trim().parse().ok()).map(|(first, last)| first..=last);
+    range.filter(|range| !range.is_empty()).ok_or("give a number or a range, such as 3 or 1-5")
+}
+
+pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
+    if arguments.inferences.is_some() && arguments.kind != Kind::Perfetto {
+        return Err(Error::new("only a perfetto export takes --inferences").help("leave it out"));
+    }
+    // Held throughout, so that all the files show one state of the store.
+    let (store, engine) = (context.store.snapshot()?, context.engine()?);
+    let run = store.select(arguments.run.as_deref().unwrap_or("latest"))?;
+    let files = match arguments.kind {
+        Kind::Vaiprofile => vaiprofile::files(&engine, &run)?,
+        Kind::Parquet => parquet_files(&engine, arguments.run.as_ref().map(|_| &run))?,
+        Kind::Perfetto => return perfetto(context, &engine, &run, arguments).map(|()| Status::Done),
+    };
+    write(context, OutputFolder::new(arguments.out.clone(), arguments.force), &files).map(|()| Status::Done)
+}
+
+pub(super) fn write(context: &Context, folder: OutputFolder, files: &Files) -> Result<()> {
+    let names = files.iter().map(|(name, _)| name.as_str());
+    let listed = if files.len() > 5 { some_of(names) } else { names.collect::<Vec<_>>().join(", ") };
+    let text = format!("Wrote {listed} in {}", folder.path().display());
+    folder.write(files).and_then(|()| announce(context, &text))
+}
+
+/// In the other formats, standard output holds only rows.
+fn announce(context: &Context, text: &str) -> Result<()> {
+    let text = format!("{}\n", printable(text));
+    if context.console.format != Format::Table {
+        console::tell(&text);
+        return Ok(());
+    }
+    console::unless_closed(context.console.print(&text))
+}
+
+fn parquet_files(engine: &Engine, run: Option<&RunId>) -> Result<Files> {
+    let file = |view: &crate::engine::Relation| {
+        let all = format!("SELECT * FROM \"{}\"", view.name);
+        let has_run_id = !render::Page::read(engine.query(&format!("DESCRIBE {all}"), &[])?)?
+            .rows
+            .iter()
+            .all(|row| row[0].to_text() != "run_id");
+        let filter = run.filter(|_| has_run_id).map(|run| format!(" WHERE run_id = {}", quote(run.as_str())));
+        Ok((
+            format!("{}.parquet", view.name),
+            render::parquet(engine.query(&(all + &filter.unwrap_or_default()), &[])?, view)?,
+        ))
+    };
+    engine.library().relations().iter().filter(|relation| relation.kind == "view").map(file).collect()
+}
+
+fn perfetto(context: &Context, engine: &Engine, run: &RunId, arguments: &Arguments) -> Result<()> {
+    let range = arguments
+        .inferences
+        .as_ref()
+        .map(|range| format!(" AND inference BETWEEN {} AND {}", range.start(), range.end()));
+    let sql = format!(
+        "SELECT process, track, name, kind, start_us, duration_us, inference, detail FROM trace_slices WHERE run_id = {}{}
+         ORDER BY process, kind, track, start_us, duration_us DESC",
+        quote(run.as_str()),
+        range.unwrap_or_default()
+    );
+    let slices = outputs::write_signed(&arguments.out, render::TRACE_SIGNATURE, arguments.force, |out| {
+        match render::chrome_trace(engine.query(&sql, &[run])?, out)? {
+            0 => Err(Error::new(format!("run {run} has no such inferences"))
+                .help(format!("`vaisql report inferences --run {run}` lists them"))),
+            slices => Ok(slices),
+        }
+    })?;
+    announce(
+        context,
+        &format!("Wrote {} to {}; open it at ui.perfetto.dev", count(slices, "slice"), arguments.out.display()),
+    )
+}

@@ -1,0 +1,186 @@
+//! The dot commands. Those named after a subcommand take its arguments.
+
+use std::fs::{self, File};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use clap::{Parser, ValueEnum};
+
+use super::Shell;
+use crate::cli::{Command, Status, console, query, report};
+use crate::error::{Error, FileContext, Result};
+use crate::render::{Format, printable};
+use crate::wording::nearest;
+
+/// Scripts that read each other would never end.
+const READ_DEPTH_LIMIT: usize = 16;
+
+/// Each command, what it takes, and what it does.
+pub(super) const COMMANDS: [[&str; 3]; 15] = [
+    [".tables", "", "List the tables, views and table functions. Also \\d."],
+    [".describe", "NAME", "Explain each column of one. Also \\d NAME."],
+    [".sql", "NAME", "Show the SQL of a view, a table function or a report."],
+    [".runs", "", "List the runs."],
+    [".reports", "", "List the reports."],
+    [".report", "NAME [RUN] ...", "Show a report, with the options of `vaisql report`."],
+    [".compare", "BASE CANDIDATE ...", "Compare runs, as `vaisql compare` does."],
+    [".ingest", "PATH ...", "Ingest captures, as `vaisql ingest` does."],
+    [".mode", "FORMAT", "Print as table, csv, json, ndjson or markdown."],
+    [".output", "[FILE]", "Send results to a file, replacing it; with no FILE, back to the terminal."],
+    [".maxrows", "N", "Show at most N rows of a table; 0 shows all."],
+    [".timer", "on|off", "Say how long each query takes."],
+    [".read", "FILE", "Run a script."],
+    [".help", "", "Show this list. Also \\?. SQL runs when it ends with a semicolon."],
+    [".quit", "", "Leave. Also \\q or Ctrl-D."],
+];
+
+#[derive(Parser)]
+#[command(name = "", no_binary_name = true)]
+struct Typed {
+    #[command(subcommand)]
+    command: Command,
+}
+
+impl Shell {
+    pub(super) fn command(&mut self, line: &str) -> Result<ControlFlow<Status>> {
+        let words = split(line.trim_end_matches(';'));
+        let (console, engine) = (self.context.console, &self.engine);
+        match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+            [".quit" | ".exit" | "\\q"] => return Ok(ControlFlow::Break(Status::Done)),
+            [".help" | "\\?"] => {
+                let rows = COMMANDS.iter().map(|[name, takes, does]| [format!("{name} {takes}"), (*does).to_owned()]);
+                report::list(console, engine, ["command", "purpose"], rows)?;
+            }
+            [".tables" | "\\d"] => {
+                let rows = engine
+                    .library()
+                    .relations()
+                    .into_iter()
+                    .map(|it| [it.name.to_owned(), it.kind.to_owned(), it.description]);
+                report::list(console, engine, ["name", "kind", "holds"], rows)?;
+            }
+            [".describe" | "\\d", name] => self.describe(&name.to_lowercase())?,
+            [".sql", name] => {
+                let unknown = || {
+                    Error::new(format!("there is no view, table function or report named {name}"))
+                        .help(".tables and .reports list them")
+                };
+                console.print(
+                    &engine
+                        .library()
+                        .source_of(name)
+                        .ok_or_else(unknown)?
+                        .lines()
+                        .map(|line| format!("{}\n", printable(line)))
+                        .collect::<String>(),
+                )?;
+            }
+            [".reports"] => return self.subcommand(&["report"]),
+            [".report", name, run, rest @ ..] if !run.starts_with('-') => {
+                return self.subcommand(&[&["report", name, "--run", run], rest].concat());
+            }
+            [name @ (".runs" | ".report" | ".compare" | ".ingest"), rest @ ..] => {
+                return self.subcommand(&[&[&name[1..]], rest].concat());
+            }
+            [".mode", name] => {
+                let unknown = |_| {
+                    Error::new(format!("there is no format named {name}"))
+                        .help("choose table, csv, json, ndjson or markdown")
+                };
+                self.context.console.format = Format::from_str(name, true).map_err(unknown)?;
+            }
+            [".output"] => console::redirect(None),
+            [".output", path] => console::redirect(Some(File::create(path).or_cannot("write", Path::new(path))?)),
+            [".maxrows", rows] if rows.parse::<usize>().is_ok() => {
+                self.max_rows = rows.parse().ok().filter(|rows| *rows > 0)
+            }
+            [".timer", state @ ("on" | "off")] => self.is_timing = *state == "on",
+            [".read", path] => return self.read(Path::new(path)),
+            other => return Err(misused(other.first().unwrap_or(&""))),
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn subcommand(&mut self, words: &[&str]) -> Result<ControlFlow<Status>> {
+        let command = match Typed::try_parse_from(words) {
+            Ok(typed) => typed.command,
+            Err(usage) => {
+                console::tell(
+                    &usage
+                        .render()
+                        .to_string()
+                        .lines()
+                        .map(|line| format!("{}\n", printable(line)))
+                        .collect::<String>(),
+                );
+                return Ok(if usage.use_stderr() {
+                    ControlFlow::Break(Status::Failed)
+                } else {
+                    ControlFlow::Continue(())
+                });
+            }
+        };
+        self.context.options.settings = self.engine.settings();
+        Ok(match command.run(&self.context)? {
+            Status::Done => ControlFlow::Continue(()),
+            status => ControlFlow::Break(status),
+        })
+    }
+
+    fn describe(&self, name: &str) -> Result<()> {
+        let (console, library) = (self.context.console, self.engine.library());
+        match library
+            .relations()
+            .into_iter()
+            .find(|relation| relation.name == name)
+            .filter(|relation| !relation.columns.is_empty())
+        {
+            Some(relation) => report::list(
+                console,
+                &self.engine,
+                ["column", "meaning"],
+                relation.columns.into_iter().map(|(column, meaning)| [column.to_owned(), meaning]),
+            ),
+            // A view of the user's with no header still has columns.
+            None => query::execute(console, &self.engine, &format!("DESCRIBE \"{}\"", name.replace('"', "\"\""))),
+        }
+    }
+
+    fn read(&mut self, path: &Path) -> Result<ControlFlow<Status>> {
+        if self.depth == READ_DEPTH_LIMIT {
+            return Err(Error::new(format!("{} is read from within {READ_DEPTH_LIMIT} other scripts", path.display()))
+                .help("check whether it reads itself"));
+        }
+        let script = query::decode(&fs::read(path).or_cannot("read", path)?);
+        self.depth += 1;
+        let ending = self.run_script(&script);
+        self.depth -= 1;
+        ending
+    }
+}
+
+fn misused(name: &str) -> Error {
+    match (COMMANDS.iter().find(|command| command[0] == name), nearest(name, COMMANDS.iter().map(|command| command[0])))
+    {
+        (Some([_, takes, _]), _) => {
+            Error::new(format!("{name} was given the wrong arguments")).help(format!("write {name} {takes}"))
+        }
+        (None, near) => Error::new(format!("there is no command {name}"))
+            .help(near.map_or(".help lists them".to_owned(), |near| format!("did you mean {near}?"))),
+    }
+}
+
+/// Quotes hold spaces together. A backslash is no escape, since Windows paths are full of them.
+fn split(line: &str) -> Vec<String> {
+    let (mut words, mut rest) = (Vec::new(), line.trim());
+    while let Some(first) = rest.chars().next() {
+        let (word, after) = if matches!(first, '"' | '\'') {
+            rest[1..].split_once(first).unwrap_or((&rest[1..], ""))
+        } else {
+            rest.split_once(char::is_whitespace).unwrap_or((rest, ""))
+        };
+        words.push(word.to_owned());
+        rest = after.trim_start();
+    }
+    words
+}

@@ -1,0 +1,123 @@
+//! `vaisql shell`: SQL and dot commands, typed at a prompt or piped in as a script.
+
+mod commands;
+mod editor;
+
+use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use rustyline::error::ReadlineError;
+use rustyline::{CompletionType, Config, Editor};
+
+use super::{Context, Status, console, query};
+use crate::engine::{self, Engine};
+use crate::error::{Error, Result};
+use crate::render::Look;
+use crate::wording::duration;
+
+/// At a prompt, a longer table would only scroll away.
+const PROMPT_ROWS: usize = 100;
+
+struct Shell {
+    context: Context,
+    engine: Engine,
+    /// The most rows of a query to show as a table.
+    max_rows: Option<usize>,
+    is_timing: bool,
+    /// How many `.read` commands are under way.
+    depth: usize,
+}
+
+pub(super) fn run(context: &Context) -> Result<Status> {
+    let (mut context, is_prompt) = (context.clone(), io::stdin().is_terminal());
+    context.options.catches_interrupt = is_prompt;
+    let mut shell = Shell {
+        engine: context.engine()?,
+        context,
+        max_rows: is_prompt.then_some(PROMPT_ROWS),
+        is_timing: false,
+        depth: 0,
+    };
+    let ending = if is_prompt { shell.converse()? } else { shell.run_script(&query::standard_input()?)? };
+    Ok(ending.break_value().unwrap_or(Status::Done))
+}
+
+impl Shell {
+    /// The first error or failed gate ends a script, so that its exit status can be trusted.
+    fn run_script(&mut self, script: &str) -> Result<ControlFlow<Status>> {
+        let mut pending = String::new();
+        for line in script.lines() {
+            pending.extend([line, "\n"]);
+            if is_whole(&pending)
+                && let ControlFlow::Break(status) = self.execute(&std::mem::take(&mut pending))?
+            {
+                return Ok(ControlFlow::Break(status));
+            }
+        }
+        self.execute(&pending)
+    }
+
+    fn converse(&mut self) -> Result<ControlFlow<Status>> {
+        let no_terminal = |cause: ReadlineError| {
+            Error::new("cannot read from the terminal").found(cause.to_string()).help("use `vaisql query`")
+        };
+        let config =
+            Config::builder().completion_type(CompletionType::List).max_history_size(2000).map_err(no_terminal)?;
+        let mut editor = Editor::with_config(config.build()).map_err(no_terminal)?;
+        editor.set_helper(Some(editor::Helper::new(&self.engine)));
+        // History is a comfort, so a file that is missing or cannot be written stops nothing.
+        let history = std::env::var_os("VAISQL_HISTORY")
+            .map(PathBuf::from)
+            .or_else(|| Some(std::env::home_dir()?.join(".vaisql_history")));
+        history.iter().for_each(|path| drop(editor.load_history(path)));
+        console::tell(&format!(
+            "vaisql {}. End SQL with a semicolon. Tab completes, and .help lists the commands.\n",
+            env!("CARGO_PKG_VERSION")
+        ));
+        loop {
+            let entry = match editor.readline("vaisql> ") {
+                Ok(entry) => entry,
+                Err(ReadlineError::Interrupted) => continue,
+                Err(ReadlineError::Eof) => return Ok(ControlFlow::Continue(())),
+                Err(cause) => return Err(no_terminal(cause)),
+            };
+            editor.add_history_entry(entry.trim_end()).map_err(no_terminal)?;
+            history.iter().for_each(|path| drop(editor.append_history(path)));
+            // Pasted text can hold several entries.
+            match self.run_script(&entry) {
+                Ok(ControlFlow::Break(Status::Done)) => return Ok(ControlFlow::Continue(())),
+                Ok(_) => {}
+                Err(error) => console::show_error(&error),
+            }
+        }
+    }
+
+    /// Breaks with `Done` to leave the shell, or with the status of a command that did not succeed.
+    fn execute(&mut self, entry: &str) -> Result<ControlFlow<Status>> {
+        if is_command(entry) {
+            return self.command(entry.trim());
+        }
+        let (started, console) = (Instant::now(), self.context.console);
+        let look = Look {
+            rows: self.max_rows.filter(|_| !console::is_redirected()),
+            more: Some(".maxrows 0"),
+            ..Look::default()
+        };
+        self.engine.run_script(entry, |rows| console.print_rows(rows, &look))?;
+        if self.is_timing && !engine::is_blank(entry) {
+            console::tell(&format!("Time: {}\n", duration(started.elapsed().as_secs_f64() * 1e6).trim_end()));
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+fn is_command(entry: &str) -> bool {
+    entry.trim_start().starts_with(['.', '\\'])
+}
+
+/// Whether there is nothing more to wait for.
+fn is_whole(entry: &str) -> bool {
+    is_command(entry) || engine::is_blank(entry) || engine::is_complete(entry)
+}

@@ -1,0 +1,109 @@
+//! One view, report or table function. Its file opens with a comment that is also its documentation:
+//!
+//! ```sql
+//! -- The purpose, in the first paragraph.
+//! --
+//! -- column   Its meaning, after two spaces or more,
+//! --          continued on an indented line.
+//! --
+//! -- @directive value
+//! ```
+
+use std::path::PathBuf;
+
+use include_dir::{Dir, include_dir};
+
+static SQL: Dir = include_dir!("$CARGO_MANIFEST_DIR/sql");
+
+#[derive(Debug, Clone)]
+pub(crate) struct SqlFile {
+    pub(crate) name: &'static str,
+    pub(crate) text: &'static str,
+    /// Where it lies, if it is the user's own.
+    pub(super) path: Option<PathBuf>,
+}
+
+/// A table, view or table function, as help describes it.
+pub(crate) struct Relation {
+    pub(crate) name: &'static str,
+    pub(crate) kind: &'static str,
+    pub(crate) description: String,
+    /// Names and meanings.
+    pub(crate) columns: Vec<(&'static str, String)>,
+}
+
+/// A SQL string literal.
+pub(crate) fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+pub(super) fn load(folder: &str) -> Vec<SqlFile> {
+    let files = SQL.get_dir(folder).into_iter().flat_map(Dir::files);
+    let named = files
+        .filter_map(|file| Some((file.path().file_name()?.to_str()?.strip_suffix(".sql")?, file.contents_utf8()?)));
+    let mut files: Vec<SqlFile> = named.map(|(name, text)| SqlFile { name, text, path: None }).collect();
+    files.sort_by_key(|file| file.name);
+    files
+}
+
+/// Blanks the comment lines. `-- @include parts/name` stands for that file, and `-- @union folder`
+/// for the rows of every file in the folder.
+fn expand(text: &str) -> String {
+    let line = |line: &str| match line.trim_start().strip_prefix("--").map(|comment| comment.trim().split_once(' ')) {
+        None => format!("{line}\n"),
+        Some(Some(("@include", path))) => {
+            SQL.get_file(format!("{path}.sql")).and_then(|file| file.contents_utf8()).map(expand).unwrap_or_default()
+        }
+        Some(Some(("@union", folder))) => {
+            load(folder).iter().map(|file| format!("({})\n", expand(file.text))).collect::<Vec<_>>().join("UNION ALL\n")
+        }
+        // An empty line keeps the numbers of those below it, for error messages.
+        Some(_) => "\n".to_owned(),
+    };
+    text.lines().map(line).collect()
+}
+
+impl SqlFile {
+    pub(crate) fn purpose(&self) -> String {
+        self.header().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn describe(&self, kind: &'static str) -> Relation {
+        let mut columns: Vec<(&str, String)> = Vec::new();
+        for line in self.header().skip_while(|line| !line.is_empty()).skip(1).take_while(|line| !line.is_empty()) {
+            match (line.split_once("  "), columns.last_mut()) {
+                (Some(("", more)), Some((_, meaning))) => meaning.extend([" ", more.trim()]),
+                (Some((name, meaning)), _) => columns.push((name, meaning.trim().to_owned())),
+                (None, _) => {}
+            }
+        }
+        Relation { name: self.name, kind, description: self.purpose(), columns }
+    }
+
+    /// The text after `@name`.
+    pub(crate) fn directive(&self, name: &str) -> Option<&'static str> {
+        self.header().find_map(|line| line.strip_prefix('@')?.strip_prefix(name)?.strip_prefix(' '))
+    }
+
+    pub(crate) fn is_about_a_run(&self) -> bool {
+        self.text.contains("$run")
+    }
+
+    /// The query, with a string literal in place of each `$name`.
+    pub(crate) fn with(&self, arguments: &[(&str, &str)]) -> String {
+        let body = expand(self.text);
+        let mut pieces = body.split('$');
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |sql, piece| match arguments.iter().find(|(name, _)| piece.starts_with(name)) {
+            Some((name, value)) => sql + &quote(value) + &piece[name.len()..],
+            None => sql + "$" + piece,
+        })
+    }
+
+    fn header(&self) -> impl Iterator<Item = &'static str> {
+        self.text
+            .lines()
+            .map_while(|line| line.strip_prefix("--"))
+            .map(|line| line.strip_prefix(' ').unwrap_or(line).trim_end())
+    }
+}

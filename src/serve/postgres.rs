@@ -1,0 +1,153 @@
+//! The PostgreSQL protocol, for BI tools. Each client has a session of its own, so nothing that one
+//! sets reaches another.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use datafusion_postgres::datafusion_pg_catalog::pg_catalog::context::EmptyContextProvider;
+use datafusion_postgres::datafusion_pg_catalog::setup_pg_catalog;
+use datafusion_postgres::hooks::cursor::CursorStatementHook;
+use datafusion_postgres::hooks::set_show::SetShowHook;
+use datafusion_postgres::hooks::transactions::TransactionStatementHook;
+use datafusion_postgres::pgwire::api::auth::sasl::SASLAuthStartupHandler;
+use datafusion_postgres::pgwire::api::auth::sasl::scram::{ScramAuth, gen_salted_password};
+use datafusion_postgres::pgwire::api::auth::{
+    AuthSource, DefaultServerParameterProvider, LoginInfo, Password, StartupHandler,
+};
+use datafusion_postgres::pgwire::api::cancel::{CancelHandler, DefaultCancelHandler};
+use datafusion_postgres::pgwire::api::query::{ExtendedQueryHandler, SimpleQueryHandler};
+use datafusion_postgres::pgwire::api::{ConnectionManager, PgWireServerHandlers};
+use datafusion_postgres::pgwire::error::PgWireResult;
+use datafusion_postgres::pgwire::tokio::process_socket;
+use datafusion_postgres::{DfSessionService, QueryHook};
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
+use tokio::sync::Semaphore;
+
+use super::read_only::ReadOnly;
+use crate::engine::{CATALOG, Engine, Sessions};
+use crate::error::{Error, Result};
+
+/// Further clients wait to be accepted.
+const CLIENT_LIMIT: usize = 100;
+/// SCRAM's usual count, which is also the one that the handler announces.
+const SCRAM_ITERATIONS: usize = 4096;
+
+pub(crate) struct PostgresServer {
+    listener: TcpListener,
+    sessions: Sessions,
+    token: Arc<Token>,
+    runtime: Runtime,
+}
+
+impl PostgresServer {
+    pub(crate) fn bind(engine: Engine, host: &str, port: u16, token: &str) -> Result<Self> {
+        let (sessions, runtime) = engine.into_parts();
+        let listener = runtime.block_on(TcpListener::bind((host, port))).map_err(|cause| {
+            Error::new(format!("cannot listen on {host}:{port}"))
+                .found(cause.to_string())
+                .help("choose another --pg-port, or an address of this machine for --bind")
+        })?;
+        let salt = super::random_token()?.into_bytes();
+        let token = Token { salted: gen_salted_password(token, &salt, SCRAM_ITERATIONS), salt };
+        Ok(Self { listener, sessions, token: Arc::new(token), runtime })
+    }
+
+    pub(crate) fn address(&self) -> Result<SocketAddr> {
+        self.listener.local_addr().map_err(|cause| Error::new("the server has no address").found(cause.to_string()))
+    }
+
+    /// Serves until Ctrl-C.
+    pub(crate) fn run(self) {
+        let (connections, room) = (Arc::new(ConnectionManager::new()), Arc::new(Semaphore::new(CLIENT_LIMIT)));
+        let accept = async {
+            while let Ok(place) = Arc::clone(&room).acquire_owned().await {
+                let Ok((socket, _)) = self.listener.accept().await else {
+                    // Out of file handles, most likely, until a client leaves.
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                    continue;
+                };
+                let (sessions, token, connections) =
+                    (self.sessions.clone(), Arc::clone(&self.token), Arc::clone(&connections));
+                tokio::spawn(async move {
+                    // A client that goes away, or fails to log in, concerns no one else.
+                    if let Ok(client) = Client::new(&sessions, token, connections) {
+                        drop(process_socket(socket, None, client).await);
+                    }
+                    drop(place);
+                });
+            }
+        };
+        self.runtime.block_on(async {
+            tokio::select! {
+                () = accept => {}
+                Ok(()) = tokio::signal::ctrl_c() => {}
+            }
+        });
+        self.runtime.shutdown_background();
+    }
+}
+
+/// The password of any user name. With SCRAM it never crosses the wire.
+#[derive(Debug)]
+struct Token {
+    salt: Vec<u8>,
+    salted: Vec<u8>,
+}
+
+#[async_trait]
+impl AuthSource for Token {
+    async fn get_password(&self, _: &LoginInfo) -> PgWireResult<Password> {
+        Ok(Password::new(Some(self.salt.clone()), self.salted.clone()))
+    }
+}
+
+struct Client {
+    service: Arc<DfSessionService>,
+    token: Arc<Token>,
+    connections: Arc<ConnectionManager>,
+}
+
+impl Client {
+    fn new(
+        sessions: &Sessions,
+        token: Arc<Token>,
+        connections: Arc<ConnectionManager>,
+    ) -> datafusion::common::Result<Self> {
+        let context = sessions.for_client()?;
+        setup_pg_catalog(&context, CATALOG, EmptyContextProvider).map_err(|cause| *cause)?;
+        super::dialect::add_functions(&context);
+        let hooks: Vec<Arc<dyn QueryHook>> = vec![
+            Arc::new(ReadOnly),
+            Arc::new(CursorStatementHook),
+            Arc::new(SetShowHook),
+            Arc::new(TransactionStatementHook),
+        ];
+        Ok(Self { service: Arc::new(DfSessionService::new_with_hooks(Arc::new(context), hooks)), token, connections })
+    }
+}
+
+impl PgWireServerHandlers for Client {
+    fn simple_query_handler(&self) -> Arc<impl SimpleQueryHandler> {
+        Arc::clone(&self.service)
+    }
+
+    fn extended_query_handler(&self) -> Arc<impl ExtendedQueryHandler> {
+        Arc::clone(&self.service)
+    }
+
+    fn startup_handler(&self) -> Arc<impl StartupHandler> {
+        let handler = SASLAuthStartupHandler::new(Arc::new(DefaultServerParameterProvider::default()));
+        Arc::new(
+            handler
+                .with_scram(ScramAuth::new(self.token.clone()))
+                .with_connection_manager(Arc::clone(&self.connections)),
+        )
+    }
+
+    fn cancel_handler(&self) -> Arc<impl CancelHandler> {
+        Arc::new(DefaultCancelHandler::new(Arc::clone(&self.connections)))
+    }
+}

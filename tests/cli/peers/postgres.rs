@@ -1,0 +1,104 @@
+//! Real PostgreSQL clients against `vaisql serve`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command};
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_contains, project};
+
+struct Server {
+    process: Child,
+    url: String,
+    sandbox: Sandbox,
+}
+
+impl Server {
+    fn start() -> Self {
+        let sandbox = Sandbox::new();
+        for run in ["baseline", "candidate"] {
+            sandbox.ok(&format!("ingest @fixtures/demo/{run} --merge --run {run} --model demo"));
+        }
+        let mut process = sandbox.command(&["serve", "--pg-port", "0"]).env_remove("VAISQL_TOKEN").spawn().unwrap();
+        let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        assert_contains(&url, &["@127.0.0.1:"]);
+        Self { process, url, sandbox }
+    }
+
+    /// The rows, or the error.
+    fn psql(&self, commands: &[&str]) -> Result<String, String> {
+        psql(&self.url, commands)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        drop(self.process.kill());
+        drop(self.process.wait());
+    }
+}
+
+fn psql(url: &str, commands: &[&str]) -> Result<String, String> {
+    let mut psql = Command::new("psql");
+    psql.args([url, "--no-psqlrc", "--no-password", "--quiet", "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1"]);
+    let output =
+        psql.args(commands.iter().flat_map(|command| ["--command", command])).output().expect("psql is on the path");
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
+
+#[test]
+#[ignore = "needs psql"]
+fn psql_lists_and_queries_the_views() {
+    let server = Server::start();
+    assert_contains(&server.psql(&["\\dv"]).unwrap(), &["layer_stats", "layer_boundness"]);
+    assert_contains(&server.psql(&["\\dt"]).unwrap(), &["layer_executions"]);
+    let slower = "SELECT layer FROM compare('baseline', 'candidate') WHERE verdict = 'slower'";
+    assert_eq!(server.psql(&[slower]).unwrap(), "head_gemm");
+
+    // A setting is one client's own.
+    let threshold = "SELECT setting('stall_pct')::INT";
+    assert_eq!(server.psql(&["SET vaisql.stall_pct = 55", threshold]).unwrap(), "55");
+    assert_eq!(server.psql(&[threshold]).unwrap(), "20");
+
+    server.sandbox.ok("ingest @fixtures/onnxruntime/convnet.json");
+    assert_eq!(server.psql(&["SELECT count(*) FROM runs WHERE run_id = 'convnet'"]).unwrap(), "1");
+}
+
+#[test]
+#[ignore = "needs psql"]
+fn a_wrong_password_and_everything_but_reading_the_store_are_refused() {
+    let server = Server::start();
+    assert_contains(&psql(&server.url.replace('@', "x@"), &["SELECT 1"]).unwrap_err().to_lowercase(), &["password"]);
+    server.sandbox.write("secret.csv", "word\nhidden\n");
+    for statement in [
+        "COPY runs TO 'out.csv'",
+        "COPY (SELECT 1) TO 'out.csv'",
+        "EXPLAIN ANALYZE COPY (SELECT 1) TO 'out.csv'",
+        "CREATE EXTERNAL TABLE t STORED AS CSV LOCATION 'secret.csv'",
+        "SELECT * FROM 'secret.csv'",
+        "CREATE VIEW v AS SELECT 1",
+        "SELECT 1 INTO t",
+        "DROP VIEW layer_stats",
+        "DELETE FROM runs",
+        "SET datafusion.runtime.temp_directory = 'elsewhere'",
+    ] {
+        assert_contains(&server.psql(&[statement]).expect_err(statement), &["ERROR"]);
+    }
+    assert!(!server.sandbox.path("out.csv").exists());
+    assert_eq!(server.psql(&["SELECT count(*) FROM layer_stats WHERE run_id = 'baseline'"]).unwrap(), "5");
+}
+
+#[test]
+#[ignore = "needs Python with SQLAlchemy and psycopg"]
+fn sqlalchemy_lists_the_views_and_queries_with_parameters() {
+    let server = Server::start();
+    let output =
+        Command::new("python").arg(project("tests/cli/peers/sqlalchemy_client.py")).arg(&server.url).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(found["views"].as_array().unwrap().contains(&json!("layer_stats")));
+    assert!(found["columns"].as_array().unwrap().contains(&json!("median_us")));
+    assert_eq!(found["rows"].as_array().unwrap().len(), 3);
+    assert_contains(&found["rows"].to_string(), &["stem_conv", "backbone_conv", "neck_transpose"]);
+}
