@@ -9,6 +9,6 @@ JOIN ingest_notes n ON n.run_id = m.member_id
 WHERE n.severity = 'error' OR n.code IN (
     'no_timers', 'timers_empty', 'layers_untimed', 'ring_wrapped', 'event_cap', 'file_cut_off', 'inferences_incomplete',
     'no_complete_inference', 'trace_empty', 'trace_cut_off', 'trace_overrun', 'counters_unaligned', 'script_missing', 'events_unnamed',
-    'pdi_unrecorded'
+    'pdi_unrecorded', 'trace_file_missing'
 )
 QUALIFY row_number() OVER (PARTITION BY m.run_id, n.code ORDER BY m.ordinal, n.file) = 1

@@ -131,3 +131,12 @@ fn collect_packs_the_newest_execution_with_what_amd_s_collector_leaves_out() {
     sandbox.check("SELECT bound FROM layer_boundness", "ifm");
     sandbox.fails("collect .", &["no profiling data"]);
 }
+
+#[test]
+fn a_model_named_like_another_file_of_the_export_overwrites_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("ingest @fixtures/demo/baseline --merge --model ../model_performance_gist");
+    sandbox.ok("export vaiprofile --out out");
+    let names = std::fs::read_dir(sandbox.path("out")).unwrap().map(|entry| entry.unwrap().path());
+    assert_eq!(names.filter(|path| path.extension().is_some_and(|it| it == "csv")).count(), 4);
+}

@@ -94,3 +94,16 @@ fn with_no_map_a_wrapped_file_s_last_run_ends_an_inference() {
     let sandbox = ingest(&runs, &[]);
     sandbox.check("SELECT cycles, is_complete FROM inferences ORDER BY inference", "20,false | 36,true | 38,true");
 }
+
+#[test]
+fn a_pdi_that_was_never_recorded_keeps_the_gate_from_passing() {
+    let (sandbox, pdis) = (Sandbox::new(), map(&[(5, &[(0, "a", "conv2d-fix")]), (6, &[(0, "b", "conv2d-fix")])]));
+    let runs: [(u64, &[u64]); 2] = [(5, &[1000]), (6, &[3000])];
+    for (run, inference) in [("whole", &runs[..]), ("short", &runs[..1])] {
+        sandbox.write(&format!("{run}/record_timer_ts.json"), timers(json!({}), &records(&inference.repeat(12))));
+        sandbox.write(&format!("{run}/dpu_timestamp_info.json"), &pdis);
+    }
+    sandbox.ok("ingest whole short");
+    sandbox.check("SELECT run_id FROM ingest_notes WHERE code = 'pdi_unrecorded'", "short");
+    sandbox.check("SELECT DISTINCT outcome FROM compare_gate('whole', 'short')", "undecided");
+}

@@ -130,7 +130,7 @@ fn a_stream_goes_on_across_files_but_not_across_a_missing_one() {
     let apart = Sandbox::with_files(&[file(0, &words[..16]), file(2, &words[16..])]);
     apart.check(
         "SELECT code FROM ingest_notes WHERE code LIKE 'trace%' ORDER BY 1",
-        "trace_cut_off | trace_no_start | trace_without_timers",
+        "trace_cut_off | trace_file_missing | trace_no_start | trace_without_timers",
     );
 }
 
@@ -150,4 +150,19 @@ fn a_small_file_that_stands_for_billions_of_intervals_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("t", text(&packets(&[(1, 2, 0, payload)])));
     sandbox.fails("ingest t", &["too large to decode"]);
+}
+
+#[test]
+fn a_note_names_the_damaged_file_of_a_stream_and_the_one_after_a_gap() {
+    let whole = |start| text(&packets(&[(1, 2, 0, segment(start, &[(0, 1, 100)], Some(1000)))]));
+    let (sandbox, last) = (Sandbox::new(), whole(9000));
+    let cut: Vec<&str> = last.lines().take(3).collect();
+    for (inference, content) in [(0, whole(1000)), (2, whole(5000)), (3, cut.join("\n"))] {
+        sandbox.write(&format!("c/aie_trace_ctx_1_run_0_inf_{inference}_strm_0.txt"), content);
+    }
+    sandbox.ok("ingest c");
+    sandbox.check(
+        "SELECT code, split_part(file, '_', 8) FROM ingest_notes WHERE code IN ('trace_file_missing', 'trace_short_packet') ORDER BY 1",
+        "trace_file_missing,2 | trace_short_packet,3",
+    );
 }

@@ -98,6 +98,13 @@ impl Stream {
         Ok(())
     }
 
+    /// Whether anything read so far could not be decoded.
+    pub(crate) fn is_damaged(&self) -> bool {
+        let Damage { bad_lines, stray_words, short_packets, units } = &self.damage;
+        bad_lines + stray_words + short_packets + units.len() > 0
+            || self.decoders.iter().any(|(_, decoder)| !decoder.faults.is_empty())
+    }
+
     /// Ends every open segment. What is read after this does not go on from what came before.
     pub(crate) fn end(&mut self, sink: &mut impl FnMut(Unit, Frame)) {
         self.positions.clear();

@@ -22,14 +22,15 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
     let mut number = 0;
     for context in dumps::by_context(run) {
         let pairing = Pairing::best(&context, &timed);
-        let (mut unfired, mut unpaired) = (0, 0);
+        // The file of each probe that did not fire, and of each series that got no layers.
+        let (mut unfired, mut unpaired) = (Vec::new(), Vec::new());
         for (position, loaded) in context.iter().enumerate() {
             for (group, samples) in &loaded.dump.groups {
                 let Some(counters) = loaded.metadata.groups.get(group) else { continue };
                 let is_usable = |sample: &Sample| sample.has_fired() && sample.readings.len() == counters.len();
-                unfired += samples.iter().filter(|sample| !is_usable(sample)).count();
+                unfired.extend(samples.iter().filter(|sample| !is_usable(sample)).map(|_| loaded.source));
                 let windows = pairing.windows(position, samples).unwrap_or_else(|| {
-                    unpaired += 1;
+                    unpaired.push(loaded.source);
                     (1..samples.len()).map(|end| Window { samples: end - 1..=end, execution: None }).collect()
                 });
                 let columns = columns(counters);
@@ -44,19 +45,23 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
             }
             number += 1;
         }
-        let mut notes: Vec<Note> = (unpaired > 0).then(|| pairing.note(&context, unpaired)).into_iter().collect();
-        if unfired > 0 {
+        if let Some(first) = unpaired.first() {
+            run.note_all(first, [pairing.note(&context, unpaired.len())]);
+        }
+        if let Some(first) = unfired.first() {
             let message = format!(
                 "{} did not fire, or lacked readings; the layers on either side have no counters there",
-                count(unfired, "probe")
+                count(unfired.len(), "probe")
             );
-            notes.push(Note::warning(
-                "probes_unfired",
-                message,
-                "the other inferences still count; capture more if a layer is left with none",
-            ));
+            run.note_all(
+                first,
+                [Note::warning(
+                    "probes_unfired",
+                    message,
+                    "the other inferences still count; capture more if a layer is left with none",
+                )],
+            );
         }
-        run.note_all(context[0].source, notes);
     }
     run.timed = timed;
     Ok(())

@@ -65,18 +65,26 @@ fn config_for(trace: &Source, ids: FileIds, configs: &Configs) -> Option<usize> 
 /// Decodes one stream, and returns what was wrong with its files.
 pub(super) fn decode(files: &[&Source], sink: &mut impl FnMut(Unit, Frame)) -> Vec<Note> {
     let (mut stream, mut notes, mut expected) = (Stream::default(), Vec::new(), None);
+    let mut first_damaged = None;
     for source in files {
         // Frames go on from the previous inference's file, but not across a missing one.
         let inference = FileIds::of(source.file.name()).inference;
-        if std::mem::replace(&mut expected, inference.and_then(|number| number.checked_add(1))) != inference {
+        let due = std::mem::replace(&mut expected, inference.and_then(|number| number.checked_add(1)));
+        if due != inference {
             stream.end(sink);
+        }
+        if let Some((due, _)) = due.zip(inference).filter(|(due, found)| due < found) {
+            let message = format!("the stream's files before this one are missing, from inference {due} on");
+            let remedy = "shares use only the covered time; copy the missing files if they still exist";
+            notes.push(Note::warning("trace_file_missing", message, remedy).about(&source.path));
         }
         if let Err(cause) = source.file.stream(|file| stream.read(file, sink)) {
             notes.push(source.damage_note(&cause.into()));
             expected = None;
         }
+        first_damaged = first_damaged.or(stream.is_damaged().then_some(source));
     }
     stream.end(sink);
-    notes.extend(stream.damage.notes().into_iter().map(|note| note.about(&files[0].path)));
+    notes.extend(stream.damage.notes().into_iter().map(|note| note.about(&first_damaged.unwrap_or(&files[0]).path)));
     notes
 }
