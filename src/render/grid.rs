@@ -7,6 +7,8 @@ use super::text::{self, BOLD, DIM};
 const GAP: &str = "  ";
 /// Text is not shortened below this, even if the lines then overflow.
 const NARROWEST: usize = 12;
+/// A label and a value stay, even if the lines then overflow.
+const FEWEST_COLUMNS: usize = 2;
 /// A name needs about this much to be told from its neighbours, and matters more than an extra.
 const COMFORTABLE: usize = 40;
 
@@ -56,6 +58,10 @@ pub(super) fn terminal(mut columns: Vec<Column>, details: &[String], wraps_last:
         };
         columns.remove(at);
     }
+    let mut left_out = Vec::new();
+    while columns.len() > FEWEST_COLUMNS && prose.is_none() && !fits(&widths_within(&columns, NARROWEST)) {
+        left_out.splice(..0, columns.pop().map(|column| column.heading));
+    }
     let natural = widths_within(&columns, usize::MAX);
     let capped = |most: usize| -> Vec<usize> {
         natural
@@ -93,6 +99,10 @@ pub(super) fn terminal(mut columns: Vec<Column>, details: &[String], wraps_last:
         if let Some(detail) = details.get(row).filter(|detail| !detail.is_empty()) {
             lines += &format!("{DIM}{}{DIM:#}\n", text::wrap("    ", detail, width));
         }
+    }
+    if !left_out.is_empty() {
+        let more = format!("… and no room for {}; --format csv shows every column", left_out.join(", "));
+        lines += &format!("{DIM}{}{DIM:#}\n", text::wrap("", &more, width));
     }
     lines
 }

@@ -41,6 +41,17 @@ fn a_report_has_units_and_bars_and_fits_the_terminal() {
 }
 
 #[test]
+fn a_wide_result_fits_the_terminal_and_names_the_columns_left_out() {
+    let sandbox = Sandbox::with_capture(&[("t.json", &vaiml_file(&[&[3000, 1500]]))]);
+    let output = sandbox.command(&["query", "SELECT * FROM layer_stats"]).env("COLUMNS", "80").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+    let header = sandbox.query("SELECT * FROM layer_stats", "csv");
+    assert_contains(&text, &header.lines().next().unwrap().split(',').collect::<Vec<_>>());
+    assert_contains(&text, &["no room for"]);
+}
+
+#[test]
 fn ingest_says_what_it_found_and_what_to_try() {
     let sandbox = Sandbox::new();
     sandbox.write("net.json", vaiml_file(&[&[9000], &[2000]]));
