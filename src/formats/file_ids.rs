@@ -32,3 +32,8 @@ pub(super) fn time_in(name: &str) -> Option<(NaiveDateTime, &str)> {
         NaiveDateTime::parse_and_remainder(stamp, "%Y-%m-%d_%H-%M-%S").ok()
     })
 }
+
+/// An id that a name lacks contradicts nothing.
+pub(crate) fn agree(a: Option<u64>, b: Option<u64>) -> bool {
+    a.zip(b).is_none_or(|(a, b)| a == b)
+}

@@ -84,15 +84,14 @@ fn announce(context: &Context, text: &str) -> Result<()> {
 fn parquet_files(engine: &Engine, run: Option<&RunId>) -> Result<Files> {
     let file = |view: &crate::engine::Relation| {
         let all = format!("SELECT * FROM \"{}\"", view.name);
-        let has_run_id = !render::Page::read(engine.query(&format!("DESCRIBE {all}"), &[])?)?
-            .rows
-            .iter()
-            .all(|row| row[0].to_text() != "run_id");
-        let filter = run.filter(|_| has_run_id).map(|run| format!(" WHERE run_id = {}", quote(run.as_str())));
-        Ok((
-            format!("{}.parquet", view.name),
-            render::parquet(engine.query(&(all + &filter.unwrap_or_default()), &[])?, view)?,
-        ))
+        let mut filter = String::new();
+        if let Some(run) = run {
+            let columns = render::Page::read(engine.query(&format!("DESCRIBE {all}"), &[])?)?;
+            if columns.rows.iter().any(|row| row[0].to_text() == "run_id") {
+                filter = format!(" WHERE run_id = {}", quote(run.as_str()));
+            }
+        }
+        Ok((format!("{}.parquet", view.name), render::parquet(engine.query(&(all + &filter), &[])?, view)?))
     };
     engine.library().relations().iter().filter(|relation| relation.kind == "view").map(file).collect()
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::formats::Format;
 use crate::formats::dtrace::{self, Dump, Metadata};
-use crate::formats::file_ids::FileIds;
+use crate::formats::file_ids::{FileIds, agree};
 use crate::ingest::builder::RunBuilder;
 use crate::ingest::sources::Source;
 use crate::note::Note;
@@ -79,8 +79,7 @@ fn json_dumps<'a>(run: &mut RunBuilder<'a>) -> Vec<Loaded<'a>> {
     for source in run.sources(Format::DtraceJson) {
         for dump in run.parse(source, |text| dtrace::parse_json(text, source.file.name())).unwrap_or_default() {
             // A renamed file has no ids, and then the nearest script is the likeliest.
-            let agrees = |a: Option<u64>, b: Option<u64>| a.zip(b).is_none_or(|(a, b)| a == b);
-            let is_its_script = |ids: FileIds| agrees(ids.ctx, dump.ids.ctx) && agrees(ids.run, dump.ids.run);
+            let is_its_script = |ids: FileIds| agree(ids.ctx, dump.ids.ctx) && agree(ids.run, dump.ids.run);
             let candidates = scripts.iter().filter(|(script, _)| is_its_script(FileIds::of(script.file.name())));
             match candidates.min_by_key(|(script, _)| source.distance_to(script)) {
                 Some((_, metadata)) => all.push(Loaded { source, dump, metadata: Rc::clone(metadata) }),

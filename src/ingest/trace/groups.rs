@@ -6,7 +6,7 @@ use crate::formats::Format;
 use crate::formats::aie_config::{self, TraceConfig};
 use crate::formats::aie_events::Unit;
 use crate::formats::aie_trace::{Frame, Stream};
-use crate::formats::file_ids::FileIds;
+use crate::formats::file_ids::{FileIds, agree};
 use crate::ingest::builder::RunBuilder;
 use crate::ingest::sources::Source;
 use crate::note::Note;
@@ -54,9 +54,8 @@ pub(super) fn find<'a: 'b, 'b>(run: &RunBuilder<'a>, configs: &'b Configs<'a>) -
 
 /// The nearest config whose ids do not contradict the trace's. Equal configs count as one.
 fn config_for(trace: &Source, ids: FileIds, configs: &Configs) -> Option<usize> {
-    let differ = |a: Option<u64>, b: Option<u64>| a.zip(b).is_some_and(|(a, b)| a != b);
     let candidates = configs.iter().map(|(file, config)| (file, config, FileIds::of(file.file.name())));
-    let candidates = candidates.filter(|(_, _, own)| !differ(own.ctx, ids.ctx));
+    let candidates = candidates.filter(|(_, _, own)| agree(own.ctx, ids.ctx));
     let (_, best, _) =
         candidates.min_by_key(|(file, _, own)| (trace.distance_to(file), own.ctx != ids.ctx, own.run != ids.run))?;
     configs.iter().position(|(_, config)| config == best)
