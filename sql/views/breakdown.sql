@@ -39,23 +39,23 @@ npu_inferences AS (
     WHERE i.timeline LIKE 'npu%'
     GROUP BY m.run_id, m.member_id, i.inference
 ),
-own_inferences AS (
-    SELECT i.run_id, i.member_id, i.timeline, i.inference, i.duration_ns, i.unattributed_ns,
-           sum(s.self_ns) FILTER (WHERE l.device = 'CPU') AS cpu_ns,
-           sum(s.self_ns) FILTER (WHERE l.device = 'NPU') AS npu_ns,
-           sum(s.self_ns) FILTER (WHERE l.device IS NULL OR l.device NOT IN ('CPU', 'NPU')) AS other_ns
-    FROM steady_inferences i
-    JOIN main_timelines t ON t.run_id = i.run_id AND t.timeline = i.timeline
-    LEFT JOIN layer_samples s ON s.run_id = i.run_id AND s.member_id = i.member_id AND s.timeline = i.timeline AND s.inference = i.inference
-    LEFT JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
-    GROUP BY i.run_id, i.member_id, i.timeline, i.inference, i.duration_ns, i.unattributed_ns
+device_times AS (
+    SELECT s.run_id,
+           sum(s.mean_us) FILTER (WHERE s.device = 'CPU') AS cpu_us,
+           sum(s.mean_us) FILTER (WHERE s.device = 'NPU') AS npu_us,
+           sum(s.mean_us) FILTER (WHERE s.device IS NULL OR s.device NOT IN ('CPU', 'NPU')) AS other_us
+    FROM main_timelines t
+    JOIN layer_stats s ON s.run_id = t.run_id AND s.timeline = t.timeline
+    GROUP BY s.run_id
 ),
 means AS (
     SELECT o.run_id, o.timeline LIKE 'host%' AS is_on_host, p.on_host, p.on_npu, p.npus,
            avg(o.duration_ns) / 1e3 AS total_us, avg(o.unattributed_ns) / 1e3 AS unattributed_us,
-           sum(o.cpu_ns) / 1e3 / count(*) AS cpu_us, sum(o.other_ns) / 1e3 / count(*) AS other_us, sum(o.npu_ns) / 1e3 / count(*) AS npu_us,
+           max(d.cpu_us) AS cpu_us, max(d.other_us) AS other_us, max(d.npu_us) AS npu_us,
            CASE WHEN p.do_counts_allow AND bool_and(n.is_complete) THEN avg(n.layers_ns) / 1e3 END AS paired_us
-    FROM own_inferences o
+    FROM main_timelines t
+    JOIN steady_inferences o ON o.run_id = t.run_id AND o.timeline = t.timeline
+    LEFT JOIN device_times d ON d.run_id = o.run_id
     JOIN pairing p ON p.run_id = o.run_id
     LEFT JOIN npu_inferences n ON n.run_id = o.run_id AND n.member_id = o.member_id AND n.inference = o.inference
     GROUP BY o.run_id, o.timeline, p.do_counts_allow, p.on_host, p.on_npu, p.npus

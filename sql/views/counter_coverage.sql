@@ -29,18 +29,20 @@ wanted AS (
     FROM channels c CROSS JOIN shim_counters s
 ),
 layer_time AS (
-    SELECT run_id, member_id, timeline, sum(cycles) AS cycles
-    FROM layer_samples
-    WHERE cycles IS NOT NULL
-    GROUP BY run_id, member_id, timeline
+    SELECT i.run_id, i.member_id, i.timeline, sum(e.cycles) AS cycles
+    FROM steady_inferences i
+    JOIN layer_executions e ON e.run_id = i.member_id AND e.timeline = i.timeline AND e.inference = i.inference
+    WHERE e.cycles IS NOT NULL
+    GROUP BY i.run_id, i.member_id, i.timeline
 ),
 per_member AS (
-    SELECT i.run_id, i.member_id, c.timeline, coalesce(c.channel, '') AS channel, c.counter,
+    SELECT m.run_id, m.member_id, c.timeline, coalesce(c.channel, '') AS channel, c.counter,
            count(DISTINCT c.tile_col * 1000 + c.tile_row) AS tiles, count(DISTINCT c.layer) AS layers,
            sum(c.window_cycles) AS window_cycles
-    FROM steady_inferences i
-    JOIN layer_counters c ON c.run_id = i.member_id AND c.timeline = i.timeline AND c.inference = i.inference
-    GROUP BY i.run_id, i.member_id, c.timeline, c.channel, c.counter
+    FROM run_members m
+    JOIN counter_totals c ON c.run_id = m.member_id
+    WHERE c.executions > 0 AND c.layer IS NOT NULL
+    GROUP BY m.run_id, m.member_id, c.timeline, c.channel, c.counter
 )
 SELECT t.run_id, t.timeline, nullif(w.channel, '') AS channel, w.counter,
        coalesce(max(m.tiles), 0) AS tiles, coalesce(max(m.layers), 0) AS layers,

@@ -19,7 +19,7 @@
 --
 -- @compute once
 SELECT m.run_id, c.timeline, c.layer, c.tile_col, c.tile_row, c.channel, c.counter, min(c.module) AS module,
-       count(*) AS executions,
+       sum(c.executions) AS executions,
        sum(c.cycles) AS cycles,
        sum(c.window_cycles) AS window_cycles,
        100e0 * sum(c.cycles) / nullif(sum(c.window_cycles), 0) AS share_pct,
@@ -27,8 +27,7 @@ SELECT m.run_id, c.timeline, c.layer, c.tile_col, c.tile_row, c.channel, c.count
        sum(c.window_cycles / t.clock_mhz) AS window_us,
        bool_or(c.is_partial) AS is_partial
 FROM run_members m
-JOIN layer_counters c ON c.run_id = m.member_id
+JOIN counter_totals c ON c.run_id = m.member_id
 LEFT JOIN timelines t ON t.run_id = c.run_id AND t.timeline = c.timeline
-LEFT JOIN inferences i ON i.run_id = c.run_id AND i.timeline = c.timeline AND i.inference = c.inference
-WHERE c.inference IS NULL OR (i.is_complete AND NOT i.is_warmup)
+WHERE c.executions > 0
 GROUP BY m.run_id, c.timeline, c.layer, c.tile_col, c.tile_row, c.channel, c.counter

@@ -18,13 +18,19 @@ WITH session_setup AS (
     WHERE e.cat = 'Session' AND (e.name LIKE 'model_loading%' OR e.name = 'session_initialization')
     GROUP BY m.run_id, e.timeline, e.name
 ),
+layer_totals AS (
+    SELECT i.run_id, e.timeline, e.layer, count(*) AS calls, sum(e.self_ns) AS self_ns
+    FROM steady_inferences i
+    JOIN layer_executions e ON e.run_id = i.member_id AND e.timeline = i.timeline AND e.inference = i.inference
+    WHERE i.timeline LIKE 'host%'
+    GROUP BY i.run_id, e.timeline, e.layer
+),
 nodes AS (
     SELECT s.run_id, s.timeline AS source, 'inference' AS stage,
            CASE l.device WHEN 'NPU' THEN 'NPU calls' ELSE ltrim(concat(l.device, ' nodes')) END AS part,
-           sum(s.executions) AS calls, sum(s.self_ns) / 1e3 AS total_us
-    FROM layer_samples s
+           sum(s.calls) AS calls, sum(s.self_ns) / 1e3 AS total_us
+    FROM layer_totals s
     JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
-    WHERE s.timeline LIKE 'host%'
     GROUP BY s.run_id, s.timeline, l.device
 ),
 outside_nodes AS (

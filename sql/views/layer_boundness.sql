@@ -30,7 +30,7 @@
 WITH traced AS (
     SELECT DISTINCT m.run_id AS traced_run
     FROM run_members m
-    JOIN layer_counters c ON c.run_id = m.member_id
+    JOIN counter_totals c ON c.run_id = m.member_id
     WHERE c.counter LIKE '%stall'
 ),
 largest AS (

@@ -5,6 +5,8 @@
 -- inferences  Its steady inferences.
 -- median_us   Their median length.
 -- mean_us     Their mean length.
+--
+-- @compute once
 SELECT run_id, timeline, inferences, median_us, mean_us
 FROM run_summary
 QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY inferences = 0, timeline) = 1

@@ -112,7 +112,7 @@ fn latencies(summary: &Page) -> String {
 /// The most telling report that has something to show.
 fn next_step(context: &Context, engine: &Engine, run: &RunId) -> Result<String> {
     let choices = [
-        ("layer_counters WHERE layer IS NOT NULL", "boundness"),
+        ("counter_totals WHERE layer IS NOT NULL", "boundness"),
         ("layer_executions", "layers"),
         ("host_timers", "host"),
         ("graph_nodes", "partitioning"),
@@ -134,7 +134,7 @@ fn next_step(context: &Context, engine: &Engine, run: &RunId) -> Result<String> 
 /// Runs a command that may replace or remove a merged run. Its members stay, since they may have
 /// been ingested for their own sake, and the user is told that they count as runs again.
 pub(super) fn freed_by<T>(context: &Context, command: impl FnOnce() -> Result<T>) -> Result<T> {
-    let held = context.store.snapshot().and_then(|store| Ok(store.holders(&store.runs()?))).unwrap_or_default();
+    let held = context.store.snapshot().and_then(|store| store.holders()).unwrap_or_default();
     let outcome = command()?;
     if !held.is_empty() {
         let runs = context.store.snapshot()?.selectable()?;

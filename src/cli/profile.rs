@@ -67,10 +67,11 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
         if captures > 1 { ingest::ingest_and_merge } else { ingest::ingest_all }(context, &archives, &options)?;
     if let Some(last) = outcomes.last().filter(|_| status == Status::Done) {
         if let Some(folder) = merged_results {
-            export::write(context, folder, &vaiprofile::files(&engine, &last.run)?)?;
+            export::write(context, folder, &engine.together(|| vaiprofile::files(&engine, &last.run))?)?;
         }
         for (folder, outcome) in folders.into_iter().zip(&outcomes) {
-            export::write(context, folder, &vaiprofile::view_files(&engine, &outcome.run, &PER_CAPTURE)?)?;
+            let files = engine.together(|| vaiprofile::view_files(&engine, &outcome.run, &PER_CAPTURE))?;
+            export::write(context, folder, &files)?;
         }
     }
     announce::runs(context, &engine, &outcomes).map(|()| status)

@@ -48,15 +48,18 @@ fn show(console: Console, engine: &Engine, arguments: &Arguments) -> Result<()> 
         return console
             .print_rows(engine.report(report, &runs)?.first(arguments.limit.unwrap_or(usize::MAX)), &Look::default());
     }
-    for (at, name) in report.directive("sections").unwrap_or(report.name).split(", ").enumerate() {
+    let read = |name| {
         let section = engine.library().report(name)?;
-        let (title, mut look) = (section.directive("title").unwrap_or(name), Look::of(section));
-        let (page, preview) = (
-            Page::read(engine.report(section, &runs)?)?,
-            section.directive("preview").and_then(|rows| rows.parse().ok()),
-        );
-        look.rows =
-            if name == report.name { arguments.limit } else { preview }.or(look.rows).filter(|_| !arguments.all);
+        Ok((section, Page::read(engine.report(section, &runs)?)?))
+    };
+    let names = report.directive("sections").unwrap_or(report.name).split(", ");
+    let sections: Vec<_> = engine.together(|| names.map(read).collect())?;
+    for (at, (section, page)) in sections.into_iter().enumerate() {
+        let (title, mut look) = (section.directive("title").unwrap_or(section.name), Look::of(section));
+        let preview = section.directive("preview").and_then(|rows| rows.parse().ok());
+        look.rows = if section.name == report.name { arguments.limit } else { preview }
+            .or(look.rows)
+            .filter(|_| !arguments.all);
         if at > 0 {
             console.print_section(title, &page, &look)?;
         } else {

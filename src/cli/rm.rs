@@ -1,8 +1,6 @@
 //! `vaisql rm`.
 
-use std::time::Duration;
-
-use chrono::{DateTime, Utc};
+use std::time::{Duration, SystemTime};
 
 use super::{Context, Status, console};
 use crate::error::Result;
@@ -43,10 +41,10 @@ fn choose(store: &Snapshot, arguments: &Arguments) -> Result<Vec<RunId>> {
         return store.check_unheld(&runs).map(|()| runs);
     };
     let all = store.runs()?;
-    let is_old = |ingested_at: DateTime<Utc>| (Utc::now() - ingested_at).to_std().is_ok_and(|own| own >= age);
+    let is_old = |ingested_at: SystemTime| ingested_at.elapsed().is_ok_and(|own| own >= age);
     let old: Vec<RunId> = all.iter().filter(|run| is_old(run.ingested_at)).map(|run| run.id.clone()).collect();
     // An old member stays for as long as a younger merged run needs it.
-    let holders = store.holders(&all);
+    let holders = store.holders()?;
     Ok(old
         .iter()
         .filter(|run| holders.get(run).into_iter().flatten().all(|holder| old.contains(holder)))

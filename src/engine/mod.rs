@@ -13,6 +13,7 @@ mod sql_file;
 mod table;
 mod table_functions;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use datafusion::dataframe::DataFrame;
@@ -30,11 +31,21 @@ pub(crate) use sql_file::{Relation, SqlFile, quote};
 
 use crate::error::{Error, Result};
 use crate::store::{RunId, Snapshot, Store};
+use computed::Memo;
 use settings::Settings;
 use table::Scope;
 
 /// Planning recurses through every view that a query names, with large frames in a debug build.
 pub(crate) const STACK_BYTES: usize = 32 << 20;
+
+const FEW_RUNS: usize = 32;
+
+/// One per core, while each has room to sort in. With less, whether a sort can spill depends on
+/// which partition asks for memory first.
+fn partitions(memory_bytes: usize) -> usize {
+    const LEAST_BYTES: usize = 128 << 20;
+    std::thread::available_parallelism().map_or(1, usize::from).min(memory_bytes / LEAST_BYTES).max(1)
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Options {
@@ -50,6 +61,8 @@ pub(crate) struct Engine {
     context: SessionContext,
     runtime: Runtime,
     catches_interrupt: bool,
+    /// What has been computed while the store is held still.
+    memo: RefCell<Option<Arc<Memo>>>,
 }
 
 impl Engine {
@@ -62,11 +75,13 @@ impl Engine {
             store: store.clone(),
             library: Arc::new(Library::of(store)),
             settings: Settings::with(&options.settings)?,
+            partitions: partitions(options.memory_bytes),
             environment: environment.map_err(|cause| cannot_start(&cause))?,
         };
         let (context, runtime) =
             (sessions.local().map_err(|cause| cannot_start(&cause))?, runtime.map_err(|cause| cannot_start(&cause))?);
-        let mut engine = Self { sessions, context, runtime, catches_interrupt: options.catches_interrupt };
+        let mut engine =
+            Self { sessions, context, runtime, catches_interrupt: options.catches_interrupt, memo: RefCell::default() };
 
         // Listing the catalog plans every view, so one of the user's that cannot be planned must go.
         let mut sound = engine.library().clone();
@@ -111,6 +126,17 @@ impl Engine {
             .collect()
     }
 
+    /// Holds the store still for several queries. They show one state of it, and a view that is
+    /// computed once is computed once for them all. They must change no setting.
+    pub(crate) fn together<T>(&self, queries: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _held = self.store().snapshot()?;
+        let outer = self.memo.borrow().clone();
+        self.memo.replace(Some(outer.clone().unwrap_or_default()));
+        let outcome = queries();
+        self.memo.replace(outer);
+        outcome
+    }
+
     /// Runs each statement in turn, and hands `consume` the rows of those that give any.
     pub(crate) fn run_script(&self, sql: &str, mut consume: impl FnMut(Rows) -> Result<()>) -> Result<()> {
         for statement in script::parse(sql)? {
@@ -133,6 +159,10 @@ impl Engine {
     pub(crate) fn report(&self, report: &SqlFile, runs: &[&RunId]) -> Result<Rows<'_>> {
         // A user's report may well set its run beside others.
         let about = if report.path.is_some() && report.is_about_a_run() { &[] } else { runs };
+        // Naming all the runs of a small store changes no row, and lets the query be planned for its size.
+        let all =
+            if runs.is_empty() && report.path.is_none() { self.store().snapshot()?.run_ids()? } else { Vec::new() };
+        let about = if (1..=FEW_RUNS).contains(&all.len()) { &Vec::from_iter(&all) } else { about };
         let rows = self.query(&report.with(&[("run", runs.first().map_or("", |run| run.as_str()))]), about);
         rows.map_err(|error| {
             report.path.iter().fold(error, |error, path| error.found(format!("in {}", path.display())))
@@ -143,10 +173,12 @@ impl Engine {
         let work = async {
             let plan = self.context.state().statement_to_plan(statement).await?;
             let (mut state, plan) = self.context.execute_logical_plan(plan).await?.into_parts();
-            state.config_mut().set_extension(Arc::new(computed::Memo::default()));
+            let memo = self.memo.borrow().clone().unwrap_or_default();
+            memo.lend_to(state.config_mut());
             if let Some(scope) = scope {
-                state.config_mut().set_extension(Arc::new(scope));
+                scope.apply_to(state.config_mut());
             }
+            computed::start_inputs(&state, &plan)?;
             DataFrame::new(state, plan).execute_stream().await
         };
         Ok(Rows::new(self, self.wait_for(work, sql)?, snapshot))

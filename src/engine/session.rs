@@ -33,6 +33,7 @@ pub(crate) struct Sessions {
     pub(super) store: Store,
     pub(super) library: Arc<Library>,
     pub(super) settings: Settings,
+    pub(super) partitions: usize,
     /// The memory limit, which holds for all sessions together.
     pub(super) environment: Arc<RuntimeEnv>,
 }
@@ -49,12 +50,15 @@ impl Sessions {
 
     fn build(&self, state: SessionStateBuilder) -> Result<SessionContext> {
         let config = SessionConfig::new()
+            .with_target_partitions(self.partitions)
             .with_information_schema(true)
             .with_default_catalog_and_schema(CATALOG, "public")
             .with_create_default_catalog_and_schema(false)
             // DataFusion's two planners disagree on whether `x IS TRUE` can be NULL, and this check
             // would fail a sound query for it.
             .set_bool("datafusion.execution.skip_physical_aggregate_schema_check", true)
+            // The store has no nested columns, and these rules take time.
+            .set_bool("datafusion.optimizer.enable_leaf_expression_pushdown", false)
             // The store has one type of text, and so should results.
             .set_bool("datafusion.sql_parser.map_string_types_to_utf8view", false)
             .set_bool("datafusion.sql_parser.collect_spans", true)
@@ -98,11 +102,12 @@ impl QueryPlanner for WholeResult {
     async fn create_physical_plan(&self, plan: &LogicalPlan, session: &dyn Session) -> Result<Arc<dyn ExecutionPlan>> {
         let planner = DefaultPhysicalPlanner::default();
         // A view that is computed as part of a query is under that query's lock.
-        if session.config().get_extension::<Memo>().is_some() {
+        if Memo::of(session.config()).is_some() {
             return planner.create_physical_plan(plan, session).await;
         }
         let mut session = state_of(session)?.clone();
-        session.config_mut().set_extension(Arc::new(Memo::default()));
+        let memo = Arc::new(Memo::default());
+        memo.lend_to(session.config_mut());
         let _held = self.0.snapshot().map_err(external)?;
         let mut stream = execute_stream(planner.create_physical_plan(plan, &session).await?, session.task_ctx())?;
         let (memory, mut batches) =

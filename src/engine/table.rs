@@ -20,16 +20,21 @@ use datafusion::object_store::ObjectMeta;
 use datafusion::object_store::path::Path;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::empty::EmptyExec;
+use datafusion::prelude::SessionConfig;
 
 use crate::error::{self, FileContext};
-use crate::schema::{MemberRow, Row, Table};
+use crate::schema::{MemberRow, Row, TABLES, Table};
 use crate::store::{RunId, Snapshot, Store};
+
+/// With less to read, spreading a query over the cores or polishing its plan costs more than it saves.
+const SMALL_BYTES: u64 = 1 << 20;
 
 /// The runs that one query is about.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Scope {
     runs: Vec<RunId>,
     with_members: Vec<RunId>,
+    is_small: bool,
 }
 
 impl Scope {
@@ -43,7 +48,17 @@ impl Scope {
             list.sort();
             list.dedup();
         }
-        Ok(Self { runs, with_members })
+        let size = |table, run| snapshot.table_file(table, run).metadata().map_or(0, |file| file.len());
+        let bytes: u64 = with_members.iter().flat_map(|run| TABLES.iter().map(move |table| size(table, run))).sum();
+        Ok(Self { runs, with_members, is_small: bytes < SMALL_BYTES })
+    }
+
+    pub(super) fn apply_to(self, config: &mut SessionConfig) {
+        if self.is_small {
+            config.options_mut().execution.target_partitions = 1;
+            config.options_mut().optimizer.max_passes = 1;
+        }
+        config.set_extension(Arc::new(self));
     }
 }
 

@@ -1,7 +1,13 @@
 //! The liberties that AMD's JSON writers, and people who edit their files, take.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
+
+/// An object's key, borrowed unless it holds an escape.
+#[derive(Deserialize)]
+pub(super) struct Key<'a>(#[serde(borrow)] pub(super) Cow<'a, str>);
 
 /// An integer, whether or not its writer put it in quotes.
 pub(super) fn integer(value: &Value) -> Option<i64> {

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use chrono::{DateTime, Utc};
+use rayon::prelude::*;
 
+use super::counter_totals::Totals;
 use super::graph::Graph;
 use super::sources::{Origin, Source};
 use super::timeline::Clock;
@@ -36,6 +38,7 @@ pub(super) struct RunBuilder<'a> {
     /// The timelines of the timer files, for counters to be clipped to.
     pub(super) timed: Vec<Timed>,
     pub(super) graph: Graph,
+    pub(super) counter_totals: Totals,
 }
 
 impl<'a> RunBuilder<'a> {
@@ -54,6 +57,7 @@ impl<'a> RunBuilder<'a> {
             executions: 0,
             timed: Vec::new(),
             graph: Graph::default(),
+            counter_totals: Totals::default(),
         };
         // A file that the user named was meant to be read, even if nothing says what it is.
         for source in job.sources.iter().filter(|source| source.is_taken() || source.given_kind == Kind::File) {
@@ -71,13 +75,27 @@ impl<'a> RunBuilder<'a> {
         self.job.sources.iter().filter(is_wanted).collect()
     }
 
-    /// Parses each file of a format whole. One that fails becomes a note.
-    pub(super) fn parse_all<T>(
+    /// Parses each file of a format whole, several at a time. One that fails becomes a note.
+    pub(super) fn parse_all<T: Send>(
         &mut self,
         format: Format,
-        parse: impl Fn(&str) -> Result<T, Damage>,
+        parse: impl Fn(&str) -> Result<T, Damage> + Sync,
     ) -> Vec<(&'a Source, T)> {
-        self.sources(format).into_iter().filter_map(|source| Some((source, self.parse(source, &parse)?))).collect()
+        self.parse_all_named(format, |text, _| parse(text))
+    }
+
+    /// The same for a parser that needs the file's name too.
+    pub(super) fn parse_all_named<T: Send>(
+        &mut self,
+        format: Format,
+        parse: impl Fn(&str, &str) -> Result<T, Damage> + Sync,
+    ) -> Vec<(&'a Source, T)> {
+        let sources = self.sources(format);
+        let parsed: Vec<_> = sources.par_iter().map(|source| parse(&source.text()?, source.file.name())).collect();
+        let sound = |(source, parsed): (_, Result<T, Damage>)| {
+            Some((source, parsed.map_err(|damage| self.damaged(source, &damage)).ok()?))
+        };
+        sources.into_iter().zip(parsed).filter_map(sound).collect()
     }
 
     pub(super) fn parse<T>(&mut self, source: &Source, parse: impl Fn(&str) -> Result<T, Damage>) -> Option<T> {

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::sources::Source;
 use super::{Job, Options};
 use crate::capture::Kind;
 use crate::store::Run;
+
+const PART_BYTES: u64 = 16 << 20;
 
 /// The run's name is no part of it, nor are unrecognised files, which may be gigabytes.
 pub(super) fn of(job: &Job, options: &Options) -> String {
@@ -65,21 +68,27 @@ impl Hash {
         self.0.update(&[0]);
     }
 
+    /// Hashes the file's parts side by side, and then their hashes.
     fn add_file(&mut self, path: &Path, name: &str) -> io::Result<()> {
-        let mut file = io::BufReader::with_capacity(1 << 18, File::open(path)?);
-        let length = io::copy(file.by_ref(), self)?;
+        let length = path.metadata()?.len();
+        let parts = (0..length.div_ceil(PART_BYTES)).into_par_iter().map(|part| hash_part(path, part));
+        parts.collect::<io::Result<Vec<_>>>()?.iter().for_each(|part| self.0.update(&part.to_le_bytes()));
         self.add(&format!("{length} {name}"));
         Ok(())
     }
 }
 
-impl Write for Hash {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.update(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+fn hash_part(path: &Path, part: u64) -> io::Result<u128> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(part * PART_BYTES))?;
+    let (mut reader, mut hash) = (BufReader::with_capacity(128 << 10, file.take(PART_BYTES)), Xxh3::new());
+    loop {
+        let bytes = reader.fill_buf()?;
+        if bytes.is_empty() {
+            return Ok(hash.digest128());
+        }
+        hash.update(bytes);
+        let length = bytes.len();
+        reader.consume(length);
     }
 }

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::Utc;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::builder::write_notes;
 use super::{Claim, Outcome, fingerprint};
@@ -30,8 +31,6 @@ struct Member {
     properties: Vec<Property>,
     /// By timeline and name.
     layers: BTreeMap<(String, String), Layer>,
-    /// When each inference began and how long it took, and then each counter's cycles.
-    measurements: Vec<(Option<String>, [Option<i64>; 2])>,
 }
 
 struct Layer {
@@ -41,7 +40,8 @@ struct Layer {
 }
 
 pub(crate) fn merge(store: &Store, request: &Request) -> Result<Outcome> {
-    let members = load_members(&store.snapshot()?, request.runs)?;
+    let snapshot = store.snapshot()?;
+    let members = load_members(&snapshot, request.runs)?;
     let ids: Vec<&RunId> = members.iter().map(|member| &member.run.id).collect();
     if ids.len() < 2 {
         return Err(Error::new(format!("there is only one capture to merge, {}", some_of(&ids)))
@@ -52,10 +52,11 @@ pub(crate) fn merge(store: &Store, request: &Request) -> Result<Outcome> {
             .help("give the merged run another name with --run"));
     }
     for (at, member) in members.iter().enumerate() {
-        members[..at]
-            .iter()
-            .try_for_each(|earlier| check_same_build(earlier, member).and_then(|()| check_distinct(earlier, member)))?;
+        members[..at].iter().try_for_each(|earlier| {
+            check_same_build(earlier, member).and_then(|()| check_distinct(&snapshot, earlier, member))
+        })?;
     }
+    drop(snapshot);
 
     let (mut run, mut properties) = describe(&members);
     run.apply_tags(&mut properties, request.tags);
@@ -90,27 +91,29 @@ fn load_members(store: &Snapshot, runs: &[RunId]) -> Result<Vec<Member>> {
             };
             ((row.text("timeline").unwrap_or_default(), row.text("layer").unwrap_or_default()), layer)
         })?;
-        let mut measurements =
-            store.read(InferenceRow::TABLE, id, |row| (None, [row.integer("start_ns"), row.integer("duration_ns")]))?;
-        measurements.extend(store.read(CounterRow::TABLE, id, |row| {
-            (
-                row.text("counter").map(|name| name + &row.text("channel").unwrap_or_default()),
-                [row.integer("cycles"), row.integer("window_cycles")],
-            )
-        })?);
-        Ok(Member {
-            run: store.run(id)?,
-            properties: store.properties(id)?,
-            layers: layers.into_iter().collect(),
-            measurements,
-        })
+        Ok(Member { run: store.run(id)?, properties: store.properties(id)?, layers: layers.into_iter().collect() })
     };
     ids.iter().map(load).collect()
 }
 
 /// A folder and its own zip are different files. Merged, they would count each sample twice.
-fn check_distinct(a: &Member, b: &Member) -> Result<()> {
-    if a.measurements.len() < 2 || a.measurements != b.measurements {
+fn check_distinct(store: &Snapshot, a: &Member, b: &Member) -> Result<()> {
+    let inferences = |member: &Member| {
+        store.read(InferenceRow::TABLE, &member.run.id, |row| ["start_ns", "duration_ns"].map(|it| row.integer(it)))
+    };
+    // There can be millions, so they are read only if the inferences are the same.
+    let counters = |member: &Member| {
+        store.read(CounterRow::TABLE, &member.run.id, |row| {
+            let name = ["counter", "channel"].map(|it| row.text(it));
+            xxh3_64(format!("{name:?} {:?}", ["cycles", "window_cycles"].map(|it| row.integer(it))).as_bytes())
+        })
+    };
+    let shared_inferences = inferences(a)?;
+    if shared_inferences != inferences(b)? {
+        return Ok(());
+    }
+    let shared_counters = counters(a)?;
+    if shared_inferences.len() + shared_counters.len() < 2 || shared_counters != counters(b)? {
         return Ok(());
     }
     Err(Error::new(format!("{} and {} are one capture", a.run.id, b.run.id))

@@ -5,6 +5,7 @@ mod builder;
 mod collect;
 mod compiler;
 mod counter_names;
+mod counter_totals;
 mod dtrace;
 mod fingerprint;
 mod graph;
@@ -31,8 +32,16 @@ use crate::store::{Run, RunId, RunWriter, Snapshot, Store};
 use builder::RunBuilder;
 
 /// The readers, in the order they run. Each takes the sources of its own formats.
-const READERS: &[fn(&mut RunBuilder) -> Result<()>] =
-    &[compiler::read, timers::read, trace::read, dtrace::read, ort::read, host::read, graph::write];
+const READERS: &[fn(&mut RunBuilder) -> Result<()>] = &[
+    compiler::read,
+    timers::read,
+    trace::read,
+    dtrace::read,
+    counter_totals::write,
+    ort::read,
+    host::read,
+    graph::write,
+];
 
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Options {
@@ -131,9 +140,9 @@ impl Claim<'_> {
         }
         let ids = store.run_ids()?;
         if self.name.is_none() && !self.replace {
-            let same = store.runs()?.into_iter().rfind(|run| run.fingerprint == self.fingerprint);
+            let same = store.runs()?.iter().rfind(|run| run.fingerprint == self.fingerprint);
             return Ok(match same {
-                Some(same) => Outcome { run: same.id, change: Change::Unchanged },
+                Some(same) => Outcome { run: same.id.clone(), change: Change::Unchanged },
                 None => Outcome { run: self.default_name.first_free(&ids), change: Change::Added },
             });
         }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    ArrayRef, BooleanBuilder, Float64Builder, Int32Builder, Int64Builder, StringBuilder, TimestampMicrosecondBuilder,
+    ArrayBuilder, ArrayRef, BooleanBuilder, Float64Builder, Int32Builder, Int64Builder, StringBuilder,
+    TimestampMicrosecondBuilder,
 };
 use arrow::datatypes::{DataType, TimeUnit};
 use chrono::{DateTime, Utc};
@@ -71,9 +72,17 @@ impl ColumnBuilder {
         if let Self::Text(builder) = self { builder.values_slice().len() } else { 0 }
     }
 
-    /// Takes the values appended so far, and leaves the builder empty.
+    /// Takes the values appended so far, and leaves the builder empty, with room for as many.
     pub(crate) fn finish(&mut self) -> ArrayRef {
-        with_builder!(self, builder => Arc::new(builder.finish()))
+        let next = match self {
+            Self::Int32(builder) => Self::Int32(Int32Builder::with_capacity(builder.len())),
+            Self::Int64(builder) => Self::Int64(Int64Builder::with_capacity(builder.len())),
+            Self::Text(builder) => {
+                Self::Text(StringBuilder::with_capacity(builder.len(), builder.values_slice().len()))
+            }
+            _ => return with_builder!(self, builder => Arc::new(builder.finish())),
+        };
+        with_builder!(&mut std::mem::replace(self, next), builder => Arc::new(builder.finish()))
     }
 }
 
@@ -89,7 +98,7 @@ macro_rules! cell {
         impl Cell for $rust {
             const KIND: Kind = Kind::$kind;
 
-            #[inline]
+            #[inline(always)]
             fn append_to(&self, column: &mut ColumnBuilder) {
                 let ($value, ColumnBuilder::$kind(builder)) = (*self, column) else {
                     unreachable!("a column's builder is made from its cell's kind");
@@ -110,7 +119,7 @@ cell!(DateTime<Utc>, Timestamp, value => value.timestamp_micros());
 impl<T: Cell> Cell for Option<T> {
     const KIND: Kind = T::KIND;
 
-    #[inline]
+    #[inline(always)]
     fn append_to(&self, column: &mut ColumnBuilder) {
         match self {
             Some(value) => value.append_to(column),

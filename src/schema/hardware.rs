@@ -45,6 +45,36 @@ table! {
 }
 
 table! {
+    /// `layer_counters` added up over the steady inferences: one row per layer, tile and counter.
+    counter_totals: CounterTotalRow<'a> {
+        /// The clock.
+        timeline: Option<&'a str>,
+        /// The layer. NULL for counters that did not line up with the timers, which all count.
+        layer: Option<&'a str>,
+        /// The tile's column.
+        tile_col: Option<i32>,
+        /// The tile's row.
+        tile_row: Option<i32>,
+        /// The DDR channel, for a shim.
+        channel: Option<&'a str>,
+        /// The counter.
+        counter: &'a str,
+        /// For a trace, the module that traced it.
+        module: Option<&'a str>,
+        /// The rows that were added up. 0 if it was measured only in a warm-up or an incomplete inference.
+        executions: i64,
+        /// The cycles counted.
+        cycles: Option<i64>,
+        /// The cycles in which the counter was watched.
+        window_cycles: Option<i64>,
+        /// The data moved.
+        bytes: Option<i64>,
+        /// True for a `stall` that leaves out some kinds of stall.
+        is_partial: bool,
+    }
+}
+
+table! {
     /// One row per interval in which a traced event was high. Adjacent pulses merge, so count a
     /// pulse event by its cycles.
     aie_events: AieEventRow<'a> {

@@ -32,6 +32,7 @@ pub(crate) const TABLES: &[&Table] = &[
     InferenceRow::TABLE,
     ExecutionRow::TABLE,
     CounterRow::TABLE,
+    CounterTotalRow::TABLE,
     AieEventRow::TABLE,
     AiePcEventRow::TABLE,
     AieSegmentRow::TABLE,

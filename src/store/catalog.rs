@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::fs;
 
 use chrono::{DateTime, Utc};
-use rayon::prelude::*;
 
+use super::index::{self, Entry};
 use super::journal::unless_missing;
 use super::{RunId, RunWriter, Snapshot, Store};
 use crate::error::{Error, FileContext, Result};
@@ -84,16 +84,6 @@ impl Store {
         runs.sort();
         Ok(runs)
     }
-}
-
-impl Snapshot {
-    pub(crate) fn run_ids(&self) -> Result<Vec<RunId>> {
-        self.runs_in(RunRow::TABLE)
-    }
-
-    pub(crate) fn has(&self, run: &RunId) -> bool {
-        self.table_file(RunRow::TABLE, run).exists()
-    }
 
     pub(crate) fn run(&self, id: &RunId) -> Result<Run> {
         let mut rows = self.read(RunRow::TABLE, id, |row| Run {
@@ -112,12 +102,25 @@ impl Snapshot {
             .ok_or_else(|| Error::new(format!("run {id} has no row in `runs`")).help("remove it and ingest it again"))
     }
 
+    pub(crate) fn members(&self, run: &RunId) -> Result<Vec<RunId>> {
+        let names = self.read(MemberRow::TABLE, run, |row| row.text("member_id").unwrap_or_default())?;
+        names.iter().map(|name| RunId::new(name)).collect()
+    }
+}
+
+impl Snapshot {
+    pub(crate) fn run_ids(&self) -> Result<Vec<RunId>> {
+        self.runs_in(RunRow::TABLE)
+    }
+
+    pub(crate) fn has(&self, run: &RunId) -> bool {
+        self.table_file(RunRow::TABLE, run).exists()
+    }
+
     /// Every run whose row can be read, in order of ingest. A damaged run must not block the
     /// others; a query over all runs still reports its file.
-    pub(crate) fn runs(&self) -> Result<Vec<Run>> {
-        let mut runs: Vec<Run> = self.run_ids()?.par_iter().filter_map(|id| self.run(id).ok()).collect();
-        runs.sort_by_key(|run| run.ingested_at);
-        Ok(runs)
+    pub(crate) fn runs(&self) -> Result<&[Entry]> {
+        self.entries.get_or_init(|| index::entries(self)).as_deref().map_err(Error::clone)
     }
 
     pub(crate) fn properties(&self, run: &RunId) -> Result<Vec<Property>> {
@@ -127,25 +130,18 @@ impl Snapshot {
         })
     }
 
-    pub(crate) fn members(&self, run: &RunId) -> Result<Vec<RunId>> {
-        let names = self.read(MemberRow::TABLE, run, |row| row.text("member_id").unwrap_or_default())?;
-        names.iter().map(|name| RunId::new(name)).collect()
-    }
-
-    /// For each member of a merged run among `runs`, the merged runs that hold it.
-    pub(crate) fn holders(&self, runs: &[Run]) -> HashMap<RunId, Vec<RunId>> {
+    /// For each member of a merged run, the merged runs that hold it.
+    pub(crate) fn holders(&self) -> Result<HashMap<RunId, Vec<RunId>>> {
         let mut holders = HashMap::<RunId, Vec<RunId>>::new();
-        for merged in runs.iter().filter(|run| run.is_merged) {
-            for member in self.members(&merged.id).unwrap_or_default() {
-                holders.entry(member).or_default().push(merged.id.clone());
-            }
+        for Entry { id, members, .. } in self.runs()? {
+            members.iter().for_each(|member| holders.entry(member.clone()).or_default().push(id.clone()));
         }
-        holders
+        Ok(holders)
     }
 
     /// Refuses to let a member go, or change, while a merged run that stays still holds it.
     pub(crate) fn check_unheld(&self, leaving: &[RunId]) -> Result<()> {
-        let holders = self.holders(&self.runs()?);
+        let holders = self.holders()?;
         for run in leaving {
             if let Some(holder) = holders.get(run).into_iter().flatten().find(|holder| !leaving.contains(holder)) {
                 return Err(Error::new(format!("run {run} is a member of the merged run {holder}"))

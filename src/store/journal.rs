@@ -5,10 +5,11 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::staging::{self, Staging};
-use super::{RunId, Store, sync_folder};
+use super::{RunId, Store, index, sync_folder};
 use crate::error::{Error, FileContext, Result};
 use crate::schema::TABLES;
 
@@ -59,11 +60,19 @@ impl Journal {
         journal.ok_or_else(damaged)?.carry_out(store)
     }
 
+    fn runs(&self) -> &[RunId] {
+        match self {
+            Self::Publish { run, .. } => std::slice::from_ref(run),
+            Self::Remove { runs } => runs,
+        }
+    }
+
     fn carry_out(&self, store: &Store) -> Result<()> {
         match self {
             Self::Publish { staging, run } => publish(store, &store.root.join(staging), run)?,
             Self::Remove { runs } => remove(store, runs)?,
         }
+        index::refresh(store, self.runs());
         let path = store.root.join(JOURNAL);
         fs::remove_file(&path).and_then(|()| sync_folder(&store.root)).or_cannot("remove", &path)
     }
@@ -89,7 +98,7 @@ fn remove(store: &Store, runs: &[RunId]) -> Result<()> {
 }
 
 fn sync_tables(store: &Store) -> Result<()> {
-    let mut folders = TABLES.iter().map(|table| store.table_folder(table));
+    let folders = TABLES.par_iter().map(|table| store.table_folder(table));
     folders.try_for_each(|folder| unless_missing(sync_folder(&folder)).map(drop).or_cannot("sync", &folder))
 }
 

@@ -4,12 +4,15 @@
 //! vaisql.json                the format version
 //! <table>/<run_id>.parquet   nothing else ever sits in a table folder
 //! sql/views/, sql/reports/   the user's own
+//! .index                     a copy of what selectors read, which may be stale or missing
 //! .lock                      shared by queries, exclusive while publishing
 //! .staging-*/                files being written
 //! .journal                   exists only from the commit point until the renames are done
 //! ```
 
 mod catalog;
+mod encoder;
+mod index;
 mod journal;
 mod run_id;
 mod selector;
@@ -21,10 +24,12 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use catalog::{Property, Run};
+pub(crate) use index::Entry;
 pub(crate) use run_id::RunId;
 pub(crate) use staging::Staging;
 pub(crate) use stored::StoredRow;
@@ -47,6 +52,7 @@ pub(crate) struct Store {
 pub(crate) struct Snapshot {
     store: Store,
     _lock: Option<File>,
+    entries: OnceLock<Result<Vec<Entry>>>,
 }
 
 /// The store, held for one change.
@@ -104,7 +110,7 @@ impl Store {
                 if lock.is_some() {
                     staging::clear_abandoned(self);
                 }
-                return Ok(Snapshot { store: self.clone(), _lock: lock });
+                return Ok(Snapshot { store: self.clone(), _lock: lock, entries: OnceLock::new() });
             }
             drop(lock);
             self.update()?;
@@ -122,7 +128,7 @@ impl Store {
         }
         Journal::finish_pending(self)?;
         staging::clear_abandoned(self);
-        Ok(Update(Snapshot { store: self.clone(), _lock: Some(lock) }))
+        Ok(Update(Snapshot { store: self.clone(), _lock: Some(lock), entries: OnceLock::new() }))
     }
 
     fn exists(&self) -> bool {

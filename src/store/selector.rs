@@ -1,6 +1,6 @@
 //! Finds the run that a user means: a name, `latest`, `previous`, or `key=value` pairs.
 
-use super::{Run, RunId, Snapshot};
+use super::{Entry, RunId, Snapshot};
 use crate::error::{Error, Result};
 use crate::wording::{nearest, some_of};
 
@@ -30,14 +30,12 @@ impl Snapshot {
 
     /// The runs that selectors choose from, in order of ingest. The members of a merged run are
     /// left out, so that four passes count once.
-    pub(crate) fn selectable(&self) -> Result<Vec<Run>> {
-        let mut runs = self.runs()?;
-        let holders = self.holders(&runs);
-        runs.retain(|run| !holders.contains_key(&run.id));
-        Ok(runs)
+    pub(crate) fn selectable(&self) -> Result<Vec<Entry>> {
+        let holders = self.holders()?;
+        Ok(self.runs()?.iter().filter(|run| !holders.contains_key(&run.id)).cloned().collect())
     }
 
-    pub(crate) fn select_among(&self, selector: &str, runs: &[Run]) -> Result<Option<RunId>> {
+    pub(crate) fn select_among(&self, selector: &str, runs: &[Entry]) -> Result<Option<RunId>> {
         let mut newest_first = runs.iter().rev();
         let found = match selector {
             "latest" => newest_first.next(),
@@ -52,14 +50,14 @@ impl Snapshot {
     }
 
     /// Whether every pair is one of the run's columns, tags or other properties.
-    pub(crate) fn matches(&self, run: &Run, pairs: &[(String, String)]) -> bool {
+    pub(crate) fn matches(&self, run: &Entry, pairs: &[(String, String)]) -> bool {
         pairs.iter().all(|(key, value)| self.has_pair(run, key, value))
     }
 
-    fn has_pair(&self, run: &Run, key: &str, value: &str) -> bool {
+    fn has_pair(&self, run: &Entry, key: &str, value: &str) -> bool {
         let column = match key {
             "run_id" => Some(run.id.as_str()),
-            "kind" => Some(run.kind()),
+            "kind" => Some(run.kind.as_str()),
             "model" => run.model.as_deref(),
             "device" => run.device.as_deref(),
             _ => None,

@@ -7,7 +7,7 @@ use arrow::datatypes::{Float64Type, Int64Type, TimestampMicrosecondType};
 use chrono::{DateTime, Utc};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
-use super::{RunId, Snapshot};
+use super::{RunId, Store};
 use crate::error::{Error, Result};
 use crate::schema::Table;
 
@@ -17,7 +17,8 @@ pub(crate) struct StoredRow<'a> {
     row: usize,
 }
 
-impl Snapshot {
+impl Store {
+    /// The caller holds a snapshot.
     pub(crate) fn read<T>(&self, table: &Table, run: &RunId, convert: impl Fn(&StoredRow) -> T) -> Result<Vec<T>> {
         let path = self.table_file(table, run);
         let read = || -> Result<Vec<T>, Box<dyn std::error::Error>> {

@@ -6,20 +6,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch, StringArray};
-use parquet::arrow::ArrowWriter;
-use parquet::basic::{Compression, Encoding};
-use parquet::errors::ParquetError;
-use parquet::file::properties::WriterProperties;
+use rayon::prelude::*;
 
+use super::encoder::Encoder;
 use super::staging::{self, Staging};
 use super::{RunId, Store, sync_folder};
 use crate::error::{FileContext, Result};
 use crate::schema::{ColumnBuilder, Row, TABLES, Table};
 
-const BATCH_ROWS: usize = 8192;
+const BATCH_ROWS: usize = 4096;
 const BATCH_TEXT_BYTES: usize = 16 << 20;
-/// Small enough to bound the writer's memory, and to let a query use several cores on one file.
-const ROW_GROUP_ROWS: usize = 256 * 1024;
 
 pub(crate) struct RunWriter {
     // Declared first, so that the files are closed before their folder is removed.
@@ -51,9 +47,9 @@ impl RunWriter {
         };
         row.append_to(&mut table.columns);
         table.rows += 1;
-        let holds_much_text = || table.columns.iter().map(ColumnBuilder::text_bytes).sum::<usize>() > BATCH_TEXT_BYTES;
-        if table.rows == BATCH_ROWS || (table.rows.is_multiple_of(16) && holds_much_text()) {
-            table.flush(self.staging.run()).or_cannot("write", &table.path)?;
+        if table.is_full() {
+            let batch = table.take_batch(self.staging.run());
+            batch.and_then(|batch| table.encoder.start(batch)).or_cannot("write", &table.path)?;
         }
         Ok(())
     }
@@ -65,9 +61,12 @@ impl RunWriter {
 
     /// Closes and syncs the files, ready to publish.
     pub(crate) fn finish(mut self) -> Result<Staging> {
+        let mut closings = Vec::new();
         for table in &mut self.tables {
-            table.close(self.staging.run()).or_cannot("write", &table.path)?;
+            let close = table.take_batch(self.staging.run()).and_then(|rest| table.encoder.finish(rest));
+            closings.push((close.or_cannot("write", &table.path)?, &table.path));
         }
+        closings.into_par_iter().try_for_each(|(close, path)| close().or_cannot("write", path))?;
         sync_folder(self.staging.folder()).or_cannot("sync", self.staging.folder())?;
         Ok(self.staging)
     }
@@ -78,41 +77,25 @@ struct TableWriter {
     path: PathBuf,
     columns: Vec<ColumnBuilder>,
     rows: usize,
-    parquet: ArrowWriter<File>,
+    encoder: Encoder,
 }
 
 impl TableWriter {
     fn new(table: &'static Table, staging: &Staging) -> Result<Self> {
         let path = staging::table_file(staging.folder(), table);
-        let file = File::create(&path).or_cannot("write", &path)?;
-        let properties = WriterProperties::builder()
-            .set_compression(Compression::SNAPPY)
-            .set_encoding(Encoding::PLAIN)
-            .set_max_row_group_row_count(Some(ROW_GROUP_ROWS));
-        let parquet = ArrowWriter::try_new(file, table.arrow_schema(), Some(properties.build()));
-        let parquet = parquet.map_err(as_io_error).or_cannot("write", &path)?;
+        let encoder = File::create(&path).and_then(|file| Encoder::new(file, table)).or_cannot("write", &path)?;
         let columns = table.own_columns.iter().map(|column| ColumnBuilder::new(column.kind)).collect();
-        Ok(Self { table, path, columns, rows: 0, parquet })
+        Ok(Self { table, path, columns, rows: 0, encoder })
     }
 
-    fn flush(&mut self, run: &RunId) -> io::Result<()> {
+    fn is_full(&self) -> bool {
+        let holds_much_text = || self.columns.iter().map(ColumnBuilder::text_bytes).sum::<usize>() > BATCH_TEXT_BYTES;
+        self.rows == BATCH_ROWS || (self.rows.is_multiple_of(16) && holds_much_text())
+    }
+
+    fn take_batch(&mut self, run: &RunId) -> io::Result<RecordBatch> {
         let run_ids: ArrayRef = Arc::new(StringArray::new_repeated(run.as_str(), std::mem::take(&mut self.rows)));
         let arrays = std::iter::once(run_ids).chain(self.columns.iter_mut().map(ColumnBuilder::finish));
-        let batch = RecordBatch::try_new(self.table.arrow_schema(), arrays.collect()).map_err(io::Error::other)?;
-        self.parquet.write(&batch).map_err(as_io_error)
-    }
-
-    fn close(&mut self, run: &RunId) -> io::Result<()> {
-        self.flush(run)?;
-        self.parquet.finish().map_err(as_io_error)?;
-        self.parquet.inner().sync_all()
-    }
-}
-
-/// Recovers the operating system's error, whose kind decides the remedy.
-fn as_io_error(cause: ParquetError) -> io::Error {
-    match cause {
-        ParquetError::External(inner) => inner.downcast::<io::Error>().map_or_else(io::Error::other, |cause| *cause),
-        other => io::Error::other(other),
+        RecordBatch::try_new(self.table.arrow_schema(), arrays.collect()).map_err(io::Error::other)
     }
 }

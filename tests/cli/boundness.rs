@@ -98,15 +98,28 @@ fn timers_alone_give_unknown() {
 
 #[test]
 fn counters_of_the_warm_up_alone_are_not_blamed_on_the_configuration() {
-    let sandbox = Sandbox::new();
-    versal(Form::DtracePython, &[cases()[4].0]).write_passes(&sandbox.path("passes"), 2);
-    sandbox.ok("ingest passes/read_ch0.zip");
+    let mut files = versal(Form::Trace, &[cases()[4].0]).files();
     // As if the buffer had filled after the first inference.
-    let counters = sandbox.path("vaisql-data/layer_counters/read_ch0.parquet").display().to_string();
-    sandbox.query("COPY (SELECT * FROM layer_counters WHERE inference = 0) TO 'first.parquet'", "csv");
-    std::fs::copy(sandbox.path("first.parquet"), counters).unwrap();
+    files.retain(|(name, _)| !name.contains("_inf_") || name.contains("_inf_0_"));
+    let sandbox = Sandbox::with_files(&files);
     sandbox.check(
         "SELECT bound, reason LIKE '%only the warm-up%', reason LIKE '%aie_tile%' FROM layer_boundness",
         "unknown,true,false",
     );
+}
+
+#[test]
+fn the_totals_are_the_counters_of_the_steady_inferences_added_up() {
+    const KEYS: &str = "layer, tile_col, tile_row, channel, counter";
+    for form in [Form::Trace, Form::DtraceJson] {
+        let sandbox = Sandbox::with_files(&versal(form, &[cases()[1].0, cases()[4].0]).files());
+        let added = sandbox.rows(&format!(
+            "SELECT {KEYS}, count(*) AS executions, sum(cycles) AS cycles, sum(window_cycles) AS window_cycles, sum(bytes) AS bytes
+             FROM layer_counters WHERE inference > 0 GROUP BY {KEYS} ORDER BY {KEYS}"
+        ));
+        let totals =
+            format!("SELECT {KEYS}, executions, cycles, window_cycles, bytes FROM counter_totals ORDER BY {KEYS}");
+        assert!(added.len() > 20 && added[0]["executions"] == 2);
+        assert_eq!(sandbox.rows(&totals), added);
+    }
 }

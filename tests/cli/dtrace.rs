@@ -96,3 +96,21 @@ fn the_dumps_of_an_execution_a_moment_earlier_are_skipped() {
         sandbox.check_notes("layers_unnamed | older_files_skipped | timer_segments");
     }
 }
+
+#[test]
+fn a_json_dump_may_be_saved_again_with_sorted_keys_and_hold_other_things() {
+    let mut files = versal(Form::DtraceJson, &[Load { ifm: 70, ..Load::default() }; 3]).files();
+    let as_written = Sandbox::with_files(&files).rows(COUNTERS);
+    let (_, text) = files.iter_mut().find(|(name, _)| name.starts_with("dtrace_dump")).unwrap();
+    let mut dump: serde_json::Value = serde_json::from_str(text).unwrap();
+    let probes = dump.as_object_mut().unwrap().values_mut().next().unwrap();
+    for (at, other) in
+        [json!([1, {"a": 2}]), json!("text"), json!(null), json!(1.5), json!({"mine": [3]})].into_iter().enumerate()
+    {
+        probes[format!("jprobe:mine{at}")] = other;
+    }
+    *text = dump.to_string();
+    let sandbox = Sandbox::with_files(&files);
+    assert_eq!(sandbox.rows(COUNTERS), as_written);
+    sandbox.check("SELECT message LIKE '%6 statements%' FROM ingest_notes WHERE code = 'dtrace_ignored'", "true");
+}

@@ -40,11 +40,7 @@ fn json_functions_reach_the_raw_arguments() {
 
 #[test]
 fn a_sort_spills_under_the_memory_limit_and_a_join_says_how_to_raise_it() {
-    let run = |sql: &str| {
-        // Each partition sets 10 MB aside for its sort, so the need would grow with the machine.
-        let script = format!("SET datafusion.execution.target_partitions = 2; {sql}");
-        Sandbox::new().run_with_input(&["query", "--memory-limit", "64M", "--format", "csv"], &script)
-    };
+    let run = |sql: &str| Sandbox::new().run_with_input(&["query", "--memory-limit", "64M", "--format", "csv"], sql);
     let sorted =
         run("EXPLAIN ANALYZE SELECT value, repeat('x', 200) || value AS wide FROM range(400000) ORDER BY -value");
     assert_eq!(sorted.status, 0, "{}", sorted.err);

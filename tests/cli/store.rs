@@ -62,6 +62,22 @@ fn selectors_pick_the_newest_match() {
 }
 
 #[test]
+fn selectors_follow_the_tables_when_the_index_is_stale_damaged_or_gone() {
+    let sandbox = with_files(3);
+    sandbox.ok("ingest 1.json 2.json --model old");
+    let stale = sandbox.read("vaisql-data/.index");
+    ["ingest 3.json", "rm 1", "tag 2 model=renamed"].iter().for_each(|command| drop(sandbox.ok(command)));
+    for index in [Some(&stale[..]), Some(&stale[..stale.len() / 2]), None] {
+        match index {
+            Some(index) => sandbox.write("vaisql-data/.index", index),
+            None => fs::remove_file(sandbox.path("vaisql-data/.index")).unwrap(),
+        }
+        assert_eq!(sandbox.ok("rm --dry-run latest model=renamed"), "Would remove 2\nWould remove 3\n");
+        sandbox.fails("rm --dry-run model=old", &["no run matches"]);
+    }
+}
+
+#[test]
 fn rm_takes_all_of_its_runs_or_none() {
     let sandbox = with_files(3);
     sandbox.ok("ingest 1.json 2.json 3.json");

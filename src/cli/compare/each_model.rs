@@ -9,11 +9,11 @@ use crate::cli::{Context, Status, console};
 use crate::engine::{Engine, Rows, quote};
 use crate::error::{Error, Result};
 use crate::render::{Look, Page};
-use crate::store::{Run, RunId};
+use crate::store::{Entry, RunId};
 use crate::wording::{count, some_of};
 
 pub(super) fn run(context: &Context, engine: &Engine, arguments: &Arguments, candidate: &str) -> Result<Status> {
-    let mut models = BTreeMap::<Option<String>, Vec<Run>>::new();
+    let mut models = BTreeMap::<Option<String>, Vec<Entry>>::new();
     context
         .store
         .snapshot()?

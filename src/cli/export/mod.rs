@@ -57,8 +57,8 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
     let (store, engine) = (context.store.snapshot()?, context.engine()?);
     let run = store.select(arguments.run.as_deref().unwrap_or("latest"))?;
     let files = match arguments.kind {
-        Kind::Vaiprofile => vaiprofile::files(&engine, &run)?,
-        Kind::Parquet => parquet_files(&engine, arguments.run.as_ref().map(|_| &run))?,
+        Kind::Vaiprofile => engine.together(|| vaiprofile::files(&engine, &run))?,
+        Kind::Parquet => engine.together(|| parquet_files(&engine, arguments.run.as_ref().map(|_| &run)))?,
         Kind::Perfetto => return perfetto(context, &engine, &run, arguments).map(|()| Status::Done),
     };
     write(context, OutputFolder::new(arguments.out.clone(), arguments.force), &files).map(|()| Status::Done)

@@ -40,6 +40,8 @@ fn read_binary(file: &mut impl BufRead, mut take: impl FnMut(u32)) -> io::Result
 fn read_text(file: &mut impl BufRead, mut take: impl FnMut(u32)) -> io::Result<Reading> {
     let (mut reading, mut line) = (Reading::default(), Vec::new());
     loop {
+        let taken = take_plain_lines(file.fill_buf()?, &mut take);
+        file.consume(taken);
         line.clear();
         if file.take(LINE_LIMIT).read_until(b'\n', &mut line)? == 0 {
             return Ok(reading);
@@ -58,7 +60,33 @@ fn read_text(file: &mut impl BufRead, mut take: impl FnMut(u32)) -> io::Result<R
     }
 }
 
+/// Takes lines for as long as each is a whole word and nothing else. Returns their length.
+fn take_plain_lines(bytes: &[u8], take: &mut impl FnMut(u32)) -> usize {
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', bytes) {
+        let line = &bytes[start..end];
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        let Some(word) = hexadecimal(line.strip_prefix(b"0x").unwrap_or(line)) else { break };
+        take(word);
+        start = end + 1;
+    }
+    start
+}
+
 fn hexadecimal(digits: &[u8]) -> Option<u32> {
     (1..=8).contains(&digits.len()).then_some(())?;
-    digits.iter().try_fold(0, |word, &digit| Some(word << 4 | char::from(digit).to_digit(16)?))
+    // Digits and letters come in no order, so a table beats a branch.
+    const VALUES: [u8; 256] = {
+        let (mut values, mut byte) = ([u8::MAX; 256], 0);
+        while byte < 256 {
+            if let Some(value) = (byte as u8 as char).to_digit(16) {
+                values[byte] = value as u8;
+            }
+            byte += 1;
+        }
+        values
+    };
+    let values = digits.iter().map(|&digit| u32::from(VALUES[usize::from(digit)]));
+    let (word, all_bits) = values.fold((0, 0), |(word, all_bits), value| (word << 4 | value, all_bits | value));
+    (all_bits < 16).then_some(word)
 }

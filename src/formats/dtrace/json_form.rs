@@ -2,80 +2,119 @@
 //! `"jprobe:aie_runtime_control0.asm:uc0:line48": {"ts_0": 9, "_0": 4}`. A file of many executions
 //! holds such objects under the names that their own files would have had.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::de::{MapAccess, Visitor};
+use rayon::prelude::*;
+use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{Dump, Sample, group_of};
 use crate::formats::Damage;
 use crate::formats::file_ids::FileIds;
+use crate::formats::json::{self, Key};
 
 pub(crate) fn parse(text: &str, file_name: &str) -> Result<Vec<Dump>, Damage> {
-    let Fields(fields) = serde_json::from_str(text)?;
-    let is_execution = |key: &str| key.starts_with("dtrace_dump");
-    if !fields.iter().any(|(key, _)| is_execution(key)) {
-        return Ok(vec![execution(&fields, file_name)]);
+    let Fields::<&RawValue>(fields) = serde_json::from_str(text)?;
+    let executions: Vec<_> = fields.iter().filter(|(key, _)| key.starts_with("dtrace_dump")).collect();
+    if executions.is_empty() {
+        return Ok(vec![execution(text, file_name)?]);
     }
-    let executions = fields.iter().filter(|(key, _)| is_execution(key));
-    executions.map(|(key, probes)| Ok(execution(&serde_json::from_str::<Fields>(probes.get())?.0, key))).collect()
+    executions.into_par_iter().map(|(name, probes)| execution(probes.get(), name)).collect()
 }
 
-fn execution(probes: &[(String, &RawValue)], name: &str) -> Dump {
+fn execution(text: &str, name: &str) -> Result<Dump, Damage> {
+    let Fields::<Probe>(probes) = serde_json::from_str(text)?;
     let mut dump = Dump { ids: FileIds::of(name), ..Dump::default() };
     let mut groups = BTreeMap::<u32, Vec<(&str, Sample)>>::new();
     for (key, probe) in probes.iter().filter(|(key, _)| !key.starts_with("begin") && !key.starts_with("end")) {
-        match sample(probe, &mut dump.ignored) {
+        dump.ignored += probe.ignored;
+        match probe.sample.clone() {
             Some((group, sample)) => groups.entry(group).or_default().push((key, sample)),
             None => dump.ignored += 1,
         }
     }
     for (group, mut samples) in groups {
         // A tool that sorts keys puts line 10 before line 8. Within one script, lines give the order.
-        let place = |key: &'_ str| {
-            key.rsplit_once(":line").and_then(|(script, line)| Some((script.to_owned(), line.parse::<u64>().ok()?)))
-        };
         let script = place(samples[0].0).map(|(script, _)| script);
         if samples.iter().all(|(key, _)| place(key).map(|(script, _)| script) == script) {
-            samples.sort_by_cached_key(|(key, _)| place(key));
+            samples.sort_by_cached_key(|&(key, _)| place(key));
         }
         dump.groups.insert(group, samples.into_iter().map(|(_, sample)| sample).collect());
     }
-    dump
+    Ok(dump)
 }
 
-fn sample(probe: &RawValue, ignored: &mut usize) -> Option<(u32, Sample)> {
-    let (mut opener, mut readings) = (None, Vec::new());
-    for (name, value) in serde_json::from_str::<Fields>(probe.get()).ok()?.0 {
-        let value = value.get().trim_matches('"');
-        let value = value.strip_suffix(".0").unwrap_or(value).parse::<u32>().ok();
-        let position = name
-            .strip_prefix('_')
-            .and_then(|number| if number.is_empty() { Some(0) } else { number.parse::<u32>().ok() });
-        match (group_of(&name), position, value) {
-            (Some(group), _, Some(time)) => opener = Some((group, time)),
-            (_, Some(position), Some(reading)) => readings.push((position, reading)),
-            _ => *ignored += 1,
-        }
+/// The script and the line of a probe.
+fn place(key: &str) -> Option<(&str, u64)> {
+    let (script, line) = key.rsplit_once(':')?;
+    Some((script, line.strip_prefix("line")?.parse().ok()?))
+}
+
+/// A probe's sample with its group, if it has one. A script may write anything else, which is counted.
+#[derive(Default)]
+struct Probe {
+    sample: Option<(u32, Sample)>,
+    ignored: usize,
+}
+
+impl<'de> Deserialize<'de> for Probe {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
     }
-    readings.sort_by_key(|(position, _)| *position);
-    opener.map(|(group, time)| {
-        (group, Sample { time, readings: readings.into_iter().map(|(_, reading)| reading).collect() })
-    })
 }
 
-/// An object's fields in file order, repeats included, with their values not yet parsed.
-struct Fields<'a>(Vec<(String, &'a RawValue)>);
+/// Methods of a visitor that take a value and make nothing of it.
+macro_rules! pass_over {
+    ($($method:ident($($value:ty)?)),+) => {
+        $(fn $method<E: Error>(self $(, _: $value)?) -> Result<Self, E> { Ok(self) })+
+    };
+}
 
-impl<'de> Deserialize<'de> for Fields<'de> {
+impl<'de> Visitor<'de> for Probe {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a probe")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        let (mut opener, mut readings) = (None, Vec::with_capacity(32));
+        while let Some((Key(name), value)) = map.next_entry::<_, Value>()? {
+            let position = name
+                .strip_prefix('_')
+                .and_then(|number| if number.is_empty() { Some(0) } else { number.parse::<u32>().ok() });
+            match (group_of(&name), position, json::integer(&value).and_then(|value| u32::try_from(value).ok())) {
+                (Some(group), _, Some(time)) => opener = Some((group, time)),
+                (_, Some(position), Some(reading)) => readings.push((position, reading)),
+                _ => self.ignored += 1,
+            }
+        }
+        readings.sort_by_key(|(position, _)| *position);
+        let readings = readings.iter().map(|(_, reading)| *reading).collect();
+        Ok(Self { sample: opener.map(|(group, time)| (group, Sample { time, readings })), ..self })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self, A::Error> {
+        IgnoredAny.visit_seq(items).map(|_| self)
+    }
+
+    pass_over!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
+}
+
+/// An object's fields in file order, repeats included.
+struct Fields<'a, V>(Vec<(Cow<'a, str>, V)>);
+
+impl<'de, V: Deserialize<'de>> Deserialize<'de> for Fields<'de, V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Fields(Vec::new()))
     }
 }
 
-impl<'de> Visitor<'de> for Fields<'de> {
+impl<'de, V: Deserialize<'de>> Visitor<'de> for Fields<'de, V> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -83,8 +122,8 @@ impl<'de> Visitor<'de> for Fields<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(field) = map.next_entry()? {
-            self.0.push(field);
+        while let Some((Key(key), value)) = map.next_entry()? {
+            self.0.push((key, value));
         }
         Ok(self)
     }

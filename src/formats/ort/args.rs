@@ -8,7 +8,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::table::{Detail, NUMBER_KEYS};
+use super::table::Detail;
+use crate::formats::json::Key;
 
 #[derive(Default)]
 pub(super) struct Args<'a> {
@@ -38,10 +39,7 @@ impl<'a> Args<'a> {
             "output_type_shape" => set(&mut self.detail.output_type_shape, Some(raw)),
             // Written empty when there is no thread pool.
             "thread_scheduling_stats" => raw == "\"\"",
-            _ => NUMBER_KEYS
-                .iter()
-                .position(|known| *known == key)
-                .is_some_and(|at| set(&mut self.detail.numbers[at], number())),
+            _ => self.detail.number_mut(key).is_some_and(|field| set(field, number())),
         };
         if !is_typed {
             self.others.insert(key.to_owned(), serde_json::from_str(raw)?);
@@ -75,9 +73,6 @@ impl<'de> Visitor<'de> for ArgsVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        #[derive(Deserialize)]
-        struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
         let mut args = Args::default();
         while let Some((Key(key), value)) = map.next_entry()? {
             args.set(&key, value).map_err(A::Error::custom)?;

@@ -11,7 +11,7 @@ use memchr::memmem;
 
 use crate::formats::json;
 
-const CHUNK_BYTES: usize = 2 << 20;
+const CHUNK_BYTES: usize = 1 << 20;
 /// The longest real record is a few kilobytes.
 const RECORD_LIMIT: usize = 16 << 20;
 const RECORD_START: &[u8] = b"\n{\"cat\" : \"";

@@ -1,14 +1,18 @@
 //! ONNX Runtime profiles: a JSON array of Chrome trace events, up to gigabytes long.
 //!
 //! `chunks` cuts the text into pieces that hold whole records, `record` reads and repairs one
-//! record, and `table` keeps the result small: a million events repeat a few hundred nodes, so an
+//! record, `scanner` is a short cut for the usual ones, and `table` keeps the result small: a million events repeat a few hundred nodes, so an
 //! event is five numbers, two of which point at shared descriptions.
 
 mod args;
 mod chunks;
 mod record;
+mod scanner;
 mod table;
+#[cfg(test)]
+mod tests;
 
+use std::cell::RefCell;
 use std::io::{self, Read, Write};
 
 use chrono::{NaiveDateTime, TimeDelta};
@@ -20,6 +24,7 @@ use crate::note::Note;
 use crate::parallel;
 use crate::wording::count;
 use chunks::Chunks;
+use record::Parser;
 
 /// The runtime drops host events past this many. Up to release 1.30 the count is the only sign.
 const EVENT_CAP: usize = 1_000_000;
@@ -49,7 +54,7 @@ pub(crate) fn started_at(file_name: &str) -> Option<NaiveDateTime> {
 /// How long the profile lasts, which only its last events tell.
 pub(crate) fn length(reader: &mut dyn Read) -> Option<TimeDelta> {
     let chunk = Chunks::new(reader).filter(|chunk| !chunk.is_empty()).last()?;
-    let end_us = record::parse_chunk(&chunk).table.events.iter().map(Event::end).max()?;
+    let end_us = Parser::default().parse(&chunk).table.events.iter().map(Event::end).max()?;
     Some(TimeDelta::microseconds(end_us))
 }
 
@@ -57,17 +62,37 @@ pub(crate) fn length(reader: &mut dyn Read) -> Option<TimeDelta> {
 /// since they differ from event to event and would not fit in memory.
 ///
 /// Damage ends up in `notes`, with the whole records kept; only a failing `other_args` is an error.
-pub(crate) fn read(reader: &mut dyn Read, other_args: &mut dyn Write, notes: &mut Vec<Note>) -> io::Result<EventTable> {
-    let mut table = EventTable::default();
+pub(crate) fn read(
+    reader: &mut dyn Read,
+    file_bytes: u64,
+    other_args: &mut dyn Write,
+    notes: &mut Vec<Note>,
+) -> io::Result<EventTable> {
+    // A list that grows leaves its earlier copies behind. Room that stays unused costs nothing.
+    let events = Vec::with_capacity((file_bytes / 150).min(16 << 20) as usize);
+    read_with(Parser::default, EventTable { events, ..EventTable::default() }, reader, other_args, notes)
+}
+
+fn read_with(
+    new_parser: fn() -> Parser,
+    mut table: EventTable,
+    reader: &mut dyn Read,
+    other_args: &mut dyn Write,
+    notes: &mut Vec<Note>,
+) -> io::Result<EventTable> {
     let mut repairs = record::Repairs::default();
     let mut chunks = Chunks::new(reader);
+    // A parser that comes back is used again, since it knows the nodes by then.
+    let idle = RefCell::new(Vec::new());
     parallel::map_in_order(
-        &mut chunks,
-        |chunk| record::parse_chunk(&chunk),
-        |parsed| {
-            table.append(parsed.table, 0);
-            repairs.add(&parsed.repairs);
-            other_args.write_all(&parsed.other_args)
+        chunks.by_ref().map(|chunk| (idle.borrow_mut().pop().unwrap_or_else(new_parser), chunk)),
+        |(parser, chunk): (Parser, _)| parser.parse(&chunk),
+        |mut parser| {
+            table.take_events(&mut parser.table, &mut parser.known_as, 0);
+            repairs.add(&std::mem::take(&mut parser.repairs));
+            other_args.write_all(&std::mem::take(&mut parser.other_args))?;
+            idle.borrow_mut().extend(parser.is_worth_keeping().then_some(parser));
+            io::Result::Ok(())
         },
     )?;
 
@@ -145,15 +170,4 @@ fn cap_note(table: &EventTable) -> Option<Note> {
             "profile fewer inferences; the complete ones before the cap are sound",
         )
     })
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_start_comes_from_the_name_with_or_without_milliseconds() {
-        let start = |name| super::started_at(name).map(|time| time.to_string());
-        assert_eq!(start("onnxruntime_profile__2026-01-08_21-21-00.json").unwrap(), "2026-01-08 21:21:00");
-        assert_eq!(start("é_13_2026-09-24_20-57-18_589.json").unwrap(), "2026-09-24 20:57:18.589");
-        assert_eq!(start("convnet_2.json"), None);
-    }
 }

@@ -8,18 +8,25 @@ use serde_json::value::RawValue;
 
 use super::args::{self, Args};
 use super::chunks::Chunk;
-use super::table::{Event, EventTable, Subject};
+use super::scanner::Scanner;
+use super::table::{Event, EventTable, Numbering, Subject};
 use crate::formats::json;
 
 /// About 4 years. Larger times are damage, and this leaves room to add them up in nanoseconds.
-const TIME_LIMIT_US: u64 = 1 << 47;
+pub(super) const TIME_LIMIT_US: u64 = 1 << 47;
 
+/// With more descriptions than this, they are not repeating, and keeping them only costs memory.
+const MOST_DESCRIPTIONS: usize = 1 << 15;
+
+/// Reads one chunk after another. Its events, arguments and repairs are there to be taken.
 #[derive(Default)]
-pub(super) struct ParsedChunk {
+pub(super) struct Parser {
     pub(super) table: EventTable,
+    pub(super) known_as: Numbering,
     /// One line per event.
     pub(super) other_args: Vec<u8>,
     pub(super) repairs: Repairs,
+    pub(super) scanner: Scanner,
 }
 
 #[derive(Default)]
@@ -69,24 +76,30 @@ impl<'de> Deserialize<'de> for Number {
     }
 }
 
-pub(super) fn parse_chunk(chunk: &Chunk) -> ParsedChunk {
-    let mut parsed = ParsedChunk::default();
-    let records = chunk.records();
-    for (index, bytes) in records.iter().enumerate() {
-        let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-        let outcome =
-            parsed.push(&text, chunk.is_as_written()).or_else(|cause| parsed.push_repaired(&text).ok_or(cause));
-        let is_the_cut = chunk.ends_in_a_cut && index + 1 == records.len();
-        if let (Err(cause), false) = (outcome, is_the_cut) {
-            let start: String = text.chars().take(60).collect();
-            parsed.repairs.unreadable += 1;
-            parsed.repairs.first_unreadable.get_or_insert_with(|| format!("begins `{start}` ({cause})"));
+impl Parser {
+    pub(super) fn parse(mut self, chunk: &Chunk) -> Self {
+        let records = chunk.records();
+        for (index, bytes) in records.iter().enumerate() {
+            let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+            if self.scanner.scan(&text, &mut self.table, &mut self.other_args).is_some() {
+                continue;
+            }
+            let outcome =
+                self.push(&text, chunk.is_as_written()).or_else(|cause| self.push_repaired(&text).ok_or(cause));
+            let is_the_cut = chunk.ends_in_a_cut && index + 1 == records.len();
+            if let (Err(cause), false) = (outcome, is_the_cut) {
+                let start: String = text.chars().take(60).collect();
+                self.repairs.unreadable += 1;
+                self.repairs.first_unreadable.get_or_insert_with(|| format!("begins `{start}` ({cause})"));
+            }
         }
+        self
     }
-    parsed
-}
 
-impl ParsedChunk {
+    pub(super) fn is_worth_keeping(&self) -> bool {
+        self.table.subjects.len() + self.table.details.len() < MOST_DESCRIPTIONS
+    }
+
     fn push(&mut self, text: &str, may_be_unescaped: bool) -> Result<(), serde_json::Error> {
         let record: Record = serde_json::from_str(text)?;
         // Trace viewers add events that name threads and take no time.
@@ -110,7 +123,7 @@ impl ParsedChunk {
             provider: record.args.provider.as_deref(),
             node_index: record.args.node_index,
         };
-        let (subject, detail) = self.table.intern(&subject, &record.args.detail);
+        let (subject, detail) = (self.table.intern_subject(&subject), self.table.intern_detail(&record.args.detail));
         self.table.events.push(Event { ts, dur, tid: record.tid.0, subject, detail });
         self.other_args.extend(json::rest(record.args.others).unwrap_or_default().bytes().chain(*b"\n"));
         Ok(())

@@ -22,6 +22,22 @@ pub(super) const NUMBER_KEYS: [&str; 11] = [
     "mem_arena_held_delta",
 ];
 
+/// Keys come in no order, so a search among them would mislead the processor at every step. Their
+/// length and two of their bytes tell them apart, and this table leads from those to a position.
+const NUMBER_POSITIONS: [u8; 256] = {
+    let (mut positions, mut at) = ([u8::MAX; 256], 0);
+    while at < NUMBER_KEYS.len() {
+        let slot = slot_of(NUMBER_KEYS[at].as_bytes());
+        assert!(positions[slot] == u8::MAX, "two keys have one slot");
+        (positions[slot], at) = (at as u8, at + 1);
+    }
+    positions
+};
+
+const fn slot_of(key: &[u8]) -> usize {
+    if key.len() < 6 { 0 } else { (key.len() * 11 + key[4] as usize + key[5] as usize * 3) % 256 }
+}
+
 #[derive(Default)]
 pub(crate) struct EventTable {
     /// In file order, which for host events is the order in which they ended.
@@ -30,8 +46,15 @@ pub(crate) struct EventTable {
     pub(crate) details: IndexSet<Detail, foldhash::fast::RandomState>,
 }
 
+/// The numbers that one table's descriptions have in another.
+#[derive(Default)]
+pub(super) struct Numbering {
+    subjects: Vec<u32>,
+    details: Vec<u32>,
+}
+
 /// Times are whole microseconds.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Event {
     pub(crate) ts: i64,
     pub(crate) dur: i64,
@@ -54,7 +77,7 @@ pub(crate) struct Subject<S = String> {
 }
 
 /// The arguments that usually, but not always, repeat from one inference to the next.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Detail<S = String> {
     pub(crate) input_type_shape: Option<S>,
     pub(crate) output_type_shape: Option<S>,
@@ -76,26 +99,37 @@ impl EventTable {
         &self.details[event.detail as usize]
     }
 
-    pub(super) fn intern(&mut self, subject: &Subject<&str>, detail: &Detail<&str>) -> (u32, u32) {
-        let known_subject = self.subjects.get_index_of(&Borrowed(subject));
-        let known_detail = self.details.get_index_of(&Borrowed(detail));
-        let subject =
-            known_subject.unwrap_or_else(|| self.subjects.insert_full(subject.map(|text| (*text).to_owned())).0);
-        let detail = known_detail.unwrap_or_else(|| self.details.insert_full(detail.map(|text| (*text).to_owned())).0);
-        (subject as u32, detail as u32)
+    pub(super) fn intern_subject(&mut self, subject: &Subject<&str>) -> u32 {
+        let known = self.subjects.get_index_of(&Borrowed(subject));
+        known.unwrap_or_else(|| self.subjects.insert_full(subject.map(|text| (*text).to_owned())).0) as u32
     }
 
-    /// Adds the events of a later chunk or file, moved by `shift_us`.
-    pub(crate) fn append(&mut self, later: Self, shift_us: i64) {
-        let subjects: Vec<u32> =
-            later.subjects.into_iter().map(|subject| self.subjects.insert_full(subject).0 as u32).collect();
-        let details = later.details.iter().map(|detail| detail.map(|shapes| without_layout(shapes)));
-        let details: Vec<u32> = details.map(|detail| self.details.insert_full(detail).0 as u32).collect();
-        self.events.extend(later.events.iter().map(|event| Event {
+    pub(super) fn known_detail(&self, detail: &Detail<&str>) -> Option<u32> {
+        self.details.get_index_of(&Borrowed(detail)).map(|at| at as u32)
+    }
+
+    pub(super) fn intern_detail(&mut self, detail: &Detail<&str>) -> u32 {
+        let known = self.known_detail(detail);
+        known.unwrap_or_else(|| self.details.insert_full(detail.map(|text| (*text).to_owned())).0 as u32)
+    }
+
+    /// Adds the events of a later file, moved by `shift_us`.
+    pub(crate) fn append(&mut self, mut later: Self, shift_us: i64) {
+        self.take_events(&mut later, &mut Numbering::default(), shift_us);
+    }
+
+    /// Moves the events of `later` here. It keeps its descriptions, and `known_as` their numbers here.
+    pub(super) fn take_events(&mut self, later: &mut Self, known_as: &mut Numbering, shift_us: i64) {
+        let Numbering { subjects, details } = known_as;
+        let fresh = later.subjects[subjects.len()..].iter();
+        subjects.extend(fresh.map(|subject| self.intern_subject(&subject.map(String::as_str))));
+        let fresh = later.details[details.len()..].iter().map(|detail| detail.map(|shapes| without_layout(shapes)));
+        details.extend(fresh.map(|detail| self.details.insert_full(detail).0 as u32));
+        self.events.extend(later.events.drain(..).map(|event| Event {
             ts: event.ts + shift_us,
             subject: subjects[event.subject as usize],
             detail: details[event.detail as usize],
-            ..*event
+            ..event
         }));
     }
 
@@ -131,12 +165,28 @@ impl<S> Subject<S> {
 }
 
 impl<S> Detail<S> {
+    /// The field for an argument that is a whole number.
+    #[inline]
+    pub(super) fn number_mut(&mut self, key: &str) -> Option<&mut Option<i64>> {
+        let at = usize::from(NUMBER_POSITIONS[slot_of(key.as_bytes())]);
+        self.numbers.get_mut(at).filter(|_| NUMBER_KEYS[at] == key)
+    }
+
     fn map<'a, T>(&'a self, convert: impl Fn(&'a S) -> T) -> Detail<T> {
         Detail {
             input_type_shape: self.input_type_shape.as_ref().map(&convert),
             output_type_shape: self.output_type_shape.as_ref().map(&convert),
             numbers: self.numbers,
         }
+    }
+}
+
+/// The numbers are mixed into one first, which takes half the time of hashing each.
+impl<S: Hash> Hash for Detail<S> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mix =
+            |mixed: i64, number: &Option<i64>| mixed.wrapping_mul(0x0100_0000_01b3).wrapping_add(number.unwrap_or(-1));
+        (&self.input_type_shape, &self.output_type_shape, self.numbers.iter().fold(0, mix)).hash(state);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Loads the dumps of a run, each with the list that says what its readings are.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::formats::Format;
 use crate::formats::dtrace::{self, Dump, Metadata};
@@ -14,7 +14,7 @@ use crate::wording::count;
 pub(super) struct Loaded<'a> {
     pub(super) source: &'a Source,
     pub(super) dump: Dump,
-    pub(super) metadata: Rc<Metadata>,
+    pub(super) metadata: Arc<Metadata>,
 }
 
 /// The dumps of each hardware context, in time order.
@@ -60,29 +60,22 @@ pub(super) fn by_context<'a>(run: &mut RunBuilder<'a>) -> Vec<Vec<Loaded<'a>>> {
 }
 
 fn python_dumps<'a>(run: &mut RunBuilder<'a>) -> Vec<Loaded<'a>> {
-    let sources = run.sources(Format::DtracePython);
-    let load = |source: &'a Source| {
-        run.parse(source, |text| {
-            Ok(Loaded {
-                source,
-                metadata: dtrace::parse_metadata(text)?.into(),
-                dump: dtrace::parse_python(text, source.file.name()),
-            })
-        })
-    };
-    sources.into_iter().filter_map(load).collect()
+    let parse =
+        |text: &str, name: &str| Ok((Arc::new(dtrace::parse_metadata(text)?), dtrace::parse_python(text, name)));
+    let parsed = run.parse_all_named(Format::DtracePython, parse);
+    parsed.into_iter().map(|(source, (metadata, dump))| Loaded { source, dump, metadata }).collect()
 }
 
 fn json_dumps<'a>(run: &mut RunBuilder<'a>) -> Vec<Loaded<'a>> {
-    let scripts = run.parse_all(Format::DtraceScript, |text| dtrace::parse_metadata(text).map(Rc::new));
+    let scripts = run.parse_all(Format::DtraceScript, |text| dtrace::parse_metadata(text).map(Arc::new));
     let (mut all, mut missing) = (Vec::new(), BTreeSet::new());
-    for source in run.sources(Format::DtraceJson) {
-        for dump in run.parse(source, |text| dtrace::parse_json(text, source.file.name())).unwrap_or_default() {
+    for (source, dumps) in run.parse_all_named(Format::DtraceJson, dtrace::parse_json) {
+        for dump in dumps {
             // A renamed file has no ids, and then the nearest script is the likeliest.
             let is_its_script = |ids: FileIds| agree(ids.ctx, dump.ids.ctx) && agree(ids.run, dump.ids.run);
             let candidates = scripts.iter().filter(|(script, _)| is_its_script(FileIds::of(script.file.name())));
             match candidates.min_by_key(|(script, _)| source.distance_to(script)) {
-                Some((_, metadata)) => all.push(Loaded { source, dump, metadata: Rc::clone(metadata) }),
+                Some((_, metadata)) => all.push(Loaded { source, dump, metadata: Arc::clone(metadata) }),
                 None if missing.insert((dump.ids.ctx, dump.ids.run)) => {
                     run.note_all(source, [missing_script(dump.ids)])
                 }

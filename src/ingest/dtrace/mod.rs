@@ -8,6 +8,7 @@ mod pairing;
 
 use super::builder::RunBuilder;
 use super::counter_names::{self, RUNNING, STALL, STALL_KINDS};
+use super::counter_totals::Bookmark;
 use super::timers::Timed;
 use crate::error::Result;
 use crate::formats::aie_events::{Channel, Generation, Module};
@@ -33,14 +34,14 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
                     unpaired.push(loaded.source);
                     (1..samples.len()).map(|end| Window { samples: end - 1..=end, execution: None }).collect()
                 });
-                let columns = columns(counters);
+                let mut columns = columns(counters);
                 for window in windows
                     .iter()
                     .filter(|it| is_usable(&samples[*it.samples.start()]) && is_usable(&samples[*it.samples.end()]))
                 {
                     let inside: Vec<&Sample> =
                         samples[window.samples.clone()].iter().filter(|sample| is_usable(sample)).collect();
-                    write_window(run, pairing.timed, window, &inside, &columns, number)?;
+                    write_window(run, pairing.timed, window, &inside, &mut columns, number)?;
                 }
             }
             number += 1;
@@ -74,6 +75,7 @@ struct Column<'a> {
     channel: Option<String>,
     readings: Vec<usize>,
     is_partial: bool,
+    bookmark: Bookmark,
 }
 
 fn columns(counters: &[Counter]) -> Vec<Column<'_>> {
@@ -96,6 +98,7 @@ fn columns(counters: &[Counter]) -> Vec<Column<'_>> {
             channel,
             readings: vec![at],
             is_partial: false,
+            bookmark: Bookmark::default(),
         });
     }
     // With no group counter, AMD takes the stalls to be the sum of their kinds.
@@ -118,9 +121,15 @@ fn columns(counters: &[Counter]) -> Vec<Column<'_>> {
             channel: None,
             is_partial: readings.len() < STALL_KINDS.len(),
             readings,
+            bookmark: Bookmark::default(),
         });
     }
     columns
+}
+
+/// Step by step, so that a long layer may pass 2^32 more than once.
+fn advance(samples: &[&Sample], value: impl Fn(&Sample) -> u32) -> i64 {
+    samples.windows(2).map(|pair| i64::from(value(pair[1]).wrapping_sub(value(pair[0])))).sum()
 }
 
 fn write_window(
@@ -128,22 +137,20 @@ fn write_window(
     timed: Option<&Timed>,
     window: &Window,
     samples: &[&Sample],
-    columns: &[Column],
+    columns: &mut [Column],
     dump: i32,
 ) -> Result<()> {
-    // Step by step, so that a long layer may pass 2^32 more than once.
-    let advance = |value: &dyn Fn(&Sample) -> u32| -> i64 {
-        samples.windows(2).map(|pair| i64::from(value(pair[1]).wrapping_sub(value(pair[0])))).sum()
-    };
     let timeline = timed.map(|timed| &timed.timeline);
     let execution =
         timeline.zip(window.execution).map(|(timeline, at)| (timeline, at, &timeline.executions[at as usize]));
-    let (window_cycles, port_bytes) =
-        (advance(&|sample| sample.time), run.options.trace.generation.unwrap_or(Generation::Aie2ps).port_bytes());
+    let (window_cycles, port_bytes) = (
+        advance(samples, |sample| sample.time),
+        run.options.trace.generation.unwrap_or(Generation::Aie2ps).port_bytes(),
+    );
     run.has_measurements = true;
     for column in columns {
-        let cycles = column.readings.iter().map(|&at| advance(&|sample| sample.readings[at])).sum();
-        run.out.push(&CounterRow {
+        let cycles = column.readings.iter().map(|&at| advance(samples, |sample| sample.readings[at])).sum();
+        let row = CounterRow {
             timeline: timeline.map(|timeline| timeline.name.as_str()),
             inference: execution.map(|(.., execution)| execution.inference as i32),
             layer: execution.map(|(timeline, _, execution)| timeline.layer_name(execution)),
@@ -160,7 +167,13 @@ fn write_window(
             module: None,
             dump: Some(dump),
             sample: Some(*window.samples.end() as i32),
-        })?;
+        };
+        run.counter_totals.add(
+            &mut column.bookmark,
+            &row,
+            execution.map(|(timeline, _, execution)| (timeline, execution)),
+        );
+        run.out.push(&row)?;
     }
     Ok(())
 }

@@ -4,7 +4,9 @@
 //! thread. In parallel mode nodes run on workers that make no calls, and belong to the one call
 //! around them. With both at once it cannot be decided.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::Node;
 use crate::formats::ort::Event;
@@ -16,7 +18,8 @@ pub(super) struct Calls<'a> {
     events: &'a [Event],
     /// The `model_run` events in order of start. A call's number is its position here.
     calls: Vec<u32>,
-    by_thread: HashMap<i64, Vec<usize>>,
+    /// Each thread's calls, with their starts.
+    by_thread: HashMap<i64, Vec<(i64, usize)>>,
     /// For each call, the latest end of it and those before it.
     reach: Vec<i64>,
     /// For each call, its inference. Inferences with no call lie between them.
@@ -32,9 +35,9 @@ enum Owner {
 impl<'a> Calls<'a> {
     pub(super) fn new(events: &'a [Event], mut calls: Vec<u32>) -> Self {
         calls.sort_by_key(|&at| events[at as usize].ts);
-        let (mut by_thread, mut reach) = (HashMap::<i64, Vec<usize>>::new(), Vec::<i64>::new());
+        let (mut by_thread, mut reach) = (HashMap::<i64, Vec<_>>::default(), Vec::<i64>::new());
         for (call, event) in calls.iter().map(|&at| &events[at as usize]).enumerate() {
-            by_thread.entry(event.tid).or_default().push(call);
+            by_thread.entry(event.tid).or_default().push((event.ts, call));
             reach.push(event.end().max(reach.last().copied().unwrap_or(i64::MIN)));
         }
         Self { events, calls, by_thread, reach, inference_of_call: Vec::new() }
@@ -98,9 +101,9 @@ impl<'a> Calls<'a> {
         // A call's rounded end can fall a microsecond short of its last node's.
         let holds = |call: &usize| event.end() <= self.event(*call).end() + 1;
         if let Some(own) = self.by_thread.get(&event.tid) {
-            let started = &own[..own.partition_point(|&call| self.event(call).ts <= event.ts)];
+            let started = &own[..own.partition_point(|&(ts, _)| ts <= event.ts)];
             // Two calls can touch. A call is written after its nodes, which tells the two apart.
-            let mut touching = started[started.len().saturating_sub(2)..].iter().copied().filter(holds);
+            let mut touching = started[started.len().saturating_sub(2)..].iter().map(|&(_, call)| call).filter(holds);
             let owner = touching.clone().find(|&call| self.calls[call] >= at).or_else(|| touching.next_back());
             return owner.map_or(Owner::Nobody, Owner::Call);
         }

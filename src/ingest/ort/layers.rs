@@ -31,8 +31,9 @@ pub(super) fn add(
     notes: &mut Vec<Note>,
 ) -> Vec<Option<u32>> {
     let event = |node: &Node| &table.events[node.event as usize];
-    nodes.sort_by_key(|node| (node.inference, event(node).ts, node.depth, node.event));
+    nodes.sort_unstable_by_key(|node| (node.inference, event(node).ts, node.depth, node.event));
     let mut execution_of_event = vec![None; table.events.len()];
+    timeline.executions.reserve_exact(nodes.len());
     for (position, node) in (0..).zip(&nodes) {
         execution_of_event[node.event as usize] = Some(position);
         let (event, parent) = (event(node), node.parent.and_then(|parent| execution_of_event[parent as usize]));

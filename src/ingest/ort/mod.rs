@@ -134,7 +134,8 @@ fn read_files(run: &mut RunBuilder, files: &[&Source], other_args: &mut dyn Writ
     let (mut table, mut end) = (EventTable::default(), 0);
     for source in files {
         let mut notes = Vec::new();
-        let events = match source.file.stream(|reader| Ok(ort::read(reader, other_args, &mut notes))) {
+        let events = match source.file.stream(|reader| Ok(ort::read(reader, source.file.size, other_args, &mut notes)))
+        {
             Ok(events) => events?,
             Err(cause) => {
                 run.damaged(source, &cause.into());

@@ -7,6 +7,8 @@
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
+
 use super::Node;
 use crate::formats::ort::Event;
 
@@ -27,7 +29,7 @@ pub(super) fn nest(events: &[Event], mut nodes: Vec<u32>, executors: &[u32]) -> 
         child.end() <= parent.end() + 1 && (is_well_inside || has_executor_between())
     };
 
-    nodes.sort_by_key(|&at| (event(at).tid, event(at).ts, Reverse(event(at).dur), Reverse(at)));
+    nodes.par_sort_unstable_by_key(|&at| (event(at).tid, event(at).ts, Reverse(event(at).dur), Reverse(at)));
     let mut open: Vec<Node> = Vec::new();
     let place = |at: u32| {
         let is_over =

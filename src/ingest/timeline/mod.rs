@@ -105,6 +105,15 @@ impl Timeline {
         self.first_execution_id + i64::from(position)
     }
 
+    /// Whether statistics count the inference. Call `write` first.
+    pub(super) fn is_steady(&self, inference: u32) -> bool {
+        self.inferences[inference as usize].is_complete && !self.is_warmup(inference)
+    }
+
+    fn is_warmup(&self, inference: u32) -> bool {
+        inference == 0 && !self.has_lost_start && self.inferences.iter().skip(1).any(|later| later.is_complete)
+    }
+
     /// The executions of each inference, by inference.
     fn by_inference(&self) -> Vec<&[Execution]> {
         let mut groups = vec![&[][..]; self.inferences.len()];
@@ -149,7 +158,6 @@ impl Timeline {
     }
 
     fn write_inferences(&self, run: &mut RunBuilder) -> Result<()> {
-        let has_warmup = !self.has_lost_start && self.inferences.iter().skip(1).any(|inference| inference.is_complete);
         for ((number, inference), executions) in (0..).zip(&self.inferences).zip(self.by_inference()) {
             let length = inference.end - inference.start;
             run.out.push(&InferenceRow {
@@ -159,7 +167,7 @@ impl Timeline {
                 duration_ns: self.nanoseconds(length),
                 cycles: self.cycles(length),
                 is_complete: inference.is_complete,
-                is_warmup: has_warmup && number == 0,
+                is_warmup: self.is_warmup(number as u32),
                 unattributed_ns: self.nanoseconds(length - covered(inference, executions)),
             })?;
         }

@@ -7,9 +7,10 @@ use super::slots::{Plan, Slot};
 use super::windows::Windows;
 use crate::error::Result;
 use crate::formats::aie_events::{Channel, Module, Unit};
+use crate::ingest::builder::RunBuilder;
 use crate::ingest::counter_names::{self, RUNNING, STALL, TOTAL};
+use crate::ingest::counter_totals::Bookmark;
 use crate::schema::CounterRow;
-use crate::store::RunWriter;
 
 /// A core's stall events and their counters. The group is the other four ORed.
 pub(super) const STALLS: [(&str, &str); 5] = [
@@ -49,6 +50,7 @@ struct Counter {
     input: Input,
     name: String,
     channel: Option<String>,
+    bookmark: Bookmark,
 }
 
 pub(super) struct Tally {
@@ -97,7 +99,7 @@ impl Tally {
     fn count(&mut self, input: Input, name: &str, channel: Option<Channel>) {
         let channel = channel.map(|channel| channel.name_on(self.unit.module));
         if !self.counters.iter().any(|counter| counter.name == name && counter.channel == channel) {
-            self.counters.push(Counter { input, name: name.to_owned(), channel });
+            self.counters.push(Counter { input, name: name.to_owned(), channel, bookmark: Bookmark::default() });
         }
     }
 
@@ -110,13 +112,13 @@ impl Tally {
     }
 
     /// Writes the windows before `first_open`, to which nothing more can be added.
-    pub(super) fn write(&mut self, first_open: usize, windows: &Windows, out: &mut RunWriter) -> Result<()> {
+    pub(super) fn write(&mut self, first_open: usize, windows: &Windows, run: &mut RunBuilder) -> Result<()> {
         let open = self.by_window.split_off(&first_open);
         for (window, sums) in std::mem::replace(&mut self.by_window, open) {
             let execution = windows.execution(window);
-            for Counter { input, name, channel } in &self.counters {
+            for Counter { input, name, channel, bookmark } in &mut self.counters {
                 let cycles = sums[input.index()];
-                out.push(&CounterRow {
+                let row = CounterRow {
                     timeline: Some(&windows.timeline.name),
                     inference: execution.map(|execution| execution.inference as i32),
                     layer: execution.map(|execution| windows.timeline.layer_name(execution)),
@@ -133,7 +135,9 @@ impl Tally {
                     module: Some(self.unit.module.as_str()),
                     dump: None,
                     sample: None,
-                })?;
+                };
+                run.counter_totals.add(bookmark, &row, execution.map(|execution| (windows.timeline, execution)));
+                run.out.push(&row)?;
             }
         }
         Ok(())

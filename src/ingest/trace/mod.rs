@@ -59,7 +59,7 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
             align::with_timers(&group, &survey, &timed, run)
         };
         let segments = segments_so_far.entry(windows.timeline.name.clone()).or_default();
-        write(&group, &mut rows::Writer::new(&windows, plans, survey.is_in_order(), segments, run.out))?;
+        write(&group, &mut rows::Writer::new(&windows, plans, survey.is_in_order(), segments, run))?;
     }
     run.timed = timed;
     Ok(())

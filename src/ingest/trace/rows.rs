@@ -14,25 +14,25 @@ use super::windows::Windows;
 use crate::error::Result;
 use crate::formats::aie_events::Unit;
 use crate::formats::aie_trace::{Ended, Frame, Intervals, Mode, Start, slots};
+use crate::ingest::builder::RunBuilder;
 use crate::schema::{AieEventRow, AiePcEventRow, AieSegmentRow};
-use crate::store::RunWriter;
 
 /// The most cycles from a port's last one to the end of the stall it ended. A shorter stall is the
 /// lock's own latency.
 const WAKE_CYCLES: i64 = 16;
 
-pub(super) struct Writer<'a> {
+pub(super) struct Writer<'a, 'run> {
     units: foldhash::HashMap<Unit, (Intervals, UnitRows)>,
     segments_so_far: &'a mut BTreeMap<Unit, i32>,
-    sink: Sink<'a>,
+    sink: Sink<'a, 'run>,
     /// Each segment starts after the one before, so earlier windows can be written.
     is_in_order: bool,
 }
 
 /// The decoder cannot be stopped, so the first failure is kept and later rows are dropped.
-struct Sink<'a> {
+struct Sink<'a, 'run> {
     windows: &'a Windows<'a>,
-    out: &'a mut RunWriter,
+    run: &'a mut RunBuilder<'run>,
     outcome: Result<()>,
 }
 
@@ -63,16 +63,16 @@ struct Segment {
     end: Option<i64>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a, 'run> Writer<'a, 'run> {
     pub(super) fn new(
         windows: &'a Windows,
         plans: BTreeMap<Unit, Plan>,
         is_in_order: bool,
         segments_so_far: &'a mut BTreeMap<Unit, i32>,
-        out: &'a mut RunWriter,
+        run: &'a mut RunBuilder<'run>,
     ) -> Self {
         let units = plans.into_iter().map(|(unit, plan)| (unit, (Intervals::default(), UnitRows::new(unit, plan))));
-        Self { units: units.collect(), segments_so_far, sink: Sink { windows, out, outcome: Ok(()) }, is_in_order }
+        Self { units: units.collect(), segments_so_far, sink: Sink { windows, run, outcome: Ok(()) }, is_in_order }
     }
 
     pub(super) fn take(&mut self, unit: Unit, frame: Frame) {
@@ -91,7 +91,7 @@ impl<'a> Writer<'a> {
                 *count += 1;
                 if self.is_in_order && start.mode == Mode::EventTime {
                     sink.outcome =
-                        rows.tally.write(sink.windows.first_after(rows.segment.base), sink.windows, sink.out);
+                        rows.tally.write(sink.windows.first_after(rows.segment.base), sink.windows, sink.run);
                 }
             }
             Frame::Pulses(pulses) => {
@@ -111,14 +111,14 @@ impl<'a> Writer<'a> {
         self.sink.outcome.clone()?;
         let mut units: Vec<&mut UnitRows> = self.units.values_mut().map(|(_, rows)| rows).collect();
         units.sort_by_key(|rows| rows.unit);
-        units.into_iter().try_for_each(|rows| rows.tally.write(usize::MAX, self.sink.windows, self.sink.out))
+        units.into_iter().try_for_each(|rows| rows.tally.write(usize::MAX, self.sink.windows, self.sink.run))
     }
 }
 
-impl Sink<'_> {
+impl Sink<'_, '_> {
     fn push(&mut self, row: &impl crate::schema::Row) {
         if self.outcome.is_ok() {
-            self.outcome = self.out.push(row);
+            self.outcome = self.run.out.push(row);
         }
     }
 }

@@ -1,0 +1,79 @@
+//! Adds up `layer_counters` over the steady inferences as its rows go by. Millions of rows become
+//! thousands, and those are all that the reports need.
+
+use indexmap::IndexMap;
+
+use super::builder::RunBuilder;
+use super::timeline::{Execution, Timeline};
+use crate::error::Result;
+use crate::schema::{CounterRow, CounterTotalRow};
+
+#[derive(Default)]
+pub(super) struct Totals {
+    /// Each counter's totals: first for no layer, and then by layer.
+    by_counter: IndexMap<Key, Vec<Option<Total>>>,
+}
+
+/// Where one counter's totals are. Its writer keeps this, to save a search per row.
+#[derive(Default)]
+pub(super) struct Bookmark(Option<usize>);
+
+/// The timeline, the channel, the counter and the module; and the tile.
+type Key = ([Option<String>; 4], [Option<i32>; 2]);
+
+#[derive(Default, Clone)]
+struct Total {
+    layer: Option<String>,
+    executions: i64,
+    cycles: i64,
+    window_cycles: i64,
+    bytes: Option<i64>,
+    is_partial: bool,
+}
+
+impl Totals {
+    /// `during` is the execution that the row names.
+    pub(super) fn add(&mut self, bookmark: &mut Bookmark, row: &CounterRow, during: Option<(&Timeline, &Execution)>) {
+        let at = *bookmark.0.get_or_insert_with(|| {
+            let names = [row.timeline, row.channel, Some(row.counter), row.module].map(|name| name.map(str::to_owned));
+            let entry = self.by_counter.entry((names, [row.tile_col, row.tile_row]));
+            (entry.index(), entry.or_default()).0
+        });
+        let (totals, place) =
+            (&mut self.by_counter[at], during.map_or(0, |(_, execution)| execution.layer as usize + 1));
+        totals.resize(totals.len().max(place + 1), None);
+        let total =
+            totals[place].get_or_insert_with(|| Total { layer: row.layer.map(str::to_owned), ..Total::default() });
+        if during.is_none_or(|(timeline, execution)| timeline.is_steady(execution.inference)) {
+            total.executions += 1;
+            total.cycles = total.cycles.saturating_add(row.cycles);
+            total.window_cycles = total.window_cycles.saturating_add(row.window_cycles);
+            total.bytes = row.bytes.map(|bytes| bytes.saturating_add(total.bytes.unwrap_or(0)));
+            total.is_partial |= row.is_partial;
+        }
+    }
+}
+
+/// Runs after the readers of traces and dumps.
+pub(super) fn write(run: &mut RunBuilder) -> Result<()> {
+    for (([timeline, channel, counter, module], [tile_col, tile_row]), totals) in &run.counter_totals.by_counter {
+        for total in totals.iter().flatten() {
+            let if_steady = |sum: i64| (total.executions > 0).then_some(sum);
+            run.out.push(&CounterTotalRow {
+                timeline: timeline.as_deref(),
+                layer: total.layer.as_deref(),
+                tile_col: *tile_col,
+                tile_row: *tile_row,
+                channel: channel.as_deref(),
+                counter: counter.as_deref().unwrap_or_default(),
+                module: module.as_deref(),
+                executions: total.executions,
+                cycles: if_steady(total.cycles),
+                window_cycles: if_steady(total.window_cycles),
+                bytes: total.bytes,
+                is_partial: total.is_partial,
+            })?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,73 @@
+//! What selectors need to know of every run, copied into one file so that `latest` need not open
+//! a thousand.
+//!
+//! The tables are the truth. An entry counts only while the run's file in `runs` has the size and
+//! time that it was copied at, so a missing, damaged or stale index costs time and nothing else.
+
+use std::collections::HashMap;
+use std::fs;
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{RunId, Store};
+use crate::error::Result;
+use crate::schema::{Row, RunRow};
+
+const INDEX: &str = ".index";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub(crate) id: RunId,
+    pub(crate) model: Option<String>,
+    pub(crate) ingested_at: SystemTime,
+    pub(crate) fingerprint: String,
+    pub(super) kind: String,
+    pub(super) device: Option<String>,
+    /// Empty for a capture.
+    pub(super) members: Vec<RunId>,
+    stamp: (u64, SystemTime),
+}
+
+/// Every run whose row can be read, in order of ingest. The caller holds the lock.
+pub(super) fn entries(store: &Store) -> Result<Vec<Entry>> {
+    let copied: Vec<Entry> =
+        fs::read(store.root.join(INDEX)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+    let mut copied: HashMap<RunId, Entry> = copied.into_iter().map(|entry| (entry.id.clone(), entry)).collect();
+    let listed: Vec<_> = store.runs_in(RunRow::TABLE)?.into_iter().map(|id| (copied.remove(&id), id)).collect();
+    let mut entries: Vec<Entry> =
+        listed.into_par_iter().with_min_len(64).filter_map(|(copy, id)| current(store, id, copy)).collect();
+    entries.sort_by_key(|entry| entry.ingested_at);
+    Ok(entries)
+}
+
+/// Brings the index up to date after a change to some runs. The caller holds the lock exclusively.
+pub(super) fn refresh(store: &Store, changed: &[RunId]) {
+    let mut entries = entries(store).unwrap_or_default();
+    // Some file systems keep time in steps of seconds, so a replaced run may have its old stamp.
+    entries.retain(|entry| !changed.contains(&entry.id));
+    entries.extend(changed.iter().filter_map(|id| current(store, id.clone(), None)));
+    let path = store.root.join(INDEX);
+    if !serde_json::to_vec(&entries).is_ok_and(|bytes| fs::write(&path, bytes).is_ok()) {
+        drop(fs::remove_file(&path));
+    }
+}
+
+fn current(store: &Store, id: RunId, copy: Option<Entry>) -> Option<Entry> {
+    let metadata = store.table_file(RunRow::TABLE, &id).metadata().ok()?;
+    let stamp = (metadata.len(), metadata.modified().ok()?);
+    copy.filter(|copy| copy.stamp == stamp).or_else(|| {
+        let run = store.run(&id).ok()?;
+        Some(Entry {
+            members: if run.is_merged { store.members(&id).unwrap_or_default() } else { Vec::new() },
+            kind: run.kind().to_owned(),
+            id,
+            model: run.model,
+            ingested_at: run.ingested_at.into(),
+            fingerprint: run.fingerprint,
+            device: run.device,
+            stamp,
+        })
+    })
+}
