@@ -1,4 +1,4 @@
-"""Profiles a chain of 500 tiny nodes with ONNX Runtime: `make_profile.py OUT INFERENCES THREADS`."""
+"""Profiles a chain of 500 tiny nodes: `make_profile.py OUT INFERENCES THREADS`."""
 
 import shutil
 import sys
@@ -19,7 +19,9 @@ def build_model() -> onnx.ModelProto:
         operator, constants = operators[at % len(operators)]
         name = f"/block{at // len(operators)}/{operator}"
         nodes.append(helper.make_node(operator, [f"t{at}", *constants], [f"t{at + 1}"], name))
-    first, last = (helper.make_tensor_value_info(f"t{at}", TensorProto.FLOAT, SHAPE) for at in (0, NODES))
+    first, last = (
+        helper.make_tensor_value_info(f"t{at}", TensorProto.FLOAT, SHAPE) for at in (0, NODES)
+    )
     bias = numpy_helper.from_array(np.full(SHAPE, 0.5, dtype=np.float32), "bias")
     graph = helper.make_graph(nodes, "chain", [first], [last], [bias])
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)

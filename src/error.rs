@@ -4,10 +4,12 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure that ends a command.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Error {
     pub(crate) summary: String,
     pub(crate) found: Vec<String>,
@@ -18,7 +20,7 @@ pub(crate) struct Error {
 }
 
 /// Where in some SQL the fault lies.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Place {
     /// From 1.
     pub(crate) line: u64,

@@ -1,7 +1,42 @@
 //! Work on all cores, with results in input order and a bound on memory.
 
 use std::collections::VecDeque;
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{OnceLock, mpsc};
+
+/// Planning a query recurses through every view that it names, with large frames in a debug build.
+pub(crate) const STACK_BYTES: usize = 32 << 20;
+/// Each task may hold hundreds of megabytes, and uses the pool besides.
+const MOST_TASKS: usize = 4;
+
+/// Runs a few long tasks side by side, on threads of their own, since they wait for the pool's.
+///
+/// A task's second argument returns once all earlier tasks have ended, for what must happen in order.
+pub(crate) fn map_tasks<T: Sync, U: Send + Sync>(items: &[T], task: impl Fn(&T, &dyn Fn()) -> U + Sync) -> Vec<U> {
+    /// Marks a task as ended even if it panics, so that the later ones do not wait for ever.
+    struct Ending<'a, U>(&'a OnceLock<Option<U>>);
+    impl<U> Drop for Ending<'_, U> {
+        fn drop(&mut self) {
+            self.0.get_or_init(|| None);
+        }
+    }
+    let (results, next) = (Vec::from_iter(items.iter().map(|_| OnceLock::new())), AtomicUsize::new(0));
+    let work = || {
+        for at in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|at| *at < items.len()) {
+            let wait_for_earlier = || results[..at].iter().for_each(|result| _ = result.wait());
+            let ending = Ending(&results[at]);
+            drop(ending.0.set(Some(task(&items[at], &wait_for_earlier))));
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..rayon::current_num_threads().min(MOST_TASKS).min(items.len()) {
+            // If no thread can be had, this one does all the work.
+            drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work));
+        }
+        work();
+    });
+    results.into_iter().filter_map(OnceLock::into_inner).flatten().collect()
+}
 
 /// Maps `items` on the thread pool and hands the results to `consume` in order.
 ///
@@ -35,6 +70,20 @@ pub(crate) fn map_in_order<T: Send, U: Send, E>(
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn tasks_take_their_turns_in_order() {
+        let turns = std::sync::Mutex::new(Vec::new());
+        let items: Vec<u64> = (0..12).collect();
+        let doubled = super::map_tasks(&items, |&n, wait_for_earlier| {
+            std::thread::sleep(std::time::Duration::from_millis(12 - n));
+            wait_for_earlier();
+            turns.lock().unwrap().push(n);
+            n * 2
+        });
+        assert_eq!(turns.into_inner().unwrap(), items);
+        assert_eq!(doubled, Vec::from_iter((0..24).step_by(2)));
+    }
+
     #[test]
     fn results_keep_their_order_and_an_error_stops_the_work() {
         let mut seen = Vec::new();

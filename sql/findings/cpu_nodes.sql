@@ -1,4 +1,6 @@
 -- In a model that uses the NPU, CPU nodes take a fifth of the inference or more.
+--
+-- @needs ort_events
 WITH slowest AS (
     SELECT s.run_id, s.layer, s.op_type, s.mean_us
     FROM layer_stats s

@@ -1,5 +1,7 @@
 -- A CPU node lies between NPU nodes. The conversions around it are on the CPU only because it is,
 -- so they are named only when there is nothing else.
+--
+-- @needs graphs
 WITH splitters AS (
     SELECT run_id, op_type, count(*) AS nodes, sum(mean_us) AS mean_us, min(reason) AS reason,
            first_value(node ORDER BY mean_us DESC NULLS LAST, ordinal) AS node,

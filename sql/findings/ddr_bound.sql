@@ -1,4 +1,6 @@
 -- A layer that holds 2% of the time or more waits on DDR. The three with most at stake are named.
+--
+-- @needs counter_totals
 WITH waiting AS (
     SELECT *, mean_us * stall_pct / 100 AS impact_us
     FROM layer_boundness

@@ -1,5 +1,7 @@
 -- A fifth of the inference or more goes on the NPU call but not on the NPU: by the paired timelines,
 -- or failing those by the runtime's own host timers.
+--
+-- @needs ort_events or host_timers
 WITH by_timelines AS (
     SELECT run_id, 0 AS preference, mean_us,
            concat('The host spends ', duration(mean_us), ' around the NPU''s layers, which is ', percent(share_pct), ' of the inference.') AS evidence

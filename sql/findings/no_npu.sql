@@ -1,5 +1,7 @@
 -- Vitis AI was meant to run the model, and nothing ran on the NPU. A profile with no sign of Vitis AI
 -- is simply a CPU profile.
+--
+-- @needs graphs
 WITH measured AS (
     SELECT m.run_id, bool_or(l.device = 'NPU') AS has_npu, bool_or(l.provider ILIKE '%vitisai%') AS has_provider, count(DISTINCT l.layer) AS layers
     FROM run_members m

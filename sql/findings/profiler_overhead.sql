@@ -1,5 +1,7 @@
 -- The nodes are so short that the profiler's own bookkeeping fills much of the inference. On a GPU
 -- the time outside nodes is the device at work, so only CPU and NPU profiles count.
+--
+-- @needs ort_events
 WITH nodes AS (
     SELECT run_id, timeline, count(*) AS nodes, median(median_us / executions) AS typical_us
     FROM layer_stats

@@ -1,4 +1,6 @@
 -- Making the session takes a second or more.
+--
+-- @needs ort_events or host_timers
 SELECT run_id, 'info' AS severity, 'slow_initialisation' AS code, NULL::TEXT AS layer,
        concat(part, ' takes ', duration(mean_us), '.') AS evidence,
        'Keep the compiled model between runs (for Vitis AI, a fixed cache_dir and cache_key), and make the session only once.' AS advice,

@@ -1,6 +1,8 @@
 -- In a layer that waits on DDR, one limited channel has twice the load of the other in its direction.
 -- Load is the time spent moving data or, where that was not measured, waiting. Sharing the load
 -- evenly would save the busier one half the difference.
+--
+-- @needs counter_totals
 WITH loads AS (
     SELECT run_id, timeline, layer, rtrim(channel, '01') AS direction, channel, is_limited,
            coalesce(running_pct, ddr_wait_pct) AS load_pct, running_pct IS NOT NULL AS is_running

@@ -24,4 +24,4 @@ SELECT m.run_id, l.timeline, l.layer, l.ordinal, l.op_type,
        l.is_named, l.is_timed
 FROM run_members m
 JOIN layers l ON l.run_id = m.member_id
-QUALIFY row_number() OVER (PARTITION BY m.run_id, l.timeline, l.layer ORDER BY m.ordinal) = 1
+QUALIFY m.ordinal = min(m.ordinal) OVER (PARTITION BY m.run_id, l.timeline, l.layer)

@@ -10,6 +10,7 @@
 -- reason      The compiler's reason for leaving it on the CPU.
 -- splits_npu  Whether NPU nodes both feed it and wait for it.
 -- mean_us     The time of its layers on its own device, in an average inference.
+-- region      Its row in `graph_regions`.
 --
 -- @compute once
 WITH times AS (
@@ -19,7 +20,7 @@ WITH times AS (
     JOIN layer_stats s ON s.run_id = g.run_id AND s.timeline = n.timeline AND s.layer = n.layer
     GROUP BY g.run_id, n.node, s.device
 )
-SELECT g.run_id, n.node, n.ordinal, n.op_type, n.device, n.shapes, n.macs, n.reason, n.splits_npu, t.mean_us
+SELECT g.run_id, n.node, n.ordinal, n.op_type, n.device, n.shapes, n.macs, n.reason, n.splits_npu, t.mean_us, n.region
 FROM run_graphs g
 JOIN graph_nodes n ON n.run_id = g.member_id
 LEFT JOIN times t ON t.run_id = g.run_id AND t.node = n.node AND t.device = n.device

@@ -10,6 +10,8 @@
 -- start_us     Its start. If a trace begins before the timers, the whole timeline moves to start at 0.
 -- duration_us  Its length. A nested node is clipped to its parent, which rounding can let it outlast.
 -- detail       The operator type, or what ended a stall.
+-- member_id    The capture that it is from.
+-- timeline     The clock.
 WITH clocks AS (
     SELECT m.run_id, m.member_id, t.timeline, t.clock_mhz,
            concat(CASE WHEN m.run_id <> m.member_id THEN m.member_id || ' ' END, t.timeline) AS process,
@@ -28,13 +30,14 @@ callers AS (
 )
 SELECT c.run_id, c.process, concat('inferences', ' on thread ' || k.thread::TEXT) AS track, 'inference' AS kind,
        concat('inference ', i.inference, CASE WHEN NOT i.is_complete THEN ' (incomplete)' WHEN i.is_warmup THEN ' (warm-up)' END) AS name,
-       i.inference, c.lead_us + i.start_ns / 1e3 AS start_us, i.duration_ns / 1e3 AS duration_us, NULL::TEXT AS detail
+       i.inference, c.lead_us + i.start_ns / 1e3 AS start_us, i.duration_ns / 1e3 AS duration_us, NULL::TEXT AS detail,
+       c.member_id, c.timeline
 FROM clocks c
 JOIN inferences i ON i.run_id = c.member_id AND i.timeline = c.timeline
 LEFT JOIN callers k ON k.run_id = i.run_id AND k.timeline = i.timeline AND k.inference = i.inference
 UNION ALL
 SELECT c.run_id, c.process, concat('layers', ' on thread ' || e.thread::TEXT), 'layer', e.layer, e.inference, c.lead_us + e.start_ns / 1e3,
-       greatest(least(e.duration_ns, p.start_ns + p.duration_ns - e.start_ns, e.room_ns), 0) / 1e3, e.op_type
+       greatest(least(e.duration_ns, p.start_ns + p.duration_ns - e.start_ns, e.room_ns), 0) / 1e3, e.op_type, c.member_id, c.timeline
 FROM clocks c
 JOIN (
     -- Start and length are rounded separately, so a layer can also seem to reach into the next.
@@ -45,6 +48,6 @@ LEFT JOIN layer_executions p ON p.run_id = e.run_id AND p.execution_id = e.paren
 UNION ALL
 SELECT c.run_id, concat(c.process, ' tile ', lpad(a.tile_col::TEXT, 2), ',', a.tile_row),
        concat(a.module, ' ', a.slot, ' ' || a.event), 'event', coalesce(a.event, concat('slot ', a.slot)), a.inference,
-       c.lead_us + a.start_cycle / c.clock_mhz, a.cycles / c.clock_mhz, 'woken by ' || a.woken_by
+       c.lead_us + a.start_cycle / c.clock_mhz, a.cycles / c.clock_mhz, 'woken by ' || a.woken_by, c.member_id, c.timeline
 FROM clocks c
 JOIN aie_events a ON a.run_id = c.member_id AND a.timeline = c.timeline

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::trace_options::TraceArguments;
 use super::{Context, Status, announce, console, parse_pair, progress};
+use crate::capture::Progress;
 use crate::error::Result;
-use crate::ingest::{self, MergeRequest, Options, Outcome};
+use crate::ingest::{self, Job, MergeRequest, Options, Outcome};
 use crate::store::RunId;
+use crate::wording::some_of;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -101,9 +103,12 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
 
 /// One bad capture does not stop the others; its error is shown, and the status says so.
 pub(super) fn ingest_all(context: &Context, paths: &[PathBuf], options: &Options) -> Result<(Vec<Outcome>, Status)> {
-    let (progress, mut outcomes, mut status) = (Arc::default(), Vec::new(), Status::Done);
-    for job in ingest::plan(paths, options, &progress)? {
-        match progress::while_showing(&progress, &job.label, || ingest::ingest(&context.store, &job, options)) {
+    let (progress, mut outcomes, mut status) = (Arc::<Progress>::default(), Vec::new(), Status::Done);
+    let jobs = ingest::plan(paths, options, &progress)?;
+    progress.restart(jobs.iter().map(Job::bytes).sum());
+    let label = some_of(jobs.iter().map(|job| &job.label));
+    for outcome in progress::while_showing(&progress, &label, || ingest::ingest(&context.store, &jobs, options)) {
+        match outcome {
             Ok(outcome) => outcomes.push(outcome),
             Err(error) => {
                 console::show_error(&error);

@@ -87,8 +87,11 @@ enum Command {
     Tag(tag::Arguments),
     /// Remove runs
     Rm(rm::Arguments),
-    /// Let BI tools and other PostgreSQL clients query the store
+    /// Show runs in a browser, and let BI tools query them
     Serve(serve::Arguments),
+    /// How the web server runs a browser's SQL
+    #[command(name = crate::serve::CONFINED_COMMAND, hide = true)]
+    Confined,
     /// Print a completion script for bash, zsh, fish or PowerShell
     Completions(completions::Arguments),
 }
@@ -123,15 +126,16 @@ impl Context {
 pub fn run_command_line() -> ExitCode {
     let command_line = CommandLine::parse();
     // The main thread's stack is 1 MiB on Windows, too little to plan a deep query.
-    let worker =
-        std::thread::Builder::new().stack_size(engine::STACK_BYTES).spawn(move || match dispatch(command_line) {
+    let worker = std::thread::Builder::new().stack_size(crate::parallel::STACK_BYTES).spawn(move || {
+        match dispatch(command_line) {
             Ok(status) => status,
             Err(error) if error.is_closed_pipe => Status::Done,
             Err(error) => {
                 console::show_error(&error);
                 Status::Failed
             }
-        });
+        }
+    });
     ExitCode::from(worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(Status::Failed) as u8)
 }
 
@@ -158,6 +162,7 @@ impl Command {
             Self::Tag(arguments) => tag::run(context, &arguments),
             Self::Rm(arguments) => announce::freed_by(context, || rm::run(context, &arguments)),
             Self::Serve(arguments) => serve::run(context, arguments),
+            Self::Confined => crate::serve::answer_confined().map(|()| Status::Done),
             Self::Completions(arguments) => completions::run(context, &arguments),
         }
     }

@@ -9,6 +9,7 @@ use super::{Context, Status, announce};
 use crate::error::{Error, Result};
 use crate::ingest::Options;
 use crate::outputs::OutputFolder;
+use crate::parallel;
 use crate::store::RunId;
 
 const PER_CAPTURE: [Listing; 3] =
@@ -66,12 +67,24 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     let (outcomes, status) =
         if captures > 1 { ingest::ingest_and_merge } else { ingest::ingest_all }(context, &archives, &options)?;
     if let Some(last) = outcomes.last().filter(|_| status == Status::Done) {
-        if let Some(folder) = merged_results {
-            export::write(context, folder, &engine.together(|| vaiprofile::files(&engine, &last.run))?)?;
-        }
-        for (folder, outcome) in folders.into_iter().zip(&outcomes) {
-            let files = engine.together(|| vaiprofile::view_files(&engine, &outcome.run, &PER_CAPTURE))?;
-            export::write(context, folder, &files)?;
+        let merged = merged_results.map(|folder| (folder, &last.run, true));
+        let each = folders.into_iter().zip(&outcomes).map(|(folder, outcome)| (folder, &outcome.run, false));
+        let (reports, engines) = (Vec::from_iter(merged.into_iter().chain(each)), engine.engines());
+        let made = parallel::map_tasks(&reports, |&(_, run, is_merged), _| {
+            engines.start()?.together(&[run], |engine| {
+                if is_merged {
+                    vaiprofile::files(engine, run)
+                } else {
+                    vaiprofile::view_files(engine, run, &PER_CAPTURE)
+                }
+            })
+        });
+        for ((folder, run, is_merged), files) in reports.into_iter().zip(made) {
+            let path = folder.path().to_owned();
+            export::write(context, folder, &files?)?;
+            if is_merged {
+                super::serve::logdir::point_to(&path, &context.store, run)?;
+            }
         }
     }
     announce::runs(context, &engine, &outcomes).map(|()| status)

@@ -44,16 +44,19 @@ fn show(console: Console, engine: &Engine, arguments: &Arguments) -> Result<()> 
     let report = engine.library().report(name)?;
     let runs = choose_runs(&engine.store().snapshot()?, report, arguments)?;
     let runs: Vec<&RunId> = runs.iter().collect();
+    // A user's report may well set its run beside others.
+    let about = if report.is_the_users() { &[] } else { runs.as_slice() };
     if !console.format.is_for_people() {
-        return console
-            .print_rows(engine.report(report, &runs)?.first(arguments.limit.unwrap_or(usize::MAX)), &Look::default());
+        let rows = engine.together(about, |engine| engine.report(report, &runs)?.keep())?;
+        return console.print_rows(rows.first(arguments.limit.unwrap_or(usize::MAX)), &Look::default());
     }
-    let read = |name| {
-        let section = engine.library().report(name)?;
-        Ok((section, Page::read(engine.report(section, &runs)?)?))
-    };
-    let names = report.directive("sections").unwrap_or(report.name).split(", ");
-    let sections: Vec<_> = engine.together(|| names.map(read).collect())?;
+    let sections: Vec<_> = engine.together(about, |held| {
+        let read = |name| {
+            let section = engine.library().report(name)?;
+            Ok((section, Page::read(held.report(section, &runs)?)?))
+        };
+        report.directive("sections").unwrap_or(report.name).split(", ").map(read).collect()
+    })?;
     for (at, (section, page)) in sections.into_iter().enumerate() {
         let (title, mut look) = (section.directive("title").unwrap_or(section.name), Look::of(section));
         let preview = section.directive("preview").and_then(|rows| rows.parse().ok());

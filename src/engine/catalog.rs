@@ -29,6 +29,7 @@ type Planned = HashMap<&'static str, Option<Arc<dyn TableProvider>>>;
 pub(super) struct StoreSchema {
     store: Store,
     library: Arc<Library>,
+    empty_tables: Vec<&'static str>,
     session: SessionSource,
     planned: Mutex<Planned>,
     /// What `CREATE VIEW` and `CREATE TABLE` make. It lasts for the session.
@@ -36,13 +37,27 @@ pub(super) struct StoreSchema {
 }
 
 impl StoreSchema {
-    pub(super) fn new(store: Store, library: Arc<Library>, session: SessionSource) -> Self {
-        Self { store, library, session, planned: Mutex::default(), temporary: MemorySchemaProvider::new() }
+    pub(super) fn new(
+        store: Store,
+        library: Arc<Library>,
+        empty_tables: Vec<&'static str>,
+        session: SessionSource,
+    ) -> Self {
+        Self {
+            store,
+            library,
+            empty_tables,
+            session,
+            planned: Mutex::default(),
+            temporary: MemorySchemaProvider::new(),
+        }
     }
 
     async fn plan(&self, view: &SqlFile) -> Result<Arc<dyn TableProvider>> {
-        let (session, sql) =
-            ((self.session)().ok_or_else(|| internal_datafusion_err!("the session has ended"))?, view.with(&[]));
+        let (session, sql) = (
+            (self.session)().ok_or_else(|| internal_datafusion_err!("the session has ended"))?,
+            view.without(&self.empty_tables),
+        );
         Ok(if view.directive("compute") == Some("once") {
             Arc::new(Computed::plan(&session, self.store.clone(), sql, Vec::new()).await?)
         } else {

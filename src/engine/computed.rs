@@ -3,7 +3,7 @@
 //! DataFusion inlines a view at each use, so a view built on others plans and runs them many times
 //! over. A small result that is used again and again is better kept. Such a view must also treat
 //! each run by itself: then `WHERE run_id = 'name'` can narrow it to that run's files, which no
-//! filter could do through the join with `run_members`.
+//! filter could do through the join with `run_members`, and a large store can be taken in parts.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -13,23 +13,23 @@ use arrow::record_batch::RecordBatch;
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::runtime::SpawnedTask;
-use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{DataFusionError, Result};
-use datafusion::datasource::{MemTable, TableType, source_as_provider};
+use datafusion::datasource::{MemTable, TableType};
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::{Expr, LogicalPlan, TableProviderFilterPushDown};
 use datafusion::physical_plan::{ExecutionPlan, collect};
 use datafusion::prelude::SessionConfig;
 use futures::future::{BoxFuture, Shared};
-use futures::{FutureExt, TryFutureExt};
+use futures::{FutureExt, StreamExt, TryFutureExt, TryStreamExt, stream};
 
 use super::errors::external;
-use super::table::{Scope, wanted_run};
+use super::scope::{Scope, for_each_source};
+use super::table::wanted_run;
 use crate::store::{RunId, Store};
 
 /// The results for one statement, by query and scope. Dropping it stops those in progress.
 #[derive(Debug, Default)]
-pub(super) struct Memo(Mutex<HashMap<(String, Option<Scope>), Slot>>);
+pub(super) struct Memo(Mutex<HashMap<(String, Scope), Slot>>);
 
 impl Memo {
     /// The session holds it weakly, since the work that it keeps holds the session.
@@ -42,7 +42,7 @@ impl Memo {
     }
 }
 
-type Slot = Shared<BoxFuture<'static, Result<Arc<MemTable>, Arc<DataFusionError>>>>;
+type Slot = Shared<BoxFuture<'static, Result<Vec<RecordBatch>, Arc<DataFusionError>>>>;
 
 #[derive(Debug)]
 pub(super) struct Computed {
@@ -65,27 +65,31 @@ impl Computed {
         Ok(Self { store, sql, schema: super::rows::nullable(plan.schema().as_arrow()), plan, runs })
     }
 
-    fn scope(&self, session: &dyn Session, filters: &[Expr]) -> crate::error::Result<Option<Scope>> {
-        if let Some(outer) = session.config().get_extension::<Scope>() {
-            return Ok(Some(Scope::clone(&outer)));
+    fn scopes(&self, session: &dyn Session, filters: &[Expr]) -> crate::error::Result<Vec<Scope>> {
+        let outer = session.config().get_extension::<Scope>();
+        if let Some(outer) = outer.as_deref().filter(|outer| outer.is_one_part()) {
+            return Ok(vec![outer.clone()]);
         }
         let snapshot = self.store.snapshot()?;
-        let filtered =
-            filters.iter().find_map(wanted_run).and_then(|name| RunId::new(name).ok()).filter(|run| snapshot.has(run));
-        let runs: Vec<&RunId> =
-            if self.runs.is_empty() { filtered.iter().collect() } else { self.runs.iter().collect() };
-        (!runs.is_empty()).then(|| Scope::new(&snapshot, &runs)).transpose()
+        let filtered = filters.iter().find_map(wanted_run).and_then(|name| RunId::new(name).ok());
+        let runs = match (outer, filtered.filter(|run| snapshot.has(run))) {
+            _ if !self.runs.is_empty() => self.runs.clone(),
+            (Some(outer), _) => outer.runs.clone(),
+            (None, Some(run)) => vec![run],
+            (None, None) => snapshot.run_ids()?,
+        };
+        Scope::in_parts(&snapshot, &runs)
     }
 
     /// Starts to compute the rows on another thread, unless that has been done.
-    fn start(&self, session: &SessionState, scope: Option<Scope>) -> Slot {
+    fn start(&self, session: &SessionState, scope: Scope) -> Slot {
         let memo = Memo::of(session.config()).unwrap_or_default();
         let mut slots = memo.0.lock().unwrap_or_else(PoisonError::into_inner);
         let spawn = || {
             let task = SpawnedTask::spawn(compute(session.clone(), self.plan.clone(), self.schema(), scope.clone()));
             let joined =
                 task.join_unwind().map(|outcome| outcome.map_err(|cause| DataFusionError::External(cause.into()))?);
-            joined.map_ok(Arc::new).map_err(Arc::new).boxed().shared()
+            joined.map_err(Arc::new).boxed().shared()
         };
         slots.entry((self.sql.clone(), scope.clone())).or_insert_with(spawn).clone()
     }
@@ -95,33 +99,25 @@ async fn compute(
     mut session: SessionState,
     plan: LogicalPlan,
     schema: SchemaRef,
-    scope: Option<Scope>,
-) -> Result<MemTable> {
-    if let Some(scope) = scope {
-        scope.apply_to(session.config_mut());
-    }
+    scope: Scope,
+) -> Result<Vec<RecordBatch>> {
+    scope.apply_to(session.config_mut(), &plan)?;
     start_inputs(&session, &plan)?;
     // The plan has been analysed.
     let plan = session.optimizer().optimize(plan, &session, |_, _| {})?;
     let plan = session.query_planner().create_physical_plan(&plan, &session).await?;
     let batches = collect(plan, session.task_ctx()).await?;
     let batches = batches.iter().map(|batch| RecordBatch::try_new(Arc::clone(&schema), batch.columns().to_vec()));
-    MemTable::try_new(Arc::clone(&schema), vec![batches.collect::<Result<_, _>>()?])
+    Ok(batches.collect::<Result<_, _>>()?)
 }
 
 /// Planning takes longer than running, so other cores start on the views that a plan reads while it
 /// is still being optimised. That needs the runs to be known already.
 pub(super) fn start_inputs(session: &SessionState, plan: &LogicalPlan) -> Result<()> {
-    let Some(scope) = session.config().get_extension::<Scope>() else { return Ok(()) };
-    let start = |node: &LogicalPlan| {
-        if let LogicalPlan::TableScan(scan) = node
-            && let Some(view) = source_as_provider(&scan.source)?.downcast_ref::<Computed>()
-        {
-            drop(view.start(session, Some(Scope::clone(&scope))));
-        }
-        Ok(TreeNodeRecursion::Continue)
+    let Some(scope) = session.config().get_extension::<Scope>().filter(|scope| scope.is_one_part()) else {
+        return Ok(());
     };
-    plan.apply_with_subqueries(start).map(drop)
+    for_each_source(plan, |view: &Computed| drop(view.start(session, Scope::clone(&scope))))
 }
 
 #[async_trait]
@@ -149,7 +145,12 @@ impl TableProvider for Computed {
         filters: &[Expr],
         _: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let (state, scope) = (super::session::state_of(session)?, self.scope(session, filters).map_err(external)?);
-        self.start(state, scope).await.map_err(DataFusionError::Shared)?.scan(session, projection, &[], None).await
+        let (mut state, scopes) =
+            (super::session::state_of(session)?.clone(), self.scopes(session, filters).map_err(external)?);
+        let cores = state.config().target_partitions();
+        state.config_mut().options_mut().execution.target_partitions = cores.div_ceil(scopes.len().max(1));
+        let parts = stream::iter(scopes).map(|scope| self.start(&state, scope)).buffered(cores);
+        let batches = parts.try_concat().await.map_err(DataFusionError::Shared)?;
+        MemTable::try_new(self.schema(), vec![batches])?.scan(session, projection, &[], None).await
     }
 }

@@ -21,14 +21,21 @@ pub(crate) struct Library {
     pub(crate) views: Vec<SqlFile>,
     pub(crate) reports: Vec<SqlFile>,
     pub(super) functions: Vec<SqlFile>,
+    /// The queries of the web pages, beside the reports.
+    panels: Vec<SqlFile>,
     /// Why some of the user's files were left out.
     pub(crate) problems: Vec<Error>,
 }
 
 impl Library {
     pub(super) fn of(store: &Store) -> Self {
-        let mut library =
-            Self { views: load("views"), reports: load("reports"), functions: load("functions"), problems: Vec::new() };
+        let mut library = Self {
+            views: load("views"),
+            reports: load("reports"),
+            functions: load("functions"),
+            panels: load("panels"),
+            problems: Vec::new(),
+        };
         for (folder, is_view) in [("views", true), ("reports", false)] {
             let entries = fs::read_dir(store.sql_folder().join(folder)).into_iter().flatten().flatten();
             let mut paths: Vec<_> = entries
@@ -84,6 +91,11 @@ impl Library {
                 None => format!("the reports are {}; give a run with --run", names().collect::<Vec<_>>().join(", ")),
             })
         })
+    }
+
+    /// A panel, or else a report.
+    pub(crate) fn panel(&self, name: &str) -> Result<&SqlFile> {
+        self.panels.iter().find(|panel| panel.name == name).map_or_else(|| self.report(name), Ok)
     }
 
     /// The SQL of a view, a table function or a report.

@@ -5,7 +5,9 @@ mod computed;
 mod errors;
 mod functions;
 mod library;
+mod reader;
 mod rows;
+mod scope;
 mod script;
 mod session;
 mod settings;
@@ -13,7 +15,6 @@ mod sql_file;
 mod table;
 mod table_functions;
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use datafusion::dataframe::DataFrame;
@@ -21,24 +22,29 @@ use datafusion::error::DataFusionError;
 use datafusion::execution::context::SessionContext;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::sql::parser::Statement;
+use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 
 pub(crate) use library::Library;
 pub(crate) use rows::{Rows, Value};
 pub(crate) use script::{is_blank, is_complete};
-pub(crate) use session::{CATALOG, Sessions};
+pub(crate) use session::{CATALOG, Sessions, only_reading};
 pub(crate) use sql_file::{Relation, SqlFile, quote};
 
 use crate::error::{Error, Result};
+use crate::parallel::STACK_BYTES;
 use crate::store::{RunId, Snapshot, Store};
 use computed::Memo;
+use scope::Scope;
 use settings::Settings;
-use table::Scope;
-
-/// Planning recurses through every view that a query names, with large frames in a debug build.
-pub(crate) const STACK_BYTES: usize = 32 << 20;
 
 const FEW_RUNS: usize = 32;
+
+/// All the runs of a small store, and none of a large one. Naming them all changes no row, and lets
+/// a query be planned for their size.
+fn few_runs(store: &Snapshot) -> Result<Vec<RunId>> {
+    store.run_ids().map(|all| if all.len() <= FEW_RUNS { all } else { Vec::new() })
+}
 
 /// One per core, while each has room to sort in. With less, whether a sort can spill depends on
 /// which partition asks for memory first.
@@ -47,7 +53,7 @@ fn partitions(memory_bytes: usize) -> usize {
     std::thread::available_parallelism().map_or(1, usize::from).min(memory_bytes / LEAST_BYTES).max(1)
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Options {
     pub(crate) settings: Vec<(String, String)>,
     /// Past this, sorts and aggregates spill to disk.
@@ -59,29 +65,52 @@ pub(crate) struct Options {
 pub(crate) struct Engine {
     sessions: Sessions,
     context: SessionContext,
-    runtime: Runtime,
+    runtime: Arc<Runtime>,
     catches_interrupt: bool,
     /// What has been computed while the store is held still.
-    memo: RefCell<Option<Arc<Memo>>>,
+    memo: Option<Arc<Memo>>,
+}
+
+/// The means to give each thread, client or request a session of its own.
+#[derive(Clone)]
+pub(crate) struct Engines {
+    pub(crate) sessions: Sessions,
+    pub(crate) runtime: Arc<Runtime>,
+}
+
+impl Engines {
+    pub(crate) fn start(&self) -> Result<Engine> {
+        let (context, Self { sessions, runtime }) =
+            (self.sessions.local().map_err(|cause| cannot_start(&cause))?, self.clone());
+        Ok(Engine { sessions, context, runtime, catches_interrupt: false, memo: None })
+    }
+}
+
+fn cannot_start(cause: &dyn std::error::Error) -> Error {
+    Error::new("cannot start the query engine").found(cause.to_string())
 }
 
 impl Engine {
     pub(crate) fn new(store: &Store, options: &Options) -> Result<Self> {
-        let cannot_start =
-            |cause: &dyn std::error::Error| Error::new("cannot start the query engine").found(cause.to_string());
         let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let environment = RuntimeEnvBuilder::new().with_memory_limit(options.memory_bytes, 1.0).build_arc();
         let sessions = Sessions {
             store: store.clone(),
             library: Arc::new(Library::of(store)),
             settings: Settings::with(&options.settings)?,
+            empty_tables: Vec::new(),
             partitions: partitions(options.memory_bytes),
             environment: environment.map_err(|cause| cannot_start(&cause))?,
         };
         let (context, runtime) =
             (sessions.local().map_err(|cause| cannot_start(&cause))?, runtime.map_err(|cause| cannot_start(&cause))?);
-        let mut engine =
-            Self { sessions, context, runtime, catches_interrupt: options.catches_interrupt, memo: RefCell::default() };
+        let mut engine = Self {
+            sessions,
+            context,
+            runtime: Arc::new(runtime),
+            catches_interrupt: options.catches_interrupt,
+            memo: None,
+        };
 
         // Listing the catalog plans every view, so one of the user's that cannot be planned must go.
         let mut sound = engine.library().clone();
@@ -105,9 +134,8 @@ impl Engine {
         &self.sessions.library
     }
 
-    /// For a server: the means to make a session per client, and the threads to run them on.
-    pub(crate) fn into_parts(self) -> (Sessions, Runtime) {
-        (self.sessions, self.runtime)
+    pub(crate) fn engines(&self) -> Engines {
+        Engines { sessions: self.sessions.clone(), runtime: Arc::clone(&self.runtime) }
     }
 
     /// Every setting, with what `SET` has done to it.
@@ -126,15 +154,18 @@ impl Engine {
             .collect()
     }
 
-    /// Holds the store still for several queries. They show one state of it, and a view that is
-    /// computed once is computed once for them all. They must change no setting.
-    pub(crate) fn together<T>(&self, queries: impl FnOnce() -> Result<T>) -> Result<T> {
-        let _held = self.store().snapshot()?;
-        let outer = self.memo.borrow().clone();
-        self.memo.replace(Some(outer.clone().unwrap_or_default()));
-        let outcome = queries();
-        self.memo.replace(outer);
-        outcome
+    /// Holds the store still for several queries, which must change no setting. They show one
+    /// state of it, and a view that is computed once is computed once for them all. If `about` names
+    /// runs, they must ask about no others.
+    pub(crate) fn together<T>(&self, about: &[&RunId], queries: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let (held, mut sessions) = (self.store().snapshot()?, self.sessions.clone());
+        let all = if about.is_empty() { few_runs(&held)? } else { Vec::new() };
+        let runs = [about, &Vec::from_iter(&all)].concat();
+        if (1..=FEW_RUNS).contains(&runs.len()) {
+            sessions.empty_tables = Scope::new(&held, &runs)?.empty_tables(&held);
+        }
+        let engine = Engines { sessions, runtime: Arc::clone(&self.runtime) }.start()?;
+        queries(&Self { memo: Some(Arc::default()), catches_interrupt: self.catches_interrupt, ..engine })
     }
 
     /// Runs each statement in turn, and hands `consume` the rows of those that give any.
@@ -144,6 +175,20 @@ impl Engine {
             if rows.schema().fields().is_empty() { rows.collect::<Result<Vec<_>>>().map(drop)? } else { consume(rows)? }
         }
         Ok(())
+    }
+
+    /// Runs a stranger's query, which may read the store and do nothing else.
+    pub(crate) fn query_read_only(&self, sql: &str) -> Result<Rows<'_>> {
+        let refusal = |what| {
+            Error::new(what).help("write one query; the store is read-only here, and no other file can be reached")
+        };
+        let Ok([statement]) = <[Statement; 1]>::try_from(script::parse(sql)?) else {
+            return Err(refusal("there must be exactly one statement"));
+        };
+        let snapshot = self.store().snapshot()?;
+        let plan = self.wait_for(self.context.state().statement_to_plan(statement.clone()), sql)?;
+        only_reading().verify_plan(&plan).map_err(|_| refusal("only queries are allowed"))?;
+        self.start(statement, sql, snapshot, None)
     }
 
     /// Runs one of our own queries. If `about` names runs, the query must need no other run's
@@ -159,10 +204,9 @@ impl Engine {
     pub(crate) fn report(&self, report: &SqlFile, runs: &[&RunId]) -> Result<Rows<'_>> {
         // A user's report may well set its run beside others.
         let about = if report.path.is_some() && report.is_about_a_run() { &[] } else { runs };
-        // Naming all the runs of a small store changes no row, and lets the query be planned for its size.
         let all =
-            if runs.is_empty() && report.path.is_none() { self.store().snapshot()?.run_ids()? } else { Vec::new() };
-        let about = if (1..=FEW_RUNS).contains(&all.len()) { &Vec::from_iter(&all) } else { about };
+            if runs.is_empty() && report.path.is_none() { few_runs(&self.store().snapshot()?)? } else { Vec::new() };
+        let about = &[about, &Vec::from_iter(&all)].concat();
         let rows = self.query(&report.with(&[("run", runs.first().map_or("", |run| run.as_str()))]), about);
         rows.map_err(|error| {
             report.path.iter().fold(error, |error, path| error.found(format!("in {}", path.display())))
@@ -173,10 +217,10 @@ impl Engine {
         let work = async {
             let plan = self.context.state().statement_to_plan(statement).await?;
             let (mut state, plan) = self.context.execute_logical_plan(plan).await?.into_parts();
-            let memo = self.memo.borrow().clone().unwrap_or_default();
+            let memo = self.memo.clone().unwrap_or_default();
             memo.lend_to(state.config_mut());
             if let Some(scope) = scope {
-                scope.apply_to(state.config_mut());
+                scope.apply_to(state.config_mut(), &plan)?;
             }
             computed::start_inputs(&state, &plan)?;
             DataFrame::new(state, plan).execute_stream().await

@@ -58,6 +58,11 @@ impl<'a> Rows<'a> {
         self.schema.fields().iter().map(|field| field.name().clone()).collect()
     }
 
+    /// Runs the query to its end, and holds the rows in memory.
+    pub(crate) fn keep(self) -> Result<Rows<'static>> {
+        Ok(Rows::from_batches(self.schema(), self.collect::<Result<_>>()?))
+    }
+
     /// Only the first `limit` rows.
     pub(crate) fn first(self, limit: usize) -> Self {
         let batches = self.batches.scan(limit, |left, batch| {

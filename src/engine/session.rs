@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use datafusion::catalog::{CatalogProvider, MemoryCatalogProvider, Session};
 use datafusion::common::{Result, internal_datafusion_err};
 use datafusion::datasource::memory::MemorySourceConfig;
-use datafusion::execution::context::{QueryPlanner, SessionContext};
+use datafusion::execution::context::{QueryPlanner, SQLOptions, SessionContext};
 use datafusion::execution::memory_pool::MemoryConsumer;
 use datafusion::execution::runtime_env::RuntimeEnv;
 use datafusion::execution::{SessionState, SessionStateBuilder};
@@ -33,6 +33,8 @@ pub(crate) struct Sessions {
     pub(super) store: Store,
     pub(super) library: Arc<Library>,
     pub(super) settings: Settings,
+    /// Tables with no rows in the runs that the session will be asked about.
+    pub(super) empty_tables: Vec<&'static str>,
     pub(super) partitions: usize,
     /// The memory limit, which holds for all sessions together.
     pub(super) environment: Arc<RuntimeEnv>,
@@ -83,6 +85,7 @@ impl Sessions {
         let schema = StoreSchema::new(
             self.store.clone(),
             Arc::clone(&self.library),
+            self.empty_tables.clone(),
             Box::new(move || Some(session.upgrade()?.read().clone())),
         );
         let catalog = MemoryCatalogProvider::new();
@@ -118,6 +121,11 @@ impl QueryPlanner for WholeResult {
         }
         Ok(MemorySourceConfig::try_new_exec(&[batches], stream.schema(), None)?)
     }
+}
+
+/// What a server checks each plan against. Only these kinds of plan can name a file or a setting.
+pub(crate) fn only_reading() -> SQLOptions {
+    SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false)
 }
 
 pub(super) fn state_of(session: &dyn Session) -> Result<&SessionState> {

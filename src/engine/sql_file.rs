@@ -47,15 +47,26 @@ pub(super) fn load(folder: &str) -> Vec<SqlFile> {
 }
 
 /// Blanks the comment lines. `-- @include parts/name` stands for that file, and `-- @union folder`
-/// for the rows of every file in the folder.
-fn expand(text: &str) -> String {
+/// for the rows of every file in the folder. Planning those takes most of a report's time, so one
+/// that says `-- @needs a or b` is left out when both tables are empty.
+fn expand(text: &str, empty_tables: &[&str]) -> String {
     let line = |line: &str| match line.trim_start().strip_prefix("--").map(|comment| comment.trim().split_once(' ')) {
         None => format!("{line}\n"),
-        Some(Some(("@include", path))) => {
-            SQL.get_file(format!("{path}.sql")).and_then(|file| file.contents_utf8()).map(expand).unwrap_or_default()
-        }
+        Some(Some(("@include", path))) => SQL
+            .get_file(format!("{path}.sql"))
+            .and_then(|file| file.contents_utf8())
+            .map(|part| expand(part, empty_tables))
+            .unwrap_or_default(),
         Some(Some(("@union", folder))) => {
-            load(folder).iter().map(|file| format!("({})\n", expand(file.text))).collect::<Vec<_>>().join("UNION ALL\n")
+            let can_have_rows = |file: &&SqlFile| {
+                file.directive("needs").is_none_or(|any| any.split(" or ").any(|table| !empty_tables.contains(&table)))
+            };
+            load(folder)
+                .iter()
+                .filter(can_have_rows)
+                .map(|file| format!("({})\n", expand(file.text, empty_tables)))
+                .collect::<Vec<_>>()
+                .join("UNION ALL\n")
         }
         // An empty line keeps the numbers of those below it, for error messages.
         Some(_) => "\n".to_owned(),
@@ -85,19 +96,28 @@ impl SqlFile {
         self.header().find_map(|line| line.strip_prefix('@')?.strip_prefix(name)?.strip_prefix(' '))
     }
 
+    pub(crate) fn is_the_users(&self) -> bool {
+        self.path.is_some()
+    }
+
     pub(crate) fn is_about_a_run(&self) -> bool {
         self.text.contains("$run")
     }
 
     /// The query, with a string literal in place of each `$name`.
     pub(crate) fn with(&self, arguments: &[(&str, &str)]) -> String {
-        let body = expand(self.text);
+        let body = expand(self.text, &[]);
         let mut pieces = body.split('$');
         let first = pieces.next().unwrap_or_default().to_owned();
         pieces.fold(first, |sql, piece| match arguments.iter().find(|(name, _)| piece.starts_with(name)) {
             Some((name, value)) => sql + &quote(value) + &piece[name.len()..],
             None => sql + "$" + piece,
         })
+    }
+
+    /// The query of a view, for runs that have no rows in these tables.
+    pub(super) fn without(&self, empty_tables: &[&str]) -> String {
+        expand(self.text, empty_tables)
     }
 
     fn header(&self) -> impl Iterator<Item = &'static str> {

@@ -16,56 +16,19 @@ use datafusion::datasource::object_store::ObjectStoreUrl;
 use datafusion::datasource::physical_plan::{FileGroup, FileScanConfigBuilder, ParquetSource};
 use datafusion::datasource::source::DataSourceExec;
 use datafusion::logical_expr::{BinaryExpr, Expr, Operator, TableProviderFilterPushDown};
-use datafusion::object_store::ObjectMeta;
-use datafusion::object_store::path::Path;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::empty::EmptyExec;
-use datafusion::prelude::SessionConfig;
 
+use super::reader::Readers;
+use super::scope::Scope;
 use crate::error::{self, FileContext};
-use crate::schema::{MemberRow, Row, TABLES, Table};
-use crate::store::{RunId, Snapshot, Store};
-
-/// With less to read, spreading a query over the cores or polishing its plan costs more than it saves.
-const SMALL_BYTES: u64 = 1 << 20;
-
-/// The runs that one query is about.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct Scope {
-    runs: Vec<RunId>,
-    with_members: Vec<RunId>,
-    is_small: bool,
-}
-
-impl Scope {
-    pub(super) fn new(snapshot: &Snapshot, runs: &[&RunId]) -> error::Result<Self> {
-        let mut runs: Vec<RunId> = runs.iter().copied().cloned().collect();
-        let mut with_members = runs.clone();
-        for run in &runs {
-            with_members.extend(snapshot.members(run)?);
-        }
-        for list in [&mut runs, &mut with_members] {
-            list.sort();
-            list.dedup();
-        }
-        let size = |table, run| snapshot.table_file(table, run).metadata().map_or(0, |file| file.len());
-        let bytes: u64 = with_members.iter().flat_map(|run| TABLES.iter().map(move |table| size(table, run))).sum();
-        Ok(Self { runs, with_members, is_small: bytes < SMALL_BYTES })
-    }
-
-    pub(super) fn apply_to(self, config: &mut SessionConfig) {
-        if self.is_small {
-            config.options_mut().execution.target_partitions = 1;
-            config.options_mut().optimizer.max_passes = 1;
-        }
-        config.set_extension(Arc::new(self));
-    }
-}
+use crate::schema::{MemberRow, Row, Table};
+use crate::store::{RunId, Store};
 
 #[derive(Debug)]
 pub(super) struct StoreTable {
-    store: Store,
-    table: &'static Table,
+    pub(super) store: Store,
+    pub(super) table: &'static Table,
     schema: SchemaRef,
 }
 
@@ -82,17 +45,18 @@ impl StoreTable {
             None => self.store.runs_in(self.table)?,
         };
         runs.retain(|run| filters.iter().filter_map(wanted_run).all(|wanted| wanted == run.as_str()));
-        let paths = runs.iter().map(|run| self.store.table_file(self.table, run));
-        // A run from an earlier release has no file in a table that came later.
-        paths.filter(|path| path.exists()).map(|path| describe(&path).or_cannot("read", &path)).collect()
+        runs.iter().filter_map(|run| self.describe(run).transpose()).collect()
     }
-}
 
-fn describe(path: &std::path::Path) -> std::io::Result<PartitionedFile> {
-    let metadata = path.metadata()?;
-    let location = Path::from_filesystem_path(path).map_err(std::io::Error::other)?;
-    let (last_modified, size) = (metadata.modified()?.into(), metadata.len());
-    Ok(PartitionedFile::new_from_meta(ObjectMeta { location, last_modified, size, e_tag: None, version: None }))
+    /// A run from an earlier release has no file in a table that came later.
+    fn describe(&self, run: &RunId) -> error::Result<Option<PartitionedFile>> {
+        let path = self.store.table_file(self.table, run);
+        let size = match path.metadata() {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+            metadata => metadata.or_cannot("read", &path)?.len(),
+        };
+        Ok(Some(PartitionedFile::new(format!("{}/{run}.parquet", self.table.name), size).with_extension(path)))
+    }
 }
 
 /// The name in a filter of the form `run_id = 'name'`.
@@ -129,7 +93,7 @@ impl TableProvider for StoreTable {
         if files.is_empty() {
             return Ok(Arc::new(EmptyExec::new(datafusion::common::project_schema(&self.schema, projection)?)));
         }
-        let mut source = ParquetSource::new(self.schema());
+        let mut source = ParquetSource::new(self.schema()).with_parquet_file_reader_factory(Arc::new(Readers));
         if let Some(filter) = filters.iter().filter(|filter| wanted_run(filter).is_none()).cloned().reduce(Expr::and) {
             source = source.with_predicate(session.create_physical_expr(filter, &self.schema().to_dfschema()?)?);
         }

@@ -1,7 +1,7 @@
 //! Adds up `layer_counters` over the steady inferences as its rows go by. Millions of rows become
 //! thousands, and those are all that the reports need.
 
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 
 use super::builder::RunBuilder;
 use super::timeline::{Execution, Timeline};
@@ -10,8 +10,9 @@ use crate::schema::{CounterRow, CounterTotalRow};
 
 #[derive(Default)]
 pub(super) struct Totals {
-    /// Each counter's totals: first for no layer, and then by layer.
-    by_counter: IndexMap<Key, Vec<Option<Total>>>,
+    counters: IndexSet<Key>,
+    /// First for no layer, and then by layer; within each, by counter. Rows come in that order.
+    by_layer: Vec<Vec<Option<Total>>>,
 }
 
 /// Where one counter's totals are. Its writer keeps this, to save a search per row.
@@ -21,7 +22,7 @@ pub(super) struct Bookmark(Option<usize>);
 /// The timeline, the channel, the counter and the module; and the tile.
 type Key = ([Option<String>; 4], [Option<i32>; 2]);
 
-#[derive(Default, Clone)]
+#[derive(Default)]
 struct Total {
     layer: Option<String>,
     executions: i64,
@@ -36,14 +37,11 @@ impl Totals {
     pub(super) fn add(&mut self, bookmark: &mut Bookmark, row: &CounterRow, during: Option<(&Timeline, &Execution)>) {
         let at = *bookmark.0.get_or_insert_with(|| {
             let names = [row.timeline, row.channel, Some(row.counter), row.module].map(|name| name.map(str::to_owned));
-            let entry = self.by_counter.entry((names, [row.tile_col, row.tile_row]));
-            (entry.index(), entry.or_default()).0
+            self.counters.insert_full((names, [row.tile_col, row.tile_row])).0
         });
-        let (totals, place) =
-            (&mut self.by_counter[at], during.map_or(0, |(_, execution)| execution.layer as usize + 1));
-        totals.resize(totals.len().max(place + 1), None);
-        let total =
-            totals[place].get_or_insert_with(|| Total { layer: row.layer.map(str::to_owned), ..Total::default() });
+        let totals = grown_to(&mut self.by_layer, during.map_or(0, |(_, execution)| execution.layer as usize + 1));
+        let total = grown_to(totals, at)
+            .get_or_insert_with(|| Total { layer: row.layer.map(str::to_owned), ..Total::default() });
         if during.is_none_or(|(timeline, execution)| timeline.is_steady(execution.inference)) {
             total.executions += 1;
             total.cycles = total.cycles.saturating_add(row.cycles);
@@ -54,10 +52,19 @@ impl Totals {
     }
 }
 
+fn grown_to<T: Default>(items: &mut Vec<T>, at: usize) -> &mut T {
+    if items.len() <= at {
+        items.resize_with(at + 1, T::default);
+    }
+    &mut items[at]
+}
+
 /// Runs after the readers of traces and dumps.
 pub(super) fn write(run: &mut RunBuilder) -> Result<()> {
-    for (([timeline, channel, counter, module], [tile_col, tile_row]), totals) in &run.counter_totals.by_counter {
-        for total in totals.iter().flatten() {
+    let Totals { counters, by_layer } = &run.counter_totals;
+    for totals in by_layer {
+        for (([timeline, channel, counter, module], [tile_col, tile_row]), total) in counters.iter().zip(totals) {
+            let Some(total) = total else { continue };
             let if_steady = |sum: i64| (total.executions > 0).then_some(sum);
             run.out.push(&CounterTotalRow {
                 timeline: timeline.as_deref(),

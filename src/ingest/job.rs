@@ -24,7 +24,6 @@ pub(crate) struct Job {
     pub(super) design_name: Option<String>,
     pub(super) sources: Vec<Source>,
     pub(super) notes: Vec<Note>,
-    progress: Arc<Progress>,
 }
 
 /// Opens every path before anything is ingested, so that a typing mistake costs nothing.
@@ -87,7 +86,6 @@ impl Job {
             design_name: None,
             sources,
             notes,
-            progress: Arc::clone(progress),
         })
     }
 
@@ -119,9 +117,9 @@ impl Job {
         }
     }
 
-    pub(super) fn restart_progress(&self) {
-        self.progress
-            .restart(self.sources.iter().filter(|source| source.is_taken()).map(|source| source.file.size).sum());
+    /// How much there is to read.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.sources.iter().filter(|source| source.is_taken()).map(|source| source.file.size).sum()
     }
 }
 
@@ -154,6 +152,11 @@ fn default_name(capture: &Capture) -> RunId {
     let is_generic = capture.kind != Kind::Folder
         && (GENERIC_NAMES.contains(&stem.to_lowercase().as_str()) || stem.starts_with("record_timer_"));
     RunId::derived_from(own_name(&capture.path, 1).filter(|_| is_generic).as_deref().unwrap_or(stem))
+}
+
+/// A name for a run that stands for everything in a folder.
+pub(crate) fn folder_name(folder: &Path) -> Option<RunId> {
+    own_name(folder, 0).map(|name| RunId::derived_from(&name))
 }
 
 /// The name of the path, or of a folder some levels above it. `.` and `..` get their real names.

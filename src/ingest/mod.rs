@@ -22,11 +22,12 @@ mod trace;
 use std::path::PathBuf;
 
 pub(crate) use collect::collect;
-pub(crate) use job::{Job, plan};
+pub(crate) use job::{Job, folder_name, plan};
 pub(crate) use merge::{Request as MergeRequest, merge};
 pub(crate) use trace::TraceOptions;
 
 use crate::error::{Error, Result};
+use crate::parallel;
 use crate::schema::{NoteRow, Row};
 use crate::store::{Run, RunId, RunWriter, Snapshot, Store};
 use builder::RunBuilder;
@@ -72,8 +73,25 @@ pub(crate) enum Change {
     Unchanged,
 }
 
-/// Ingests one job. On any error the store is as it was.
-pub(crate) fn ingest(store: &Store, job: &Job, options: &Options) -> Result<Outcome> {
+/// Reads several jobs at a time, and publishes them in order. One that fails leaves nothing behind.
+pub(crate) fn ingest(store: &Store, jobs: &[Job], options: &Options) -> Vec<Result<Outcome>> {
+    let is_new = !store.root().exists();
+    let outcomes = parallel::map_tasks(jobs, |job, wait_for_earlier| {
+        // The name is in every row, so a job whose name an earlier one may take cannot start yet.
+        let mut earlier = jobs.iter().take_while(|other| !std::ptr::eq(*other, job));
+        if earlier.any(|other| other.default_name.collides_with(&job.default_name)) {
+            wait_for_earlier();
+        }
+        ingest_one(store, job, options, wait_for_earlier)
+    });
+    // The job that made the folder could not take it away while the others were writing in it.
+    if is_new && outcomes.iter().all(Result::is_err) {
+        drop(std::fs::remove_dir(store.root()));
+    }
+    outcomes
+}
+
+fn ingest_one(store: &Store, job: &Job, options: &Options, wait_for_earlier: &dyn Fn()) -> Result<Outcome> {
     let fingerprint = fingerprint::of(job, options);
     let claim = Claim {
         name: options.run.as_ref(),
@@ -83,9 +101,9 @@ pub(crate) fn ingest(store: &Store, job: &Job, options: &Options) -> Result<Outc
         needs: &[],
     };
     let outcome = claim.publish(store, |out| {
-        job.restart_progress();
         let mut run = RunBuilder::new(job, options, out);
         READERS.iter().try_for_each(|read| read(&mut run))?;
+        wait_for_earlier();
         run.finish(&fingerprint)
     })?;
     if options.strict && outcome.change == Change::Unchanged {

@@ -54,16 +54,13 @@ pub(super) fn heading(column: &str) -> String {
         "macs_pct" | "npu_macs_pct" => &format!("{name} %"),
         _ => name,
     };
-    name.replace("gb_per_s", "GB/s")
-        .replace("gmacs_per_s", "GMAC/s")
-        .replace("macs_per_byte", "MAC/byte")
-        .replace("macs", "MACs")
-        .replace("tile_", "")
-        .replace("_stall", "")
-        .replace("npu", "NPU")
-        .replace("cpu", "CPU")
-        .replace("ddr", "DDR")
-        .replace('_', " ")
+    let name = name.replace("gb_per_s", "GB/s").replace("gmacs_per_s", "GMAC/s").replace("macs_per_byte", "MAC/byte");
+    let word = |word| match word {
+        "macs" => "MACs".to_owned(),
+        "npu" | "cpu" | "ddr" => word.to_uppercase(),
+        _ => word.to_owned(),
+    };
+    name.replace("tile_", "").replace("_stall", "").split(['_', ' ']).map(word).collect::<Vec<_>>().join(" ")
 }
 
 /// A bar in eighths of a character, full at `most`.
@@ -83,6 +80,7 @@ mod tests {
         assert_eq!(friendly("median_cycles", &Value::Float(2_273_334.0)), "2,273,334");
         assert_eq!(friendly("median_us", &Value::Null), "-");
         assert_eq!(plain(&Value::Float(0.1 + 0.2)), "0.3");
+        assert_eq!(["input_bytes", "npu_macs_pct"].map(heading), ["input", "NPU MACs %"]);
         assert_eq!(bar(1.0, 4.0), "██▌");
     }
 }

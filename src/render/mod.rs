@@ -3,11 +3,13 @@
 mod cells;
 mod delimited;
 mod grid;
+pub(crate) mod html;
 mod json;
 mod page;
 mod parquet_file;
 mod text;
 mod trace_json;
+mod verdict;
 mod workbook;
 
 use std::io::Write;
@@ -17,6 +19,7 @@ pub(crate) use page::{Look, Page};
 pub(crate) use parquet_file::parquet;
 pub(crate) use text::{BOLD, DIM, markdown, printable, severity_style, wrap};
 pub(crate) use trace_json::{TRACE_SIGNATURE, chrome_trace};
+pub(crate) use verdict::verdict;
 pub(crate) use workbook::{Bars, Sheet, workbook};
 
 use crate::engine::Rows;

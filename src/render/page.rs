@@ -136,15 +136,24 @@ impl Page {
         page
     }
 
+    /// The positions of the columns that say something about these rows.
+    pub(super) fn shown_columns(&self, rows: &[Vec<Value>], look: &Look) -> Vec<usize> {
+        let is_shown = |&at: &usize| {
+            let name = self.columns[at].as_str();
+            let is_constant = self.rows.iter().all(|row| row[at] == self.rows[0][at]);
+            let is_key = KEYS.contains(&name) && look.keeps != Some(name);
+            let says_nothing =
+                look.is_report && is_constant && rows.first().is_some_and(|row| is_key || row[at] == Value::Null);
+            !says_nothing && !look.hidden.contains(&name)
+        };
+        (0..self.columns.len()).filter(is_shown).collect()
+    }
+
     fn grid_columns(&self, rows: &[Vec<Value>], look: &Look, is_markdown: bool) -> Vec<Column> {
         let mut columns = Vec::new();
-        for (at, name) in self.columns.iter().enumerate() {
-            let values = || rows.iter().map(|row| &row[at]);
-            let is_constant = self.rows.iter().all(|row| row[at] == self.rows[0][at]);
-            let is_key = KEYS.contains(&name.as_str()) && look.keeps != Some(name);
-            let says_nothing =
-                is_constant && (is_key || values().next() == Some(&Value::Null)) && look.is_report && !rows.is_empty();
-            if says_nothing || look.hidden.contains(&name.as_str()) || (look.detail == Some(name) && !is_markdown) {
+        for at in self.shown_columns(rows, look) {
+            let (name, values) = (&self.columns[at], || rows.iter().map(|row| &row[at]));
+            if look.detail == Some(name) && !is_markdown {
                 continue;
             }
             let cell = |value| if look.is_report { cells::friendly(name, value) } else { cells::plain(value) };

@@ -1,13 +1,8 @@
 //! The six column types of the store, chosen because every Parquet reader we tried accepts them.
 
-use std::sync::Arc;
-
-use arrow::array::{
-    ArrayBuilder, ArrayRef, BooleanBuilder, Float64Builder, Int32Builder, Int64Builder, StringBuilder,
-    TimestampMicrosecondBuilder,
-};
 use arrow::datatypes::{DataType, TimeUnit};
 use chrono::{DateTime, Utc};
+use indexmap::IndexSet;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -32,57 +27,59 @@ impl Kind {
     }
 }
 
-pub(crate) enum ColumnBuilder {
-    Int32(Int32Builder),
-    Int64(Int64Builder),
-    Float64(Float64Builder),
-    Boolean(BooleanBuilder),
-    Text(StringBuilder),
-    Timestamp(TimestampMicrosecondBuilder),
-}
-
-/// Runs the same code on whichever builder a column has.
-macro_rules! with_builder {
-    ($column:expr, $builder:ident => $action:expr) => {
-        match $column {
-            ColumnBuilder::Int32($builder) => $action,
-            ColumnBuilder::Int64($builder) => $action,
-            ColumnBuilder::Float64($builder) => $action,
-            ColumnBuilder::Boolean($builder) => $action,
-            ColumnBuilder::Text($builder) => $action,
-            ColumnBuilder::Timestamp($builder) => $action,
-        }
-    };
+/// The values of one column, as rows are added.
+#[derive(Default)]
+pub(crate) struct ColumnBuilder {
+    /// A word per value: a whole number, the bits of a fraction, or a text's place in `texts`.
+    pub(crate) words: Vec<i64>,
+    /// The rows that have no value.
+    pub(crate) nulls: Vec<u32>,
+    pub(crate) texts: Texts,
 }
 
 impl ColumnBuilder {
-    pub(crate) fn new(kind: Kind) -> Self {
-        match kind {
-            Kind::Int32 => Self::Int32(Int32Builder::new()),
-            Kind::Int64 => Self::Int64(Int64Builder::new()),
-            Kind::Float64 => Self::Float64(Float64Builder::new()),
-            Kind::Boolean => Self::Boolean(BooleanBuilder::new()),
-            Kind::Text => Self::Text(StringBuilder::new()),
-            Kind::Timestamp => Self::Timestamp(TimestampMicrosecondBuilder::new().with_data_type(kind.data_type())),
-        }
+    pub(crate) fn rows(&self) -> usize {
+        self.words.len() + self.nulls.len()
+    }
+}
+
+/// Each text of a column once, in order of first use.
+#[derive(Default)]
+pub(crate) struct Texts {
+    known: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    /// For each text, the one that came after it last time. Inferences repeat their layers in
+    /// order, so that is nearly always the one that comes now, and it saves a hash.
+    followers: Vec<usize>,
+    last: usize,
+    bytes: usize,
+}
+
+impl Texts {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.known.iter().map(AsRef::as_ref)
     }
 
-    /// Bytes of text held so far. Numbers count as nothing, since the row count bounds them.
-    pub(crate) fn text_bytes(&self) -> usize {
-        if let Self::Text(builder) = self { builder.values_slice().len() } else { 0 }
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
     }
 
-    /// Takes the values appended so far, and leaves the builder empty, with room for as many.
-    pub(crate) fn finish(&mut self) -> ArrayRef {
-        let next = match self {
-            Self::Int32(builder) => Self::Int32(Int32Builder::with_capacity(builder.len())),
-            Self::Int64(builder) => Self::Int64(Int64Builder::with_capacity(builder.len())),
-            Self::Text(builder) => {
-                Self::Text(StringBuilder::with_capacity(builder.len(), builder.values_slice().len()))
-            }
-            _ => return with_builder!(self, builder => Arc::new(builder.finish())),
+    #[inline(always)]
+    fn place_of(&mut self, text: &str) -> usize {
+        self.last = match self.followers.get(self.last) {
+            Some(&likely) if *self.known[likely] == *text => likely,
+            _ => self.look_up(text),
         };
-        with_builder!(&mut std::mem::replace(self, next), builder => Arc::new(builder.finish()))
+        self.last
+    }
+
+    fn look_up(&mut self, text: &str) -> usize {
+        let place = self.known.get_index_of(text).unwrap_or_else(|| {
+            self.bytes += text.len();
+            self.followers.push(self.known.len());
+            self.known.insert_full(text.into()).0
+        });
+        self.followers[self.last] = place;
+        place
     }
 }
 
@@ -94,27 +91,25 @@ pub(crate) trait Cell {
 }
 
 macro_rules! cell {
-    ($rust:ty, $kind:ident, $value:ident => $stored:expr) => {
+    ($rust:ty, $kind:ident, ($value:ident, $texts:pat) => $word:expr) => {
         impl Cell for $rust {
             const KIND: Kind = Kind::$kind;
 
             #[inline(always)]
             fn append_to(&self, column: &mut ColumnBuilder) {
-                let ($value, ColumnBuilder::$kind(builder)) = (*self, column) else {
-                    unreachable!("a column's builder is made from its cell's kind");
-                };
-                builder.append_value($stored);
+                let ($value, $texts) = (*self, &mut column.texts);
+                column.words.push($word);
             }
         }
     };
 }
 
-cell!(i32, Int32, value => value);
-cell!(i64, Int64, value => value);
-cell!(f64, Float64, value => value);
-cell!(bool, Boolean, value => value);
-cell!(&str, Text, value => value);
-cell!(DateTime<Utc>, Timestamp, value => value.timestamp_micros());
+cell!(i32, Int32, (value, _) => value.into());
+cell!(i64, Int64, (value, _) => value);
+cell!(f64, Float64, (value, _) => value.to_bits() as i64);
+cell!(bool, Boolean, (value, _) => value.into());
+cell!(&str, Text, (value, texts) => texts.place_of(value) as i64);
+cell!(DateTime<Utc>, Timestamp, (value, _) => value.timestamp_micros());
 
 impl<T: Cell> Cell for Option<T> {
     const KIND: Kind = T::KIND;
@@ -123,7 +118,7 @@ impl<T: Cell> Cell for Option<T> {
     fn append_to(&self, column: &mut ColumnBuilder) {
         match self {
             Some(value) => value.append_to(column),
-            None => with_builder!(column, builder => builder.append_null()),
+            None => column.nulls.push(column.rows() as u32),
         }
     }
 }

@@ -53,6 +53,8 @@ table! {
         reason: Option<&'a str>,
         /// For a node that is not on the NPU: whether NPU nodes both feed it and wait for it.
         splits_npu: Option<bool>,
+        /// The part of the graph that its device runs without handing over to another, from 0.
+        region: i32,
     }
 }
 

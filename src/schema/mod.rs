@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use arrow::datatypes::{Field, Schema, SchemaRef};
 
-pub(crate) use cell::{Cell, ColumnBuilder, Kind};
+pub(crate) use cell::{Cell, ColumnBuilder, Kind, Texts};
 pub(crate) use graph::*;
 pub(crate) use hardware::*;
 pub(crate) use measurements::*;
@@ -113,6 +113,7 @@ macro_rules! table {
                 }),+],
             };
 
+            #[inline]
             fn append_to(&self, columns: &mut [$crate::schema::ColumnBuilder]) {
                 let [$($column),+] = columns else {
                     unreachable!("the builders are made from the same declaration");
@@ -122,4 +123,4 @@ macro_rules! table {
         }
     };
 }
-use table;
+pub(crate) use table;

@@ -1,18 +1,88 @@
-//! Serves the store to other programs.
+//! Serves the store to browsers, and to BI tools over the PostgreSQL protocol.
 
-mod dialect;
+mod confined;
+pub(crate) mod pages;
 mod postgres;
-mod read_only;
+mod web;
 
-pub(crate) use postgres::PostgresServer;
+use std::net::{SocketAddr, ToSocketAddrs};
 
+use tokio::net::TcpListener;
+
+pub(crate) use confined::{CONFINED_COMMAND, Confinement, answer_confined};
+pub(crate) use web::Options as WebOptions;
+
+use crate::engine::Engines;
 use crate::error::{Error, Result};
+
+pub(crate) struct Listener {
+    socket: std::net::TcpListener,
+    pub(crate) address: SocketAddr,
+}
+
+impl Listener {
+    /// `flag` is the one that chooses the port.
+    pub(crate) fn bind(host: &str, port: u16, flag: &str) -> Result<Self> {
+        let bind = || {
+            // `localhost` stands for two addresses, and more clients try the older one.
+            let found = (host.trim_matches(['[', ']']), port).to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6);
+            let socket = std::net::TcpListener::bind(Vec::from_iter(found).as_slice())?;
+            socket.set_nonblocking(true)?;
+            Ok(Self { address: socket.local_addr()?, socket })
+        };
+        bind().map_err(|cause: std::io::Error| {
+            Error::new(format!("cannot listen on {host}:{port}"))
+                .found(cause.to_string())
+                .help(format!("choose another {flag}, or an address of this machine for --bind"))
+        })
+    }
+}
+
+/// Serves until the process is asked to stop. `postgres` comes with its password.
+pub(crate) fn run(engines: Engines, web: (Listener, WebOptions), postgres: Option<(Listener, &str)>) -> Result<()> {
+    engines.runtime.block_on(async {
+        let adopt = |socket| {
+            TcpListener::from_std(socket).map_err(|cause| Error::new("cannot listen").found(cause.to_string()))
+        };
+        if let Some((listener, password)) = postgres {
+            tokio::spawn(postgres::serve(
+                adopt(listener.socket)?,
+                engines.sessions.clone(),
+                postgres::Token::new(password)?,
+            ));
+        }
+        let (Listener { socket, address }, options) = web;
+        tokio::spawn(web::serve(adopt(socket)?, address, engines.clone(), options));
+        asked_to_stop().await;
+        Result::<()>::Ok(())
+    })?;
+    // Dropping the threads would wait for the queries that they are running.
+    std::mem::forget(engines);
+    Ok(())
+}
+
+async fn asked_to_stop() {
+    #[cfg(unix)]
+    let terminated = async {
+        use tokio::signal::unix::{SignalKind, signal};
+        signal(SignalKind::terminate()).ok()?.recv().await
+    };
+    #[cfg(not(unix))]
+    let terminated = std::future::pending::<Option<()>>();
+    tokio::select! {
+        Ok(()) = tokio::signal::ctrl_c() => {}
+        Some(()) = terminated => {}
+        else => std::future::pending().await,
+    }
+}
 
 /// 128 random bits, as text.
 pub(crate) fn random_token() -> Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|cause| {
-        Error::new("cannot make a random token").found(cause.to_string()).help("give one with --token")
+        Error::new("cannot make a random token")
+            .found(cause.to_string())
+            .help("check the system's source of randomness")
     })?;
     Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }

@@ -130,6 +130,14 @@ impl Snapshot {
         })
     }
 
+    /// The members of the merged runs among these. For many runs, the index is quicker than their files.
+    pub(crate) fn members_of_all(&self, runs: &[RunId]) -> Result<Vec<RunId>> {
+        let entries = if runs.len() > 16 { self.runs()? } else { &[] };
+        let indexed: HashMap<_, _> = entries.iter().map(|entry| (&entry.id, &entry.members)).collect();
+        let members = |run| indexed.get(run).map_or_else(|| self.members(run), |members| Ok(members.to_vec()));
+        Ok(runs.iter().map(members).collect::<Result<Vec<_>>>()?.concat())
+    }
+
     /// For each member of a merged run, the merged runs that hold it.
     pub(crate) fn holders(&self) -> Result<HashMap<RunId, Vec<RunId>>> {
         let mut holders = HashMap::<RunId, Vec<RunId>>::new();

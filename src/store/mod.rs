@@ -11,13 +11,13 @@
 //! ```
 
 mod catalog;
-mod encoder;
 mod index;
 mod journal;
 mod run_id;
 mod selector;
 mod staging;
 mod stored;
+mod table_file;
 mod writer;
 
 use std::fs::{self, File, OpenOptions};
@@ -33,6 +33,7 @@ pub(crate) use index::Entry;
 pub(crate) use run_id::RunId;
 pub(crate) use staging::Staging;
 pub(crate) use stored::StoredRow;
+pub(crate) use table_file::TableFile;
 pub(crate) use writer::RunWriter;
 
 use crate::error::{Error, FileContext, Result};
@@ -85,6 +86,10 @@ impl Store {
         Ok(store)
     }
 
+    pub(crate) fn is_at(folder: &Path) -> bool {
+        folder.join(MANIFEST).is_file()
+    }
+
     pub(crate) fn root(&self) -> &Path {
         &self.root
     }
@@ -132,7 +137,7 @@ impl Store {
     }
 
     fn exists(&self) -> bool {
-        self.root.join(MANIFEST).is_file()
+        Self::is_at(&self.root)
     }
 
     /// No lock is needed where there is no store, or where nobody can write to it.

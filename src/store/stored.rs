@@ -6,6 +6,7 @@ use arrow::array::{Array, ArrowPrimitiveType, AsArray, RecordBatch};
 use arrow::datatypes::{Float64Type, Int64Type, TimestampMicrosecondType};
 use chrono::{DateTime, Utc};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::file::metadata::ParquetMetaDataReader;
 
 use super::{RunId, Store};
 use crate::error::{Error, Result};
@@ -18,6 +19,14 @@ pub(crate) struct StoredRow<'a> {
 }
 
 impl Store {
+    /// False if it has rows, or if that cannot be told.
+    pub(crate) fn is_empty(&self, table: &Table, run: &RunId) -> bool {
+        let footer = File::open(self.table_file(table, run))
+            .ok()
+            .and_then(|file| ParquetMetaDataReader::new().parse_and_finish(&file).ok());
+        footer.is_some_and(|footer| footer.file_metadata().num_rows() == 0)
+    }
+
     /// The caller holds a snapshot.
     pub(crate) fn read<T>(&self, table: &Table, run: &RunId, convert: impl Fn(&StoredRow) -> T) -> Result<Vec<T>> {
         let path = self.table_file(table, run);

@@ -1,26 +1,21 @@
-//! Writes one run's rows into staged Parquet files, a batch at a time.
+//! Writes one run's rows into staged Parquet files.
 
 use std::fs::File;
-use std::io;
-use std::path::PathBuf;
-use std::sync::Arc;
 
-use arrow::array::{ArrayRef, RecordBatch, StringArray};
 use rayon::prelude::*;
 
-use super::encoder::Encoder;
 use super::staging::{self, Staging};
+use super::table_file::TableFile;
 use super::{RunId, Store, sync_folder};
 use crate::error::{FileContext, Result};
-use crate::schema::{ColumnBuilder, Row, TABLES, Table};
-
-const BATCH_ROWS: usize = 4096;
-const BATCH_TEXT_BYTES: usize = 16 << 20;
+use crate::schema::{Row, TABLES, Table};
 
 pub(crate) struct RunWriter {
     // Declared first, so that the files are closed before their folder is removed.
-    tables: Vec<TableWriter>,
+    files: Vec<TableFile>,
     staging: Staging,
+    /// The file that was written last, and most likely will be next.
+    last: usize,
 }
 
 impl RunWriter {
@@ -33,25 +28,37 @@ impl RunWriter {
     /// Starts new files for some tables of a run that exists.
     pub(crate) fn for_tables(store: &Store, run: RunId, tables: &[&'static Table]) -> Result<Self> {
         let staging = Staging::new(store, run)?;
-        let tables = tables.iter().map(|table| TableWriter::new(table, &staging)).collect::<Result<_>>()?;
-        Ok(Self { tables, staging })
+        let create =
+            |&table| TableFile::create(staging::table_file(staging.folder(), table), table, staging.run().clone());
+        Ok(Self { files: tables.iter().map(create).collect::<Result<_>>()?, staging, last: 0 })
     }
 
     pub(crate) fn run(&self) -> &RunId {
         self.staging.run()
     }
 
+    #[inline]
     pub(crate) fn push<R: Row>(&mut self, row: &R) -> Result<()> {
-        let Some(table) = self.tables.iter_mut().find(|writer| writer.table.name == R::TABLE.name) else {
-            unreachable!("{} is not among the tables being written", R::TABLE.name);
-        };
-        row.append_to(&mut table.columns);
-        table.rows += 1;
-        if table.is_full() {
-            let batch = table.take_batch(self.staging.run());
-            batch.and_then(|batch| table.encoder.start(batch)).or_cannot("write", &table.path)?;
+        self.file_of::<R>().push(row)
+    }
+
+    #[inline]
+    pub(crate) fn file_of<R: Row>(&mut self) -> &mut TableFile {
+        if self.files[self.last].table.name != R::TABLE.name {
+            self.last = self.position(R::TABLE);
         }
-        Ok(())
+        &mut self.files[self.last]
+    }
+
+    /// For two threads to write at once.
+    pub(crate) fn files_of<A: Row, B: Row>(&mut self) -> [&mut TableFile; 2] {
+        let positions = [A::TABLE, B::TABLE].map(|table| self.position(table));
+        self.files.get_disjoint_mut(positions).unwrap_or_else(|_| unreachable!("the two tables differ"))
+    }
+
+    fn position(&self, table: &Table) -> usize {
+        let position = self.files.iter().position(|file| file.table.name == table.name);
+        position.unwrap_or_else(|| unreachable!("{} is not among the tables being written", table.name))
     }
 
     /// A nameless file on the store's disk, for what does not fit in memory.
@@ -61,41 +68,8 @@ impl RunWriter {
 
     /// Closes and syncs the files, ready to publish.
     pub(crate) fn finish(mut self) -> Result<Staging> {
-        let mut closings = Vec::new();
-        for table in &mut self.tables {
-            let close = table.take_batch(self.staging.run()).and_then(|rest| table.encoder.finish(rest));
-            closings.push((close.or_cannot("write", &table.path)?, &table.path));
-        }
-        closings.into_par_iter().try_for_each(|(close, path)| close().or_cannot("write", path))?;
+        self.files.par_iter_mut().try_for_each(TableFile::close)?;
         sync_folder(self.staging.folder()).or_cannot("sync", self.staging.folder())?;
         Ok(self.staging)
-    }
-}
-
-struct TableWriter {
-    table: &'static Table,
-    path: PathBuf,
-    columns: Vec<ColumnBuilder>,
-    rows: usize,
-    encoder: Encoder,
-}
-
-impl TableWriter {
-    fn new(table: &'static Table, staging: &Staging) -> Result<Self> {
-        let path = staging::table_file(staging.folder(), table);
-        let encoder = File::create(&path).and_then(|file| Encoder::new(file, table)).or_cannot("write", &path)?;
-        let columns = table.own_columns.iter().map(|column| ColumnBuilder::new(column.kind)).collect();
-        Ok(Self { table, path, columns, rows: 0, encoder })
-    }
-
-    fn is_full(&self) -> bool {
-        let holds_much_text = || self.columns.iter().map(ColumnBuilder::text_bytes).sum::<usize>() > BATCH_TEXT_BYTES;
-        self.rows == BATCH_ROWS || (self.rows.is_multiple_of(16) && holds_much_text())
-    }
-
-    fn take_batch(&mut self, run: &RunId) -> io::Result<RecordBatch> {
-        let run_ids: ArrayRef = Arc::new(StringArray::new_repeated(run.as_str(), std::mem::take(&mut self.rows)));
-        let arrays = std::iter::once(run_ids).chain(self.columns.iter_mut().map(ColumnBuilder::finish));
-        RecordBatch::try_new(self.table.arrow_schema(), arrays.collect()).map_err(io::Error::other)
     }
 }

@@ -8,7 +8,7 @@ use crate::sandbox::{Sandbox, project};
 #[test]
 fn every_example_runs() {
     let pages = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let mut pages: Vec<_> = pages.chain([project("README.md")]).collect();
+    let mut pages: Vec<_> = pages.filter(|page| page.is_file()).chain([project("README.md")]).collect();
     pages.sort();
     let mut examples = 0;
     for page in pages {

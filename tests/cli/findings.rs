@@ -1,6 +1,6 @@
 //! Each rule fires on a run that has its fault, and on no other.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::generator::versal::{Capture, Form, Load};
 use crate::sandbox::{Sandbox, assert_contains};
@@ -20,6 +20,10 @@ fn check(cases: &[Case]) -> Sandbox {
         let codes: Vec<&str> =
             findings.iter().filter(|row| row["run_id"] == *run).map(|row| row["code"].as_str().unwrap()).collect();
         assert_eq!(codes.join(" "), *expected, "{run}");
+        // A report leaves out the rules that need a table in which the run has no rows.
+        let report: Vec<Value> =
+            serde_json::from_str(&sandbox.ok(&format!("report findings --run {run} --format json"))).unwrap();
+        assert_eq!(Vec::from_iter(report.iter().map(|row| row["code"].as_str().unwrap())), codes, "{run}");
     }
     sandbox
 }

@@ -144,3 +144,14 @@ fn a_damaged_run_spares_the_others_and_can_be_removed() {
     sandbox.ok("rm 2");
     sandbox.check(RUNS, "1,1");
 }
+
+#[test]
+fn captures_that_are_read_side_by_side_arrive_in_order_and_failures_leave_no_store() {
+    let sandbox = with_files(6);
+    ["a.txt", "b.txt", "c.txt"].iter().for_each(|name| sandbox.write(name, "no capture"));
+    sandbox.fails("ingest a.txt b.txt c.txt", &["a.txt", "b.txt", "c.txt"]);
+    assert!(!sandbox.path("vaisql-data").exists());
+    sandbox.write("again/5.json", vaiml_file(&[&[50]]));
+    sandbox.fails("ingest 5.json again/5.json 3.json b.txt 6.json 1.json", &["b.txt"]);
+    sandbox.check("SELECT run_id FROM runs ORDER BY ingested_at", "5 | 5-2 | 3 | 6 | 1");
+}

@@ -65,3 +65,16 @@ fn drift_and_outliers_name_the_change_and_the_layer() {
     assert_eq!(sandbox.ok("report outliers --format json --set outlier_pct=30"), "[]\n");
     sandbox.check("SET vaisql.outlier_pct = 30; SELECT outliers FROM latency_drift", "0");
 }
+
+#[test]
+fn a_large_store_is_taken_in_parts_and_each_run_counts_once() {
+    let sandbox = Sandbox::new();
+    let names: Vec<String> = (1..=70).map(|cycles| format!("{cycles}.json")).collect();
+    (1..).zip(&names).for_each(|(cycles, name)| sandbox.write(name, vaiml_file(&[&[cycles, 1000]])));
+    sandbox.ok(&format!("ingest {} --model m", names.join(" ")));
+    // In order of name, these two fall into different parts.
+    sandbox.ok("merge 1 9 --run 5-merged");
+    let first_layers = "SELECT count(*), sum(samples), sum(median_cycles) FROM layer_stats WHERE ordinal = 0";
+    sandbox.check(first_layers, &format!("71,72,{}.0", 70 * 71 / 2 + (1 + 9) / 2));
+    assert_eq!(sandbox.ok("report history --model m --format csv").lines().count(), 1 + 69);
+}

@@ -4,7 +4,7 @@ use super::{By, Comparison};
 use crate::cli::console::{self, Console};
 use crate::engine::Value;
 use crate::error::Result;
-use crate::render::{Look, Page, friendly, printable};
+use crate::render::{self, Look, Page, printable};
 use crate::wording::count;
 
 const ROWS: usize = 15;
@@ -80,31 +80,7 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
 pub(super) fn headlines(comparison: &Comparison) -> Result<Vec<String>> {
     let Comparison { base, candidate, .. } = comparison;
     let totals = comparison.page(&format!("SELECT * FROM {} ORDER BY timeline", comparison.call("compare_total")))?;
-    let line = |row: &Vec<Value>| {
-        let cell = |column: &str| friendly(column, totals.get(row, column)).trim_end().to_owned();
-        let judgement = match verdict(&totals, row).as_str() {
-            "same" => "is the same as".to_owned(),
-            "too_few_samples" => "has too few inferences to be told from".to_owned(),
-            moved => format!("is {moved} than"),
-        };
-        let interval = totals
-            .get(row, "change_low_pct")
-            .as_f64()
-            .map(|_| format!("95% interval {} to {}; ", cell("change_low_pct"), cell("change_high_pct")));
-        let evidence = format!(
-            "{}{} and {} inferences on {}",
-            interval.unwrap_or_default(),
-            cell("base_samples"),
-            cell("candidate_samples"),
-            cell("timeline")
-        );
-        format!(
-            "{candidate} {judgement} {base}: {} → {}, {} ({evidence})",
-            cell("base_us"),
-            cell("candidate_us"),
-            cell("change_pct")
-        )
-    };
+    let line = |row: &Vec<Value>| render::verdict(&totals, row, base.as_str(), candidate.as_str());
     let mut lines: Vec<String> = totals.rows.iter().map(line).collect();
     lines.extend(
         lines.is_empty().then(|| format!("{candidate} and {base} share no timeline that has a steady inference")),

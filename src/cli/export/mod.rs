@@ -7,9 +7,10 @@ use std::path::PathBuf;
 
 use super::{Context, Status, console};
 use crate::engine::{Engine, quote};
-use crate::error::{Error, Result};
+use crate::error::{Error, FileContext, Result};
 use crate::outputs::{self, OutputFolder};
 use crate::render::{self, Format, printable};
+use crate::serve::pages;
 use crate::store::RunId;
 use crate::wording::{count, some_of};
 
@@ -17,13 +18,17 @@ use crate::wording::{count, some_of};
 pub(super) struct Arguments {
     /// What to write
     kind: Kind,
-    /// The folder to write into; for perfetto, the file
+    /// The folder to write into; for perfetto and html, the file
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     /// The run's name, or a selector [default: latest; for parquet, all runs]
     #[arg(long, value_name = "RUN")]
     run: Option<String>,
-    /// For perfetto: one inference or a range, such as 3 or 1-5 [default: all]
+    /// For html: a run to compare with
+    #[arg(long, value_name = "RUN")]
+    base: Option<String>,
+    /// For perfetto, one inference or a range, such as 3 or 1-5 [default: all]. For html, the one on the timeline
+    /// [default: a typical one]
     #[arg(long, value_name = "RANGE", value_parser = parse_range)]
     inferences: Option<RangeInclusive<u32>>,
     /// Replace files that vaisql did not write
@@ -39,6 +44,8 @@ enum Kind {
     Parquet,
     /// A Chrome trace, for Perfetto
     Perfetto,
+    /// The web pages of a run in one file, to attach to a ticket
+    Html,
 }
 
 pub(super) type Files = Vec<(String, Vec<u8>)>;
@@ -50,16 +57,20 @@ fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 }
 
 pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
-    if arguments.inferences.is_some() && arguments.kind != Kind::Perfetto {
-        return Err(Error::new("only a perfetto export takes --inferences").help("leave it out"));
+    if arguments.inferences.is_some() && ![Kind::Perfetto, Kind::Html].contains(&arguments.kind) {
+        return Err(Error::new("only a perfetto or html export takes --inferences").help("leave it out"));
+    }
+    if arguments.base.is_some() && arguments.kind != Kind::Html {
+        return Err(Error::new("only an html export takes --base").help("leave it out"));
     }
     // Held throughout, so that all the files show one state of the store.
     let (store, engine) = (context.store.snapshot()?, context.engine()?);
     let run = store.select(arguments.run.as_deref().unwrap_or("latest"))?;
     let files = match arguments.kind {
-        Kind::Vaiprofile => engine.together(|| vaiprofile::files(&engine, &run))?,
-        Kind::Parquet => engine.together(|| parquet_files(&engine, arguments.run.as_ref().map(|_| &run)))?,
+        Kind::Vaiprofile => engine.together(&[&run], |engine| vaiprofile::files(engine, &run))?,
+        Kind::Parquet => engine.together(&[], |engine| parquet_files(engine, arguments.run.as_ref().map(|_| &run)))?,
         Kind::Perfetto => return perfetto(context, &engine, &run, arguments).map(|()| Status::Done),
+        Kind::Html => return html(context, &engine, &run, arguments).map(|()| Status::Done),
     };
     write(context, OutputFolder::new(arguments.out.clone(), arguments.force), &files).map(|()| Status::Done)
 }
@@ -94,6 +105,21 @@ fn parquet_files(engine: &Engine, run: Option<&RunId>) -> Result<Files> {
         Ok((format!("{}.parquet", view.name), render::parquet(engine.query(&(all + &filter), &[])?, view)?))
     };
     engine.library().relations().iter().filter(|relation| relation.kind == "view").map(file).collect()
+}
+
+fn html(context: &Context, engine: &Engine, run: &RunId, arguments: &Arguments) -> Result<()> {
+    if arguments.inferences.as_ref().is_some_and(|range| range.start() != range.end()) {
+        return Err(Error::new("an html export shows one inference on its timeline")
+            .help("give --inferences one number, or export a range with `vaisql export perfetto`"));
+    }
+    let inference = arguments.inferences.as_ref().map(|range| range.start().to_string());
+    let parameters = [("base", arguments.base.clone()), ("inference", inference)];
+    let parameters = parameters.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
+    let document = pages::export(engine, run, &parameters)?;
+    outputs::write_signed(&arguments.out, pages::SIGNATURE, arguments.force, |out| {
+        out.write_all(document.as_bytes()).or_cannot("write", &arguments.out)
+    })?;
+    announce(context, &format!("Wrote the pages of {run} to {}", arguments.out.display()))
 }
 
 fn perfetto(context: &Context, engine: &Engine, run: &RunId, arguments: &Arguments) -> Result<()> {

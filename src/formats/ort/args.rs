@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::table::Detail;
+use super::table::{Detail, NUMBER_KEYS};
 use crate::formats::json::Key;
 
 #[derive(Default)]
@@ -39,7 +39,10 @@ impl<'a> Args<'a> {
             "output_type_shape" => set(&mut self.detail.output_type_shape, Some(raw)),
             // Written empty when there is no thread pool.
             "thread_scheduling_stats" => raw == "\"\"",
-            _ => self.detail.number_mut(key).is_some_and(|field| set(field, number())),
+            _ => NUMBER_KEYS
+                .iter()
+                .position(|known| *known == key)
+                .is_some_and(|at| set(&mut self.detail.numbers[at], number())),
         };
         if !is_typed {
             self.others.insert(key.to_owned(), serde_json::from_str(raw)?);

@@ -53,7 +53,8 @@ pub(crate) fn started_at(file_name: &str) -> Option<NaiveDateTime> {
 
 /// How long the profile lasts, which only its last events tell.
 pub(crate) fn length(reader: &mut dyn Read) -> Option<TimeDelta> {
-    let chunk = Chunks::new(reader).filter(|chunk| !chunk.is_empty()).last()?;
+    let mut chunks = Chunks::new(reader);
+    let chunk = std::iter::from_fn(|| chunks.next_in(Vec::new())).filter(|chunk| !chunk.is_empty()).last()?;
     let end_us = Parser::default().parse(&chunk).table.events.iter().map(Event::end).max()?;
     Some(TimeDelta::microseconds(end_us))
 }
@@ -84,14 +85,18 @@ fn read_with(
     let mut chunks = Chunks::new(reader);
     // A parser that comes back is used again, since it knows the nodes by then.
     let idle = RefCell::new(Vec::new());
+    let next = || {
+        let (parser, buffer) = idle.borrow_mut().pop().unwrap_or_else(|| (new_parser(), Vec::new()));
+        Some((parser, chunks.next_in(buffer)?))
+    };
     parallel::map_in_order(
-        chunks.by_ref().map(|chunk| (idle.borrow_mut().pop().unwrap_or_else(new_parser), chunk)),
-        |(parser, chunk): (Parser, _)| parser.parse(&chunk),
-        |mut parser| {
+        std::iter::from_fn(next),
+        |(parser, chunk): (Parser, _)| (parser.parse(&chunk), chunk.into_buffer()),
+        |(mut parser, buffer)| {
             table.take_events(&mut parser.table, &mut parser.known_as, 0);
             repairs.add(&std::mem::take(&mut parser.repairs));
             other_args.write_all(&std::mem::take(&mut parser.other_args))?;
-            idle.borrow_mut().extend(parser.is_worth_keeping().then_some(parser));
+            idle.borrow_mut().extend(parser.is_worth_keeping().then_some((parser, buffer)));
             io::Result::Ok(())
         },
     )?;

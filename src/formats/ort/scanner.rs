@@ -9,10 +9,58 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::record::TIME_LIMIT_US;
-use super::table::{Detail, Event, EventTable, Subject};
+use super::table::{Detail, Event, EventTable, NUMBER_KEYS, Subject};
 use crate::formats::json;
 
 const THREAD_STATS: &str = "thread_scheduling_stats";
+
+#[derive(Clone, Copy)]
+enum Key {
+    /// Its place in `Detail::numbers`.
+    Number(u8),
+    Index,
+    Operator,
+    Provider,
+    Inputs,
+    Outputs,
+    ThreadStats,
+}
+
+/// The keys by `slot_of`. They come in no order, so a search would mislead the processor at every step.
+static KEYS: [Option<(&str, Key)>; 256] = {
+    const OTHERS: [(&str, Key); 7] = [
+        ("node_index", Key::Index),
+        ("graph_index", Key::Index),
+        ("op_name", Key::Operator),
+        ("provider", Key::Provider),
+        ("input_type_shape", Key::Inputs),
+        ("output_type_shape", Key::Outputs),
+        (THREAD_STATS, Key::ThreadStats),
+    ];
+    let (mut keys, mut at) = ([None; 256], 0);
+    while at < NUMBER_KEYS.len() + OTHERS.len() {
+        let (name, key) = if at < NUMBER_KEYS.len() {
+            (NUMBER_KEYS[at], Key::Number(at as u8))
+        } else {
+            OTHERS[at - NUMBER_KEYS.len()]
+        };
+        let mut written = [b'"'; 32];
+        written.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
+        assert!(keys[slot_of(&written)].is_none(), "two keys have one slot");
+        (keys[slot_of(&written)], at) = (Some((name, key)), at + 1);
+    }
+    keys
+};
+
+/// Tells keys apart by a few bytes at fixed places, so that their end need not be found first.
+/// Only the keys that start with `m` are long enough, and alike enough, for the later ones.
+const fn slot_of(from_key: &[u8]) -> usize {
+    let Some(&[first, _, _, _, fifth, _, _, eighth, _, _, _, twelfth, _, _, fifteenth]) = from_key.first_chunk() else {
+        return 0;
+    };
+    let later = (twelfth as usize * 7 + fifteenth as usize) * (first == b'm') as usize;
+    (first as usize + fifth as usize * 2 + eighth as usize * 4 + later) % 256
+}
 
 #[derive(Default)]
 pub(super) struct Scanner {
@@ -47,19 +95,14 @@ impl Scanner {
         let (mut detail, mut has_thread_stats) = (Detail::default(), None);
         let mut has_more = at.0 != "}}";
         while has_more {
-            let key = at.after("\"")?.text()?;
-            at.after(" : ")?;
-            match detail.number_mut(key) {
-                Some(field) => once(field, at.quoted_number()?),
-                None => match key {
-                    "op_name" => once(&mut subject.op_name, at.after("\"")?.text()?),
-                    "provider" => once(&mut subject.provider, at.after("\"")?.text()?),
-                    "node_index" | "graph_index" => once(&mut subject.node_index, at.quoted_number()?),
-                    "input_type_shape" => once(&mut detail.input_type_shape, at.shapes()?),
-                    "output_type_shape" => once(&mut detail.output_type_shape, at.shapes()?),
-                    THREAD_STATS => once(&mut has_thread_stats, self.read_thread_stats(&mut at)?),
-                    _ => None,
-                },
+            match at.key()? {
+                Key::Number(place) => once(&mut detail.numbers[usize::from(place)], at.quoted_number()?),
+                Key::Index => once(&mut subject.node_index, at.quoted_number()?),
+                Key::Operator => once(&mut subject.op_name, at.after("\"")?.text()?),
+                Key::Provider => once(&mut subject.provider, at.after("\"")?.text()?),
+                Key::Inputs => once(&mut detail.input_type_shape, at.shapes()?),
+                Key::Outputs => once(&mut detail.output_type_shape, at.shapes()?),
+                Key::ThreadStats => once(&mut has_thread_stats, self.read_thread_stats(&mut at)?),
             }?;
             has_more = at.after(",").is_some();
         }
@@ -97,17 +140,21 @@ fn once<T>(field: &mut Option<T>, value: T) -> Option<()> {
     field.replace(value).is_none().then_some(())
 }
 
-/// Tests sixteen bytes at once. For text as short as a key, that beats the call to `memchr`.
+/// The length and the value of up to seven digits with no leading zero. It tests and adds them all
+/// at once, since a loop would end at an unforeseeable place each time.
 #[inline(always)]
-fn first_quote(bytes: &[u8; 32]) -> Option<usize> {
-    const ONES: u128 = u128::MAX / 0xFF;
-    let before_a_quote = |bytes: &[u8; 16]| {
-        // A quote becomes zero, and the first zero is the first byte that borrows into its top bit.
-        let word = u128::from_le_bytes(*bytes) ^ (ONES * u128::from(b'"'));
-        (word.wrapping_sub(ONES) & !word & (ONES << 7)).trailing_zeros() as usize / 8
-    };
-    let (low, high) = (before_a_quote(bytes.first_chunk()?), before_a_quote(bytes.last_chunk()?));
-    Some(low + high * (low / 16)).filter(|at| *at < 32)
+fn short_number(bytes: &[u8; 8]) -> Option<(usize, i64)> {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let values = u64::from_le_bytes(*bytes) ^ (ONES * u64::from(b'0'));
+    // A byte over 9 has its top bit set, or gets it from the addition.
+    let length = ((values.wrapping_add(ONES * 0x76) | values) & (ONES << 7)).trailing_zeros() / 8;
+    if !(1..8).contains(&length) | ((length > 1) & (bytes[0] == b'0')) {
+        return None;
+    }
+    let digits = values << (64 - 8 * length);
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    Some((length as usize, ((fours & 0xFFFF) * 10_000 + (fours >> 32)) as i64))
 }
 
 impl<'a> Cursor<'a> {
@@ -123,21 +170,31 @@ impl<'a> Cursor<'a> {
         Some(taken)
     }
 
+    /// A known key, and past its colon.
+    #[inline(always)]
+    fn key(&mut self) -> Option<Key> {
+        let (name, key) = KEYS[slot_of(self.after("\"")?.0.as_bytes())]?;
+        self.after(name)?.after("\" : ").map(|_| key)
+    }
+
     /// The rest of a string, and past its closing quote.
     #[inline(always)]
     fn text(&mut self) -> Option<&'a str> {
-        let bytes = self.0.as_bytes();
-        let text = self.take(bytes.first_chunk().and_then(first_quote).or_else(|| memchr(b'"', bytes))?)?;
+        let text = self.take(memchr(b'"', self.0.as_bytes())?)?;
         self.after("\"").map(|_| text)
     }
 
     /// A whole number of up to 18 digits, which cannot overflow, with no leading zero.
     #[inline(always)]
     fn number(&mut self) -> Option<i64> {
+        if let Some((length, number)) = self.0.as_bytes().first_chunk().and_then(short_number) {
+            return self.take(length).map(|_| number);
+        }
         let sign = if self.after("-").is_some() { -1 } else { 1 };
-        let digits = self.0.bytes().take_while(u8::is_ascii_digit).take(18);
-        let (length, number) =
-            digits.fold((0, 0), |(length, number), digit| (length + 1, number * 10 + i64::from(digit - b'0')));
+        let (mut length, mut number) = (0, 0);
+        while let Some(digit @ b'0'..=b'9') = self.0.as_bytes().get(length).filter(|_| length < 18) {
+            (length, number) = (length + 1, number * 10 + i64::from(digit - b'0'));
+        }
         let digits = self.take(length)?;
         (length == 1 || (length > 1 && !digits.starts_with('0'))).then_some(sign * number)
     }

@@ -22,22 +22,6 @@ pub(super) const NUMBER_KEYS: [&str; 11] = [
     "mem_arena_held_delta",
 ];
 
-/// Keys come in no order, so a search among them would mislead the processor at every step. Their
-/// length and two of their bytes tell them apart, and this table leads from those to a position.
-const NUMBER_POSITIONS: [u8; 256] = {
-    let (mut positions, mut at) = ([u8::MAX; 256], 0);
-    while at < NUMBER_KEYS.len() {
-        let slot = slot_of(NUMBER_KEYS[at].as_bytes());
-        assert!(positions[slot] == u8::MAX, "two keys have one slot");
-        (positions[slot], at) = (at as u8, at + 1);
-    }
-    positions
-};
-
-const fn slot_of(key: &[u8]) -> usize {
-    if key.len() < 6 { 0 } else { (key.len() * 11 + key[4] as usize + key[5] as usize * 3) % 256 }
-}
-
 #[derive(Default)]
 pub(crate) struct EventTable {
     /// In file order, which for host events is the order in which they ended.
@@ -165,13 +149,6 @@ impl<S> Subject<S> {
 }
 
 impl<S> Detail<S> {
-    /// The field for an argument that is a whole number.
-    #[inline]
-    pub(super) fn number_mut(&mut self, key: &str) -> Option<&mut Option<i64>> {
-        let at = usize::from(NUMBER_POSITIONS[slot_of(key.as_bytes())]);
-        self.numbers.get_mut(at).filter(|_| NUMBER_KEYS[at] == key)
-    }
-
     fn map<'a, T>(&'a self, convert: impl Fn(&'a S) -> T) -> Detail<T> {
         Detail {
             input_type_shape: self.input_type_shape.as_ref().map(&convert),

@@ -38,6 +38,21 @@ fn the_scanner_takes_every_record_of_a_real_profile_over_several_chunks() {
 }
 
 #[test]
+fn records_survive_the_cuts_between_chunks_in_either_layout_and_at_any_length() {
+    let record = |ts: usize| {
+        let name = "n".repeat(if ts == 9000 { 3 << 20 } else { ts % 50 });
+        format!(r#"{{"cat" : "Node","pid" :1,"tid" :1,"dur" :1,"ts" :{ts},"ph" : "X","name" :"{name}","args" : {{}}}}"#)
+    };
+    let records: Vec<String> = (0..30_000).map(record).collect();
+    for text in [format!("[\n{}\n]\n", records.join(",\n")), format!(r#"{{"traceEvents": [{}]}}"#, records.join(", "))]
+    {
+        let mut notes = Vec::new();
+        let table = super::read(&mut text.as_bytes(), 0, &mut std::io::sink(), &mut notes).unwrap();
+        assert!(table.events.iter().map(|event| event.ts).eq(0..30_000) && notes.is_empty(), "{notes:?}");
+    }
+}
+
+#[test]
 #[ignore = "needs the corpus"]
 fn the_scanner_agrees_on_the_corpus() {
     fn files(path: &Path) -> Vec<PathBuf> {
@@ -96,7 +111,7 @@ fn record(random: &mut Rng) -> String {
         if random.u8(..80) == 0 {
             random.choice(odd).unwrap().to_owned()
         } else {
-            (random.u64(..1000) >> random.u8(..12)).to_string()
+            (random.u64(..1 << 34) >> random.u8(..44)).to_string()
         }
     };
     let pick = |random: &mut Rng, usual: &[&str], odd: &[&str]| {

@@ -4,6 +4,7 @@
 //! then sizes each node, `links` ties layers to nodes, and `rows` writes the tables.
 
 mod links;
+mod regions;
 mod rows;
 mod work;
 

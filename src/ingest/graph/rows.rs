@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Graph;
+use super::{Graph, regions};
 use crate::error::Result;
 use crate::formats::Format;
 use crate::formats::compiler::{Totals, device_of};
@@ -29,6 +29,7 @@ pub(in crate::ingest) fn write(run: &mut RunBuilder) -> Result<()> {
 
     let edges = graph.edges();
     let splits = if is_profile { graph.splits_by_order() } else { graph.splits_by_edges(&edges, npu_subgraphs) };
+    let regions = graph.regions(&edges, is_profile);
     for (at, (node, work)) in graph.nodes.iter().zip(&graph.work).enumerate() {
         run.out.push(&NodeRow {
             node: &node.name,
@@ -44,6 +45,7 @@ pub(in crate::ingest) fn write(run: &mut RunBuilder) -> Result<()> {
             output_bytes: work.output_bytes,
             reason: node.reason.as_deref(),
             splits_npu: splits[at].filter(|_| !graph.is_on_npu(at)),
+            region: regions[at],
         })?;
     }
     for &(from, to, tensor) in &edges {
@@ -75,6 +77,23 @@ impl Graph {
             .filter(|(_, tensor)| *tensor != super::work::ABSENT)
             .filter_map(|(to, tensor)| Some((self.producer(tensor)?, to, tensor)))
             .collect()
+    }
+
+    fn regions(&self, edges: &Edges, is_profile: bool) -> Vec<i32> {
+        let devices: Vec<_> = self.nodes.iter().map(|node| node.placement.as_deref().map(device_of)).collect();
+        // In a profile, a node's subgraph is its session.
+        let places = devices.iter().zip(&self.nodes).map(|(device, node)| (device, &node.subgraph));
+        if is_profile {
+            regions::by_order(&Vec::from_iter(places))
+        } else if edges.is_empty() {
+            regions::numbered(places)
+        } else {
+            regions::by_edges(
+                &devices,
+                |at| self.is_on_npu(at),
+                &Vec::from_iter(edges.iter().map(|&(from, to, _)| (from, to))),
+            )
+        }
     }
 
     fn npu_subgraphs(&self) -> Option<i64> {

@@ -41,7 +41,7 @@ pub(super) fn add(
             inference: node.inference,
             layer: 0,
             parent,
-            thread: Some(event.tid),
+            thread: event.tid,
             start: event.ts,
             end: event.end(),
         });

@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::formats::ort::{self, Event, EventTable, Subject};
 use crate::note::Note;
-use crate::schema::OrtEventRow;
+use crate::schema::{ExecutionRow, OrtEventRow};
 use crate::wording::count;
 use calls::Calls;
 
@@ -109,24 +109,29 @@ fn read_timeline(run: &mut RunBuilder, files: &[&Source], name: String) -> Resul
     run.note_all(first, notes);
     let started_at = ort::started_at(first.file.name()).and_then(|time| time.and_local_timezone(Local).earliest());
     run.captured_at = run.captured_at.or(started_at.map(|time| time.with_timezone(&Utc)));
-    timeline.write(run)?;
+    timeline.write_outline(run)?;
 
     other_args.flush().and_then(|()| other_args.rewind()).map_err(no_room)?;
-    let (mut other_args, mut line) = (BufReader::new(other_args.get_ref()), String::new());
-    for ((at, event), execution) in (0..).zip(&table.events).zip(execution_of_event) {
-        line.clear();
-        other_args.read_line(&mut line).map_err(no_room)?;
-        let mut row = event_row(&table, event, &timeline.name, line.trim_end());
-        if let Some(position) = execution {
-            let execution = &timeline.executions[position as usize];
-            (row.inference, row.layer) = (Some(execution.inference as i32), Some(timeline.layer_name(execution)));
-            row.execution_id = Some(timeline.execution_id(position));
-        } else {
-            row.inference = calls.inference_around(at).map(|inference| inference as i32);
+    let [executions, events] = run.out.files_of::<ExecutionRow, OrtEventRow>();
+    let write_events = || {
+        let (mut other_args, mut line) = (BufReader::new(other_args.get_ref()), String::new());
+        for ((at, event), execution) in (0..).zip(&table.events).zip(execution_of_event) {
+            line.clear();
+            other_args.read_line(&mut line).map_err(no_room)?;
+            let mut row = event_row(&table, event, &timeline.name, line.trim_ascii_end());
+            if let Some(position) = execution {
+                let execution = &timeline.executions[position as usize];
+                (row.inference, row.layer) = (Some(execution.inference as i32), Some(timeline.layer_name(execution)));
+                row.execution_id = Some(timeline.execution_id(position));
+            } else {
+                row.inference = calls.inference_around(at).map(|inference| inference as i32);
+            }
+            events.push(&row)?;
         }
-        run.out.push(&row)?;
-    }
-    Ok(true)
+        Ok(true)
+    };
+    let (events, executions) = rayon::join(write_events, || timeline.write_executions(executions));
+    executions.and(events)
 }
 
 /// Every file counts from its own zero, so several are laid end to end.

@@ -8,6 +8,7 @@ use super::builder::RunBuilder;
 use super::graph::{self, Work};
 use crate::error::Result;
 use crate::schema::{ExecutionRow, InferenceRow, LayerRow, TimelineRow};
+use crate::store::TableFile;
 
 /// Layers, inferences and executions on one clock. Times are ticks: cycles where there is a
 /// `clock`, and otherwise microseconds.
@@ -63,7 +64,8 @@ pub(super) struct Execution {
     pub(super) inference: u32,
     pub(super) layer: u32,
     pub(super) parent: Option<u32>,
-    pub(super) thread: Option<i64>,
+    /// It counts only on a timeline with no `clock`, which is the host's.
+    pub(super) thread: i64,
     pub(super) start: i64,
     pub(super) end: i64,
 }
@@ -76,6 +78,12 @@ pub(super) fn numbered(kind: &str, ordinal: usize) -> String {
 impl Timeline {
     /// Settles the layers' names and the inferences' standing, and writes the common tables.
     pub(super) fn write(&mut self, run: &mut RunBuilder) -> Result<()> {
+        self.write_outline(run)?;
+        self.write_executions(run.out.file_of::<ExecutionRow>())
+    }
+
+    /// All of `write` but the executions, which are many.
+    pub(super) fn write_outline(&mut self, run: &mut RunBuilder) -> Result<()> {
         make_names_unique(&mut self.layers);
         let notes = completeness::check(self);
         run.notes.extend(notes.into_iter().map(|note| note.about(&self.file)));
@@ -93,8 +101,7 @@ impl Timeline {
             origin_cycle: self.cycles(self.origin),
         })?;
         self.write_layers(run)?;
-        self.write_inferences(run)?;
-        self.write_executions(run)
+        self.write_inferences(run)
     }
 
     pub(super) fn layer_name(&self, execution: &Execution) -> &str {
@@ -174,7 +181,7 @@ impl Timeline {
         Ok(())
     }
 
-    fn write_executions(&self, run: &mut RunBuilder) -> Result<()> {
+    pub(super) fn write_executions(&self, out: &mut TableFile) -> Result<()> {
         let mut own: Vec<i64> = self.executions.iter().map(|execution| execution.end - execution.start).collect();
         for child in &self.executions {
             if let Some(parent) = child.parent {
@@ -184,14 +191,14 @@ impl Timeline {
         }
         for ((position, execution), own) in (0..).zip(&self.executions).zip(own) {
             let layer = &self.layers[execution.layer as usize];
-            run.out.push(&ExecutionRow {
+            out.push(&ExecutionRow {
                 timeline: &self.name,
                 inference: execution.inference as i32,
                 layer: &layer.name,
                 op_type: layer.op_type.as_deref(),
                 execution_id: self.execution_id(position),
                 parent_id: execution.parent.map(|parent| self.execution_id(parent)),
-                thread: execution.thread,
+                thread: self.clock.is_none().then_some(execution.thread),
                 basis: "sample",
                 start_ns: self.nanoseconds(execution.start - self.origin),
                 duration_ns: self.nanoseconds(execution.end - execution.start),

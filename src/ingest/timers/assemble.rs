@@ -38,7 +38,7 @@ pub(super) fn write(
                     inference,
                     layer,
                     parent: None,
-                    thread: None,
+                    thread: 0,
                     start: records[span.start].cycle,
                     end,
                 }),

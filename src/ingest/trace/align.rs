@@ -104,7 +104,7 @@ pub(super) fn own_timeline(group: &Group, survey: &Survey, ordinal: usize, run: 
             ..Layer::default()
         });
         timeline.inferences.push(Inference { start, end, is_complete: true });
-        timeline.executions.push(Execution { inference: 0, layer: 0, parent: None, thread: None, start, end });
+        timeline.executions.push(Execution { inference: 0, layer: 0, parent: None, thread: 0, start, end });
         let remedy = "for a breakdown by layer, capture record_timer_ts.json with it";
         run.note_all(
             group.first(),

@@ -104,10 +104,13 @@ impl Tally {
     }
 
     pub(super) fn add(&mut self, input: Input, cycles: Range<i64>, windows: &Windows) {
-        if !self.counters.is_empty() {
-            windows
-                .clip(cycles)
-                .for_each(|(window, shared)| self.by_window.entry(window).or_default()[input.index()] += shared);
+        for (window, shared) in windows.clip(cycles).filter(|_| !self.counters.is_empty()) {
+            // Intervals come in order of their ends, so it is nearly always the latest window.
+            let sums = match self.by_window.last_entry() {
+                Some(latest) if *latest.key() == window => latest.into_mut(),
+                _ => self.by_window.entry(window).or_default(),
+            };
+            sums[input.index()] += shared;
         }
     }
 

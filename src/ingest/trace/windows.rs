@@ -1,5 +1,6 @@
 //! The layer executions of a timeline, as windows to clip a trace to.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use crate::ingest::timeline::{Execution, Timeline};
@@ -11,6 +12,8 @@ pub(super) struct Windows<'a> {
     /// Sorted, with no overlap. Window `n` is execution `n`, unless the trace is unaligned.
     ranges: Vec<Range<i64>>,
     is_aligned: bool,
+    /// The last answer of `first_after`, which a dense trace asks for hundreds of times in a row.
+    last_found: Cell<usize>,
 }
 
 impl<'a> Windows<'a> {
@@ -20,12 +23,19 @@ impl<'a> Windows<'a> {
             offset,
             ranges: timeline.executions.iter().map(|it| it.start..it.end).collect(),
             is_aligned: true,
+            last_found: Cell::new(0),
         }
     }
 
     /// One window that holds everything, and is no layer.
     pub(super) fn unaligned(timeline: &'a Timeline, offset: i64) -> Self {
-        Self { timeline, offset, ranges: std::iter::once(i64::MIN..i64::MAX).collect(), is_aligned: false }
+        Self {
+            timeline,
+            offset,
+            ranges: std::iter::once(i64::MIN..i64::MAX).collect(),
+            is_aligned: false,
+            last_found: Cell::new(0),
+        }
     }
 
     pub(super) fn execution(&self, window: usize) -> Option<&'a Execution> {
@@ -34,7 +44,10 @@ impl<'a> Windows<'a> {
 
     /// The first window that ends after this cycle.
     pub(super) fn first_after(&self, cycle: i64) -> usize {
-        self.ranges.partition_point(|range| range.end <= cycle)
+        if !self.ranges.get(self.last_found.get()).is_some_and(|range| range.contains(&cycle)) {
+            self.last_found.set(self.ranges.partition_point(|range| range.end <= cycle));
+        }
+        self.last_found.get()
     }
 
     /// Each window that the cycles touch, and how many of them lie in it.

@@ -11,6 +11,11 @@ fn every_set_has_its_published_partitioning() {
         "SELECT nodes, npu_nodes, cpu_nodes, npu_subgraphs FROM partition_summary ORDER BY run_id",
         "349,347,2,1 | 360,353,7,1 | 1297,1293,4,1 | 1014,1009,5,2",
     );
+    // The edges alone lead to as many NPU regions as the compiler counts subgraphs.
+    sandbox.check(
+        "SELECT count(*), sum(nodes) FROM graph_regions WHERE device = 'NPU' GROUP BY run_id ORDER BY run_id",
+        "1,347 | 1,353 | 1,1293 | 2,1009",
+    );
     sandbox.check(
         "SELECT op_type, nodes FROM partitioning WHERE device = 'CPU' AND run_id NOT LIKE '%retina%' ORDER BY run_id, op_type",
         "DequantizeLinear,1 | QuantizeLinear,1 | DequantizeLinear,3 | QuantizeLinear,1 | DequantizeLinear,2 | QuantizeLinear,2 | Softmax,1",

@@ -1,40 +1,20 @@
 //! Real PostgreSQL clients against `vaisql serve`.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, assert_contains, project};
-
-struct Server {
-    process: Child,
-    url: String,
-    sandbox: Sandbox,
-}
+use crate::sandbox::{assert_contains, project};
+use crate::server::Server;
 
 impl Server {
-    fn start() -> Self {
-        let sandbox = Sandbox::new();
-        for run in ["baseline", "candidate"] {
-            sandbox.ok(&format!("ingest @fixtures/demo/{run} --merge --run {run} --model demo"));
-        }
-        let mut process = sandbox.command(&["serve", "--pg-port", "0"]).env_remove("VAISQL_TOKEN").spawn().unwrap();
-        let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        assert_contains(&url, &["@127.0.0.1:"]);
-        Self { process, url, sandbox }
+    fn for_postgres() -> Self {
+        Self::of_the_demonstration(&["--pg-port", "0"])
     }
 
     /// The rows, or the error.
     fn psql(&self, commands: &[&str]) -> Result<String, String> {
-        psql(&self.url, commands)
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        drop(self.process.kill());
-        drop(self.process.wait());
+        psql(&self.addresses[1], commands)
     }
 }
 
@@ -50,7 +30,7 @@ fn psql(url: &str, commands: &[&str]) -> Result<String, String> {
 #[test]
 #[ignore = "needs psql"]
 fn psql_lists_and_queries_the_views() {
-    let server = Server::start();
+    let server = Server::for_postgres();
     assert_contains(&server.psql(&["\\dv"]).unwrap(), &["layer_stats", "layer_boundness"]);
     assert_contains(&server.psql(&["\\dt"]).unwrap(), &["layer_executions"]);
     let slower = "SELECT layer FROM compare('baseline', 'candidate') WHERE verdict = 'slower'";
@@ -68,8 +48,11 @@ fn psql_lists_and_queries_the_views() {
 #[test]
 #[ignore = "needs psql"]
 fn a_wrong_password_and_everything_but_reading_the_store_are_refused() {
-    let server = Server::start();
-    assert_contains(&psql(&server.url.replace('@', "x@"), &["SELECT 1"]).unwrap_err().to_lowercase(), &["password"]);
+    let server = Server::for_postgres();
+    assert_contains(
+        &psql(&server.addresses[1].replace('@', "x@"), &["SELECT 1"]).unwrap_err().to_lowercase(),
+        &["password"],
+    );
     server.sandbox.write("secret.csv", "word\nhidden\n");
     for statement in [
         "COPY runs TO 'out.csv'",
@@ -92,9 +75,12 @@ fn a_wrong_password_and_everything_but_reading_the_store_are_refused() {
 #[test]
 #[ignore = "needs Python with SQLAlchemy and psycopg"]
 fn sqlalchemy_lists_the_views_and_queries_with_parameters() {
-    let server = Server::start();
-    let output =
-        Command::new("python").arg(project("tests/cli/peers/sqlalchemy_client.py")).arg(&server.url).output().unwrap();
+    let server = Server::for_postgres();
+    let output = Command::new("python")
+        .arg(project("tests/cli/peers/sqlalchemy_client.py"))
+        .arg(&server.addresses[1])
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let found: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(found["views"].as_array().unwrap().contains(&json!("layer_stats")));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use datafusion::common::{DFSchema, ParamValues};
-use datafusion::execution::context::{SQLOptions, SessionContext};
+use datafusion::execution::context::SessionContext;
 use datafusion::logical_expr::{EmptyRelation, LogicalPlan};
 use datafusion::sql::parser;
 use datafusion::sql::sqlparser::ast::{Set, Statement};
@@ -88,9 +88,8 @@ async fn check(statement: &Statement, context: &SessionContext) -> PgWireResult<
 
 async fn check_plan(statement: Statement, context: &SessionContext) -> PgWireResult<LogicalPlan> {
     let plan = context.state().statement_to_plan(parser::Statement::Statement(Box::new(statement))).await;
-    let only_reading = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
     let plan = plan.map_err(|cause| PgWireError::ApiError(cause.into()))?;
-    only_reading.verify_plan(&plan).map(|()| plan).map_err(|_| refusal())
+    crate::engine::only_reading().verify_plan(&plan).map(|()| plan).map_err(|_| refusal())
 }
 
 /// What drivers and pools send between queries. With nothing to undo, each only needs its answer.

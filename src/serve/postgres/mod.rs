@@ -1,7 +1,9 @@
 //! The PostgreSQL protocol, for BI tools. Each client has a session of its own, so nothing that one
 //! sets reaches another.
 
-use std::net::SocketAddr;
+mod dialect;
+mod read_only;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,78 +25,49 @@ use datafusion_postgres::pgwire::error::PgWireResult;
 use datafusion_postgres::pgwire::tokio::process_socket;
 use datafusion_postgres::{DfSessionService, QueryHook};
 use tokio::net::TcpListener;
-use tokio::runtime::Runtime;
 use tokio::sync::Semaphore;
 
-use super::read_only::ReadOnly;
-use crate::engine::{CATALOG, Engine, Sessions};
-use crate::error::{Error, Result};
+use crate::engine::{CATALOG, Sessions};
+use crate::error::Result;
+use read_only::ReadOnly;
 
 /// Further clients wait to be accepted.
 const CLIENT_LIMIT: usize = 100;
 /// SCRAM's usual count, which is also the one that the handler announces.
 const SCRAM_ITERATIONS: usize = 4096;
 
-pub(crate) struct PostgresServer {
-    listener: TcpListener,
-    sessions: Sessions,
-    token: Arc<Token>,
-    runtime: Runtime,
-}
-
-impl PostgresServer {
-    pub(crate) fn bind(engine: Engine, host: &str, port: u16, token: &str) -> Result<Self> {
-        let (sessions, runtime) = engine.into_parts();
-        let listener = runtime.block_on(TcpListener::bind((host, port))).map_err(|cause| {
-            Error::new(format!("cannot listen on {host}:{port}"))
-                .found(cause.to_string())
-                .help("choose another --pg-port, or an address of this machine for --bind")
-        })?;
-        let salt = super::random_token()?.into_bytes();
-        let token = Token { salted: gen_salted_password(token, &salt, SCRAM_ITERATIONS), salt };
-        Ok(Self { listener, sessions, token: Arc::new(token), runtime })
-    }
-
-    pub(crate) fn address(&self) -> Result<SocketAddr> {
-        self.listener.local_addr().map_err(|cause| Error::new("the server has no address").found(cause.to_string()))
-    }
-
-    /// Serves until Ctrl-C.
-    pub(crate) fn run(self) {
-        let (connections, room) = (Arc::new(ConnectionManager::new()), Arc::new(Semaphore::new(CLIENT_LIMIT)));
-        let accept = async {
-            while let Ok(place) = Arc::clone(&room).acquire_owned().await {
-                let Ok((socket, _)) = self.listener.accept().await else {
-                    // Out of file handles, most likely, until a client leaves.
-                    tokio::time::sleep(Duration::from_millis(100)).await;
-                    continue;
-                };
-                let (sessions, token, connections) =
-                    (self.sessions.clone(), Arc::clone(&self.token), Arc::clone(&connections));
-                tokio::spawn(async move {
-                    // A client that goes away, or fails to log in, concerns no one else.
-                    if let Ok(client) = Client::new(&sessions, token, connections) {
-                        drop(process_socket(socket, None, client).await);
-                    }
-                    drop(place);
-                });
-            }
+pub(super) async fn serve(listener: TcpListener, sessions: Sessions, token: Token) {
+    let (connections, room) = (Arc::new(ConnectionManager::new()), Arc::new(Semaphore::new(CLIENT_LIMIT)));
+    let token = Arc::new(token);
+    while let Ok(place) = Arc::clone(&room).acquire_owned().await {
+        let Ok((socket, _)) = listener.accept().await else {
+            // Out of file handles, most likely, until a client leaves.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
         };
-        self.runtime.block_on(async {
-            tokio::select! {
-                () = accept => {}
-                Ok(()) = tokio::signal::ctrl_c() => {}
+        let (sessions, token, connections) = (sessions.clone(), Arc::clone(&token), Arc::clone(&connections));
+        tokio::spawn(async move {
+            // A client that goes away, or fails to log in, concerns no one else.
+            if let Ok(client) = Client::new(&sessions, token, connections) {
+                drop(process_socket(socket, None, client).await);
             }
+            drop(place);
         });
-        self.runtime.shutdown_background();
     }
 }
 
 /// The password of any user name. With SCRAM it never crosses the wire.
 #[derive(Debug)]
-struct Token {
+pub(super) struct Token {
     salt: Vec<u8>,
     salted: Vec<u8>,
+}
+
+impl Token {
+    pub(super) fn new(password: &str) -> Result<Self> {
+        let salt = super::random_token()?.into_bytes();
+        Ok(Self { salted: gen_salted_password(password, &salt, SCRAM_ITERATIONS), salt })
+    }
 }
 
 #[async_trait]
@@ -118,7 +91,7 @@ impl Client {
     ) -> datafusion::common::Result<Self> {
         let context = sessions.for_client()?;
         setup_pg_catalog(&context, CATALOG, EmptyContextProvider).map_err(|cause| *cause)?;
-        super::dialect::add_functions(&context);
+        dialect::add_functions(&context);
         let hooks: Vec<Arc<dyn QueryHook>> = vec![
             Arc::new(ReadOnly),
             Arc::new(CursorStatementHook),

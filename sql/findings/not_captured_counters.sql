@@ -1,0 +1,22 @@
+-- A further pass would settle verdicts that this run leaves open. That is mentioned only if the run
+-- has some counters, since most Ryzen AI runtimes offer none.
+--
+-- @needs counter_totals
+WITH open_verdicts AS (
+    SELECT run_id, count(*) AS layers, sum(share_pct) AS share_pct, first_value(layer ORDER BY mean_us DESC, ordinal) AS layer
+    FROM layer_boundness
+    WHERE reason LIKE '%vitisai_config.json%' AND run_id IN (SELECT run_id FROM counter_shares WHERE layer IS NOT NULL)
+    GROUP BY run_id
+),
+missing AS (
+    SELECT run_id, first_value(setting ORDER BY ordinal) AS setting
+    FROM counter_coverage
+    WHERE layers = 0 AND counter <> 'running'
+    GROUP BY run_id
+)
+SELECT o.run_id, 'info' AS severity, 'not_captured' AS code, o.layer,
+       concat('The cause or the level is open for ', amount(o.layers, 'layer'), ', with ', percent(o.share_pct), ' of layer time.') AS evidence,
+       concat('Capture a pass with ', m.setting, ' in vitisai_config.json, and merge it in.') AS advice,
+       NULL::DOUBLE AS impact_us
+FROM open_verdicts o
+JOIN missing m ON m.run_id = o.run_id

@@ -1,0 +1,6 @@
+-- @title NPU time by operator
+-- @empty No NPU layer was timed. Set the provider option ai_analyzer_profiling, and ingest the working directory.
+SELECT timeline, op_type, layers, mean_us, share_pct
+FROM op_stats
+WHERE run_id = $run AND timeline LIKE 'npu%'
+ORDER BY timeline, mean_us DESC, op_type

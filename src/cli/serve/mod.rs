@@ -1,0 +1,88 @@
+//! `vaisql serve`, which takes the flags of AMD's `aianalyzer`.
+
+pub(super) mod logdir;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Context, Status, console};
+use crate::error::{Error, Result};
+use crate::serve::{self, Confinement, Listener, WebOptions};
+
+const TOKEN_VARIABLE: &str = "VAISQL_TOKEN";
+
+#[derive(clap::Args)]
+#[command(version, display_name = "vaisql", disable_version_flag = true)]
+pub(super) struct Arguments {
+    /// A capture, a design folder, or the merged_results folder of `vaisql profile` [default: the store]
+    logdir: Option<PathBuf>,
+    /// The address to listen on
+    #[arg(short, long, value_name = "HOST", default_value = "localhost")]
+    bind: String,
+    /// The port for the web pages. 0 picks a free one
+    #[arg(short, long, default_value_t = 8000)]
+    port: u16,
+    /// Do not open a browser
+    #[arg(short, long)]
+    no_browser: bool,
+    /// What a client must know. An empty one lets everybody in [default: a random one]
+    #[arg(short, long, env = TOKEN_VARIABLE, hide_env_values = true)]
+    token: Option<String>,
+    /// Speak the PostgreSQL protocol too, on this port, with the token as the password
+    #[arg(long, value_name = "PORT")]
+    pg_port: Option<u16>,
+    /// How long a query from the SQL page may run
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = humantime::parse_duration)]
+    query_timeout: Duration,
+    /// Print version
+    #[arg(short, long, action = clap::ArgAction::Version)]
+    version: (),
+}
+
+pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
+    let Arguments { bind, port, pg_port, .. } = &arguments;
+    let token = arguments.token.clone().map_or_else(serve::random_token, Ok)?;
+    if token.is_empty() && pg_port.is_some() {
+        return Err(Error::new("the PostgreSQL protocol needs a password")
+            .help("give --token a value, or leave it out for a random one"));
+    }
+    let web = Listener::bind(bind, *port, "--port")?;
+    let postgres = pg_port.map(|port| Listener::bind(bind, port, "--pg-port")).transpose()?;
+    let shown = logdir::open(context, arguments.logdir.as_deref())?;
+    let engines = shown.context.engine()?.engines();
+
+    let place = |address: SocketAddr| match bind.parse() {
+        _ if address.ip().is_unspecified() => format!("localhost:{}", address.port()),
+        Ok(ip) => SocketAddr::new(ip, address.port()).to_string(),
+        Err(_) => format!("{bind}:{}", address.port()),
+    };
+    let page = format!("http://{}/dashboard", place(web.address));
+    let encoded = form_urlencoded::byte_serialize(token.as_bytes()).collect::<String>().replace('+', "%20");
+    let address = if token.is_empty() { page.clone() } else { format!("{page}?token={encoded}") };
+    // A service is given its token in the environment, and its output goes to a log.
+    let is_secret = !token.is_empty() && std::env::var(TOKEN_VARIABLE).is_ok_and(|stated| stated == token);
+    let mut lines = if is_secret { format!("{page}?token=${TOKEN_VARIABLE}\n") } else { format!("{address}\n") };
+    if let Some(listener) = &postgres {
+        let password = if is_secret { String::new() } else { format!(":{encoded}") };
+        lines += &format!("postgresql://vaisql{password}@{}/vaisql\n", place(listener.address));
+    }
+    if token.is_empty() {
+        console::tell("warning: there is no token, so anyone who can reach the port can read every run\n");
+    }
+    if !web.address.ip().is_loopback() {
+        console::tell("warning: other machines can connect, and nothing is encrypted\n");
+    }
+    console::unless_closed(context.console.print(&lines))?;
+    console::tell("Serving read-only. Ctrl-C stops.\n");
+    if !arguments.no_browser && open::that_detached(&address).is_err() {
+        console::tell("No browser could be started; open the address above in one.\n");
+    }
+
+    let Context { store, options, .. } = &shown.context;
+    let confinement =
+        Confinement { store: store.root().to_owned(), options: options.clone(), time: arguments.query_timeout };
+    let web_token = Some(token.clone()).filter(|token| !token.is_empty());
+    let options = WebOptions { host: bind.clone(), token: web_token, run: shown.run.clone(), confinement };
+    serve::run(engines, (web, options), postgres.map(|listener| (listener, token.as_str()))).map(|()| Status::Done)
+}

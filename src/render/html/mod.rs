@@ -1,0 +1,70 @@
+//! Result rows as HTML and SVG. All text goes through `maud`, which escapes it. The chart and layout
+//! libraries are given numbers only.
+
+mod bars;
+mod chart;
+mod graph;
+mod heat_map;
+mod points;
+mod table;
+mod timeline;
+
+use maud::{Markup, html};
+
+pub(crate) use bars::Bars;
+pub(crate) use chart::Width;
+pub(crate) use graph::graph;
+pub(crate) use heat_map::heat_map;
+pub(crate) use points::{Scatter, Trend};
+pub(crate) use table::{notes, table, tiles};
+pub(crate) use timeline::timeline;
+
+use super::{Page, cells, printable};
+use crate::engine::Value;
+use crate::error::Error;
+
+/// Where a row leads, if anywhere.
+pub(crate) type Link<'a> = &'a dyn Fn(&Page, &[Value]) -> Option<String>;
+
+pub(crate) const NO_LINK: Link = &|_, _| None;
+
+/// A value as a report shows it, without the padding that lines up a terminal's columns.
+pub(crate) fn cell(column: &str, value: &Value) -> String {
+    cells::friendly(column, value).trim_end().to_owned()
+}
+
+/// Draws the rows once per value of a column, so that two clocks never share an axis.
+pub(crate) fn per_group(page: &Page, columns: &[&str], draw: impl Fn(&Page) -> Markup) -> Markup {
+    let key = |row: &[Value]| columns.iter().map(|column| cell(column, page.get(row, column))).collect::<Vec<_>>();
+    let groups: Vec<_> = page.rows.chunk_by(|a, b| key(a) == key(b)).collect();
+    html! {
+        @for rows in &groups {
+            div.group {
+                @if groups.len() > 1 || columns == ["model"] { h3 { (key(&rows[0]).join(" · ")) } }
+                (draw(&Page::new(page.columns.clone(), rows.to_vec())))
+            }
+        }
+    }
+}
+
+pub(crate) fn error(error: &Error) -> Markup {
+    html! {
+        div.problem role="alert" {
+            strong { (printable(&error.summary)) }
+            @if let Some(place) = &error.place {
+                pre { "line " (place.line) ": " (place.parts[0]) mark { (place.parts[1]) } (place.parts[2]) }
+            }
+            @for line in &error.found { p { (printable(line)) } }
+            @if let Some(help) = &error.help { p.help { (prose(help)) } }
+        }
+    }
+}
+
+/// A sentence in which backticks mark code.
+pub(crate) fn prose(text: &str) -> Markup {
+    html! {
+        @for (at, part) in printable(text).split('`').enumerate() {
+            @if at % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
+}

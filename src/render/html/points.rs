@@ -1,0 +1,131 @@
+//! Charts with a point per row.
+
+use maud::{Markup, html};
+use plotters::prelude::*;
+
+use super::Link;
+use super::chart::{self, GREY, Width, colour, extent, number};
+use crate::engine::Value;
+use crate::render::{Page, cells};
+
+/// More points than this hide each other and make the page large.
+const MOST_POINTS: usize = 400;
+
+/// A line through the rows, from zero up.
+pub(crate) struct Trend<'a> {
+    /// A whole number, and what to call it.
+    pub(crate) x: (&'a str, &'a str),
+    pub(crate) y: &'a str,
+    /// A column that colours the points which stand out. The others have NULL or `steady` there.
+    pub(crate) coloured_by: &'a str,
+}
+
+impl Trend<'_> {
+    pub(crate) fn draw(&self, page: &Page, width: Width, link: Link) -> Markup {
+        let points = placed(page, self.x.0, self.y);
+        let standing = |row: &[Value]| {
+            Some(page.get(row, self.coloured_by).to_text()).filter(|it| !["", "steady"].contains(&it.as_str()))
+        };
+        let marked: Vec<_> = points
+            .iter()
+            .filter(|(row, _)| points.len() <= MOST_POINTS || standing(row).is_some())
+            .take(MOST_POINTS)
+            .collect();
+        let (first, last) = extent(points.iter().map(|(_, (x, _))| *x));
+        let (_, most) = extent(points.iter().map(|(_, (_, y))| *y).chain([0.0]));
+        let drawn = chart::frame(width, 220, |area| {
+            let margin = (last - first) * 0.02;
+            let mut plot = ChartBuilder::on(area)
+                .margin(8)
+                .x_label_area_size(40)
+                .y_label_area_size(64)
+                .build_cartesian_2d(first - margin..last + margin, 0.0..most * 1.1)?;
+            plot.configure_mesh()
+                .disable_x_mesh()
+                .max_light_lines(0)
+                .y_labels(5)
+                .x_desc(self.x.1)
+                .x_label_formatter(&|x| {
+                    if x.fract().abs() < 1e-9 { format!("{}", x.round() as i64) } else { String::new() }
+                })
+                .y_label_formatter(&|y| chart::tick(self.y, *y))
+                .draw()?;
+            plot.draw_series(LineSeries::new(
+                points.iter().map(|(_, point)| *point),
+                colour("").mix(0.7).stroke_width(2),
+            ))?;
+            let size = if points.len() > 60 { 2 } else { 4 };
+            plot.draw_series(marked.iter().map(|(row, point)| {
+                let name = standing(row);
+                Circle::new(*point, if name.is_some() { 4 } else { size }, colour(&name.unwrap_or_default()).filled())
+            }))?;
+            Ok(html! { @for (row, point) in &marked { (target(page, row, link, plot.backend_coord(point), 8.0)) } })
+        });
+        html! { (chart::legend(marked.iter().filter_map(|(row, _)| standing(row)))) (drawn) }
+    }
+}
+
+/// Points on two logarithmic axes. The rows hold positive numbers, the most important first.
+pub(crate) struct Scatter<'a> {
+    pub(crate) x: &'a str,
+    pub(crate) y: &'a str,
+    /// A percentage, which sizes the point.
+    pub(crate) share: &'a str,
+    pub(crate) coloured_by: &'a str,
+    /// The most that `y` could be, drawn as a line where it is known.
+    pub(crate) ceiling: &'a str,
+}
+
+impl Scatter<'_> {
+    pub(crate) fn draw(&self, page: &Page, width: Width, link: Link) -> Markup {
+        let (mut points, mut ceiling) = (placed(page, self.x, self.y), placed(page, self.x, self.ceiling));
+        points.truncate(MOST_POINTS);
+        ceiling.sort_by(|(_, a), (_, b)| a.0.total_cmp(&b.0));
+        let decades = |(least, most): (f64, f64)| {
+            (10_f64.powf((least.max(1e-6) / 1.1).log10().floor()) * 0.99..most.max(1e-6) * 1.5).log_scale()
+        };
+        let all = || points.iter().chain(&ceiling).map(|(_, point)| *point);
+        let (across, up) = (decades(extent(all().map(|(x, _)| x))), decades(extent(all().map(|(_, y)| y))));
+        let radius = |row: &[Value]| 3.0 + 2.2 * number(page, row, self.share).unwrap_or(0.0).clamp(0.0, 100.0).sqrt();
+        let name = |row: &[Value]| page.get(row, self.coloured_by).to_text();
+        let drawn = chart::frame(width, 380, |area| {
+            let mut plot = ChartBuilder::on(area)
+                .margin(14)
+                .x_label_area_size(40)
+                .y_label_area_size(60)
+                .build_cartesian_2d(across, up)?;
+            let tick = |at: &f64| {
+                let is_round = format!("{at:.0e}").starts_with(['1', '2', '5']);
+                if is_round { ((at * 1e9).round() / 1e9).to_string() } else { String::new() }
+            };
+            plot.configure_mesh()
+                .max_light_lines(0)
+                .x_labels(40)
+                .y_labels(30)
+                .x_desc(cells::heading(self.x))
+                .y_desc(cells::heading(self.y))
+                .x_label_formatter(&tick)
+                .y_label_formatter(&tick)
+                .draw()?;
+            plot.draw_series(LineSeries::new(ceiling.iter().map(|(_, point)| *point), GREY.stroke_width(2)))?;
+            plot.draw_series(
+                points
+                    .iter()
+                    .map(|(row, point)| Circle::new(*point, radius(row), colour(&name(row)).mix(0.6).filled())),
+            )?;
+            Ok(
+                html! { @for (row, point) in &points { (target(page, row, link, plot.backend_coord(point), radius(row) + 1.0)) } },
+            )
+        });
+        html! { (chart::legend(points.iter().map(|(row, _)| name(row)).filter(|name| !name.is_empty()))) (drawn) }
+    }
+}
+
+/// The rows that have both numbers.
+fn placed<'a>(page: &'a Page, x: &str, y: &str) -> Vec<(&'a [Value], (f64, f64))> {
+    page.rows.iter().filter_map(|row| Some((&row[..], number(page, row, x).zip(number(page, row, y))?))).collect()
+}
+
+fn target(page: &Page, row: &[Value], link: Link, (x, y): (i32, i32), radius: f64) -> Markup {
+    chart::hit_area(page, row, link, html! { circle cx=(x) cy=(y) r=(format!("{radius:.1}")) {} })
+}

@@ -1,0 +1,98 @@
+//! What surrounds a page: the head, the navigation, the styles and the scripts. Nothing is fetched.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::{Site, Tab};
+use crate::error::Result;
+use crate::render::printable;
+use crate::store::RunId;
+
+/// Every document starts so, by which a later export knows the file for its own.
+pub(crate) const SIGNATURE: &str = r#"<!DOCTYPE html><html lang="en" data-generator="vaisql">"#;
+
+const STYLES: &str = include_str!("assets/pages.css");
+const SCRIPTS: [&str; 2] = [include_str!("assets/timeline.js"), include_str!("assets/pages.js")];
+const ICON: &str = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Cpath fill='%233b82d6' d='M1 2h14v3H1zM1 6.500h9v3H1z'/%3E%3Cpath fill='%23e8862e' d='M1 11h5v3H1z'/%3E%3C/svg%3E";
+
+impl Site<'_> {
+    /// `tabs` are offered, and `pages` are here.
+    pub(super) fn document(&self, tabs: &[Tab], pages: &[(Tab, Markup)]) -> Result<Markup> {
+        let (first, run) = (pages[0].0, self.run.as_ref().map(RunId::as_str));
+        let title = match run {
+            Some(run) if !self.is_served => format!("{run} · vaisql"),
+            Some(run) if first.is_about_a_run() => format!("{} · {run} · vaisql", first.title()),
+            _ => format!("{} · vaisql", first.title()),
+        };
+        let body = html! {
+            header.top {
+                span.brand { img src=(ICON) alt=""; "vaisql" }
+                nav { @for &tab in tabs { a href=(self.link(tab, None)) aria-current=[(tab == first).then_some("page")] data-page=(tab.path()) { (tab.title()) } } }
+                @if self.is_served && first.is_about_a_run() { form { (self.run_menu("run", self.run.as_ref())?) } }
+                button #theme type="button" aria-label="Switch between light and dark" title="Light or dark" { "◐" }
+            }
+            @for (tab, content) in pages {
+                main data-page=(tab.path()) hidden[*tab != first] {
+                    h1 { (tab.title()) @if tab.is_about_a_run() { " " span { (self.describe_run()?) } } }
+                    (content)
+                }
+            }
+            footer { "vaisql " (env!("CARGO_PKG_VERSION")) }
+            div #tip hidden {}
+        };
+        // Were some text to slip past escaping, it could not know this, and so could not run.
+        let nonce = crate::serve::random_token()?;
+        Ok(shell(
+            &title,
+            &format!("script-src 'nonce-{nonce}'"),
+            html! {
+                (body)
+                script type="module" nonce=(nonce) { @for script in SCRIPTS { (PreEscaped(script)) } }
+            },
+        ))
+    }
+
+    /// A menu of all runs, the newest first, that sends its form when one is picked.
+    pub(super) fn run_menu(&self, name: &str, chosen: Option<&RunId>) -> Result<Markup> {
+        let store = self.engine.store().snapshot()?;
+        Ok(html! {
+            select name=(name) aria-label=(name) {
+                @if chosen.is_none() { option value="" { "Choose a run" } }
+                @for run in store.runs()?.iter().rev() { option value=(run.id) selected[Some(&run.id) == chosen] { (run.id) } }
+            }
+        })
+    }
+
+    fn describe_run(&self) -> Result<String> {
+        let Some(id) = &self.run else { return Ok(String::new()) };
+        let run = self.engine.store().snapshot()?.run(id)?;
+        let captured = run.captured_at.map(|time| time.format("captured %Y-%m-%d %H:%M UTC").to_string());
+        let facts: Vec<String> =
+            [Some(id.to_string()), run.model, run.device, captured].into_iter().flatten().collect();
+        Ok(printable(&facts.join(" · ")).into_owned())
+    }
+}
+
+/// A page that says nothing about the store.
+pub(in crate::serve) fn bare(content: Markup) -> Markup {
+    shell("vaisql", "script-src 'none'", html! { main { div.panel { (content) } } })
+}
+
+fn shell(title: &str, scripts: &str, body: Markup) -> Markup {
+    let policy = format!(
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'self'; {scripts}"
+    );
+    html! {
+        (DOCTYPE)
+        html lang="en" data-generator="vaisql" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                link rel="icon" href=(ICON);
+                style { (PreEscaped(STYLES)) }
+            }
+            body { (body) }
+        }
+    }
+}

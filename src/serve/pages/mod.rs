@@ -1,0 +1,149 @@
+//! The web pages. The server and `export html` build the same ones, and differ only in their links.
+//!
+//! A page is a list of panels. A panel is one query, from `sql/reports/` or `sql/panels/`, and one
+//! way to draw its rows.
+
+mod compare;
+mod document;
+mod panel;
+mod run;
+mod runs;
+mod sql;
+mod timeline;
+
+use std::collections::HashMap;
+
+use maud::{Markup, html};
+
+pub(crate) use document::SIGNATURE;
+pub(super) use document::bare;
+pub(super) use sql::Answer;
+
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::render::html;
+use crate::store::RunId;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tab {
+    Runs,
+    Overview,
+    Partitioning,
+    Insights,
+    Performance,
+    Boundness,
+    Compare,
+    Sql,
+}
+
+/// Each tab's path and title.
+const TABS: [(Tab, &str, &str); 8] = [
+    (Tab::Runs, "runs", "Runs"),
+    (Tab::Overview, "overview", "Overview"),
+    (Tab::Partitioning, "partitioning", "Partitioning"),
+    (Tab::Insights, "insights", "NPU insights"),
+    (Tab::Performance, "performance", "Performance"),
+    (Tab::Boundness, "boundness", "Boundness"),
+    (Tab::Compare, "compare", "Compare"),
+    (Tab::Sql, "sql", "SQL"),
+];
+
+impl Tab {
+    pub(super) fn at(path: &str) -> Option<Self> {
+        TABS.iter().find(|(_, own, _)| *own == path).map(|(tab, ..)| *tab)
+    }
+
+    fn path(self) -> &'static str {
+        TABS[self as usize].1
+    }
+
+    fn title(self) -> &'static str {
+        TABS[self as usize].2
+    }
+
+    fn is_about_a_run(self) -> bool {
+        !matches!(self, Self::Runs | Self::Compare | Self::Sql)
+    }
+}
+
+/// What an address asks for after its `?`.
+pub(crate) type Parameters = HashMap<String, String>;
+
+/// The pages of one request, or of one exported file.
+struct Site<'a> {
+    engine: &'a Engine,
+    parameters: &'a Parameters,
+    /// On the Compare page, the candidate. Only an empty store has none.
+    run: Option<RunId>,
+    /// Otherwise all pages are in one file, with no server behind it.
+    is_served: bool,
+}
+
+/// One page for the server. `answer` is that to the SQL page's query.
+pub(super) fn serve(engine: &Engine, tab: Tab, parameters: &Parameters, answer: Option<&Answer>) -> Result<Markup> {
+    let store = engine.store().snapshot()?;
+    let chosen = ["candidate", "run"].iter().find_map(|name| parameters.get(*name));
+    let run = match store.select(chosen.map_or("latest", String::as_str)) {
+        Err(error) if tab.is_about_a_run() || (tab == Tab::Compare && chosen.is_some()) => return Err(error),
+        run => run.ok(),
+    };
+    engine.together(&Vec::from_iter(run.as_ref().filter(|_| tab.is_about_a_run())), |engine| {
+        let site = Site { engine, parameters, run: run.clone(), is_served: true };
+        let content = if tab == Tab::Sql { site.sql(answer) } else { site.content(tab) };
+        site.document(&TABS.map(|(tab, ..)| tab), &[(tab, content?)])
+    })
+}
+
+/// A run's pages in one file, with a comparison if the parameters name a `base`.
+pub(crate) fn export(engine: &Engine, run: &RunId, parameters: &Parameters) -> Result<String> {
+    let is_wanted = |tab: &Tab| tab.is_about_a_run() || (*tab == Tab::Compare && parameters.contains_key("base"));
+    let tabs: Vec<Tab> = TABS.iter().map(|(tab, ..)| *tab).filter(is_wanted).collect();
+    engine.together(&[], |engine| {
+        let site = Site { engine, parameters, run: Some(run.clone()), is_served: false };
+        let pages = tabs.iter().map(|&tab| Ok((tab, site.content(tab)?))).collect::<Result<Vec<_>>>()?;
+        site.document(&tabs, &pages).map(Markup::into_string)
+    })
+}
+
+/// For a client that has the token.
+pub(super) fn failure(error: &Error) -> Markup {
+    bare(html! { (html::error(error)) p { a href="runs" { "Back to the runs" } } })
+}
+
+impl Site<'_> {
+    fn content(&self, tab: Tab) -> Result<Markup> {
+        match tab {
+            Tab::Runs => self.runs(),
+            Tab::Overview => self.overview(),
+            Tab::Partitioning => self.partitioning(),
+            Tab::Insights => self.insights(),
+            Tab::Performance => self.performance(),
+            Tab::Boundness => self.boundness(),
+            Tab::Compare => self.compare(),
+            Tab::Sql => self.sql(None),
+        }
+    }
+
+    fn parameter(&self, name: &str) -> Option<&str> {
+        self.parameters.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    /// The address of one of this run's pages, with a table searched for `name` if one is given.
+    fn link(&self, tab: Tab, name: Option<&str>) -> String {
+        let find = name.map(|name| ("find", name));
+        if !self.is_served {
+            return format!("#{}", encode([("page", tab.path())].into_iter().chain(find)));
+        }
+        let page = address(tab, &Vec::from_iter(self.run.as_ref().map(|run| ("run", run.as_str()))));
+        if find.is_some() { format!("{page}#{}", encode(find)) } else { page }
+    }
+}
+
+fn address(tab: Tab, parameters: &[(&str, &str)]) -> String {
+    let query = encode(parameters.iter().copied());
+    if query.is_empty() { tab.path().to_owned() } else { format!("{}?{query}", tab.path()) }
+}
+
+fn encode<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
+}

@@ -1,0 +1,128 @@
+//! The pages about one run.
+
+use maud::{Markup, html};
+
+use super::{Site, Tab};
+use crate::engine::Value;
+use crate::error::Result;
+use crate::render::Page;
+use crate::render::html::Width::{Full, Half};
+use crate::render::html::{self, Bars, NO_LINK, Scatter};
+
+impl Site<'_> {
+    /// Leads from a row to the table of a page, searched for the row's value in `column`.
+    pub(super) fn finds(&self, tab: Tab, column: &'static str) -> impl Fn(&Page, &[Value]) -> Option<String> {
+        move |page, row| {
+            let name = Some(page.get(row, column)).filter(|name| **name != Value::Null)?;
+            Some(self.link(tab, Some(&html::cell(column, name))))
+        }
+    }
+
+    pub(super) fn overview(&self) -> Result<Markup> {
+        let numbers = [
+            ("median_us", "Median inference"),
+            ("p95_us", "95th percentile"),
+            ("warmup_us", "Warm-up"),
+            ("inferences", "Steady inferences"),
+            ("timed_layers", "Timed layers"),
+            ("clock_mhz", "Clock"),
+        ];
+        let to_its_layer = |page: &Page, row: &[Value]| {
+            let tab = match page.get(row, "code").to_text().as_str() {
+                "cpu_split" => Tab::Partitioning,
+                "ddr_bound" | "uneven_ddr" | "not_captured" => Tab::Boundness,
+                _ => Tab::Performance,
+            };
+            self.finds(tab, "layer")(page, row)
+        };
+        let breakdown = |page: &Page| {
+            let basis = page.rows.last().map(|row| page.get(row, "basis").to_text()).unwrap_or_default();
+            html! { (Bars { coloured_by: Some("part"), ..Bars::of("part", "mean_us") }.draw(page, Half, NO_LINK)) p.footnote { "Basis: " (basis) "." } }
+        };
+        let by_device = Bars { coloured_by: Some("device"), ..Bars::of("layer", "mean_us") };
+        Ok(html! {
+            (self.panel("summary")?.show(Full, |page| html::per_group(page, &["timeline"], |page| html::tiles(page, &numbers))))
+            (self.panel("breakdown")?.titled("An average inference").show(Half, breakdown))
+            (self.panel("slowest_layers")?.bars(Half, by_device, &self.finds(Tab::Performance, "layer")))
+            (self.panel("findings")?.notes(&to_its_layer))
+            (self.panel("notes")?.titled("Notes from ingest").notes(NO_LINK))
+        })
+    }
+
+    pub(super) fn partitioning(&self) -> Result<Markup> {
+        let numbers = [
+            ("npu_nodes", "Nodes on the NPU"),
+            ("cpu_nodes", "Nodes on the CPU"),
+            ("npu_subgraphs", "NPU subgraphs"),
+            ("macs", "MACs"),
+            ("npu_macs_pct", "Of them on the NPU"),
+            ("npu_time_pct", "Time in NPU calls"),
+        ];
+        let nodes = Bars { parts: &["npu_nodes", "cpu_nodes", "other_nodes"], ..Bars::of("op_type", "nodes") };
+        let macs = Bars { parts: &["npu_macs", "cpu_macs", "other_macs"], ..Bars::of("op_type", "macs") };
+        let to_nodes = self.finds(Tab::Partitioning, "op_type");
+        Ok(html! {
+            (self.panel("offload")?.titled("Where the model runs").show(Full, |page| html::tiles(page, &numbers)))
+            (self.panel("nodes_by_operator")?.bars(Half, nodes, &to_nodes))
+            (self.panel("macs_by_operator")?.bars(Half, macs, &to_nodes))
+            (self.panel("graph")?.show(Full, |page| html::graph(page, &self.finds(Tab::Partitioning, "name"))))
+            (self.panel("fallbacks")?.table(NO_LINK))
+            div.found { (self.panel("nodes")?.table(NO_LINK)) }
+        })
+    }
+
+    pub(super) fn insights(&self) -> Result<Markup> {
+        let plot = Scatter {
+            x: "macs_per_byte",
+            y: "gmacs_per_s",
+            share: "share_pct",
+            coloured_by: "device",
+            ceiling: "roofline_gmacs_per_s",
+        };
+        let (to_layers, to_layer) = (self.finds(Tab::Insights, "op_type"), self.finds(Tab::Performance, "layer"));
+        let if_timed =
+            |page: &Page, row: &[Value]| to_layer(page, row).filter(|_| *page.get(row, "mean_us") != Value::Null);
+        Ok(html! {
+            (self.panel("work_by_operator")?.bars(Half, Bars::of("op_type", "macs"), &to_layers))
+            (self.panel("time_by_operator")?.bars(Half, Bars::of("op_type", "mean_us"), &to_layers))
+            (self.panel("efficiency_plot")?.show(Full, |page| html::per_group(page, &["timeline"], |page| plot.draw(page, Full, &to_layer))))
+            div.found { (self.panel("fused_layers")?.table(&if_timed)) }
+        })
+    }
+
+    pub(super) fn performance(&self) -> Result<Markup> {
+        let by_device = Bars { coloured_by: Some("device"), most_rows: 9, ..Bars::of("op_type", "mean_us") };
+        let (timeline, latency) = self.timeline_and_latency()?;
+        Ok(html! {
+            (timeline)
+            (latency)
+            (self.panel("ops")?.titled("Time by operator").bars(Half, by_device, &self.finds(Tab::Performance, "op_type")))
+            div.found { (self.panel("layers")?.table(NO_LINK)) }
+        })
+    }
+
+    pub(super) fn boundness(&self) -> Result<Markup> {
+        let parts = &[
+            "compute_cycles",
+            "input_wait_cycles",
+            "weights_wait_cycles",
+            "other_lock_cycles",
+            "memory_stall_cycles",
+            "stream_stall_cycles",
+            "cascade_stall_cycles",
+            "unsplit_stall_cycles",
+        ];
+        let stalls = Bars { parts, most_rows: 30, ..Bars::of("layer", "cycles") };
+        let parts = &["read0_gb_per_s", "read1_gb_per_s", "write0_gb_per_s", "write1_gb_per_s"];
+        let channels = Bars { parts, ..Bars::of("layer", "gb_per_s") };
+        let to_verdict = self.finds(Tab::Boundness, "layer");
+        Ok(html! {
+            (self.panel("stall_kinds")?.bars(Full, stalls, &to_verdict))
+            (self.panel("causes")?.bars(Half, Bars { coloured_by: Some("cause"), ..Bars::of("cause", "mean_us") }, NO_LINK))
+            (self.panel("ddr_throughput")?.bars(Half, channels, &to_verdict))
+            (self.panel("array")?.show(Full, |page| html::per_group(page, &["timeline"], |page| html::heat_map(page, "waiting_pct", Full))))
+            div.found { (self.panel("boundness")?.titled("Verdict per layer").table(NO_LINK)) }
+            (self.panel("coverage")?.table(NO_LINK))
+        })
+    }
+}

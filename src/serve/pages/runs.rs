@@ -1,0 +1,34 @@
+//! Every run, and each model's history.
+
+use maud::{Markup, html};
+
+use super::{Site, Tab, address};
+use crate::engine::Value;
+use crate::error::Result;
+use crate::render::Page;
+use crate::render::html::{self, Trend, Width};
+
+impl Site<'_> {
+    pub(super) fn runs(&self) -> Result<Markup> {
+        let to_run =
+            |page: &Page, row: &[Value]| Some(address(Tab::Overview, &[("run", &page.get(row, "run_id").to_text())]));
+        let mut runs = self.panel_about("runs", &[], &[], usize::MAX)?.titled("Newest first");
+        runs.page.rows.reverse();
+        let table = |page: &Page| {
+            html! {
+                form action=(Tab::Compare.path()) {
+                    (html::table(page, &runs.look(), &to_run, &["base", "candidate"]))
+                    p.actions { button.primary { "Compare the two" } }
+                }
+            }
+        };
+
+        let history = self.panel_about("latency_history", &[], &[], usize::MAX)?;
+        let models =
+            history.page.rows.chunk_by(|a, b| history.page.get(a, "model") == history.page.get(b, "model")).count();
+        let width = if models > 1 { Width::Half } else { Width::Full };
+        let trend = Trend { x: ("place", "run"), y: "median_us", coloured_by: "step" };
+        let charts = |page: &Page| html! { div.columns[models > 1] { (html::per_group(page, &["model"], |page| trend.draw(page, width, &to_run))) } };
+        Ok(html! { (runs.show(Width::Full, table)) (history.show(Width::Full, charts)) })
+    }
+}

@@ -1,0 +1,63 @@
+//! The timeline of one inference, and the means to choose another.
+
+use maud::{Markup, html};
+
+use super::{Site, Tab, address};
+use crate::engine::Value;
+use crate::error::{Error, Result};
+use crate::render::Page;
+use crate::render::html::{self, Trend, Width};
+use crate::store::RunId;
+use crate::wording::thousands;
+
+/// About 6 MB of page. Inferences and layers come first, so only traced events are ever cut.
+const MOST_SLICES: usize = 250_000;
+
+impl Site<'_> {
+    pub(super) fn timeline_and_latency(&self) -> Result<(Markup, Markup)> {
+        let (run, captures) = (self.run.as_ref().map_or("", RunId::as_str), self.panel("captures")?.page);
+        let members: Vec<String> = captures.rows.iter().map(|row| captures.get(row, "member_id").to_text()).collect();
+        let at = members.iter().position(|member| Some(member.as_str()) == self.parameter("member")).unwrap_or(0);
+        let about = |column| captures.rows.get(at).map_or("0".to_owned(), |row| captures.get(row, column).to_text());
+        let member = members.get(at).map_or(run, String::as_str);
+        let inference = self.parameter("inference").map_or_else(|| about("typical_inference"), str::to_owned);
+        let last = about("last_inference");
+        if !inference.parse::<u32>().is_ok_and(|number| last.parse().is_ok_and(|last| number <= last)) {
+            return Err(Error::new(format!("{member} has no inference {inference}"))
+                .help(format!("give a number from 0 to {last}")));
+        }
+
+        let runs = Vec::from_iter(self.run.iter().map(|run| ("run", run)));
+        let mut timeline =
+            self.panel_about("timeline", &runs, &[("member", member), ("inference", &inference)], MOST_SLICES)?;
+        timeline.lead = html! {
+            @if !self.is_served {
+                p.lead { "Inference " (inference) " of " (member) }
+            } @else if !members.is_empty() {
+                form.lead action=(Tab::Performance.path()) {
+                    input type="hidden" name="run" value=(run);
+                    label { "Inference " input type="number" name="inference" value=(inference) min="0" max=(last) required; }
+                    @if members.len() > 1 {
+                        label { "of " select name="member" { @for name in &members { option value=(name) selected[name == member] { (name) } } } }
+                    }
+                    button { "Show" }
+                }
+            }
+            @if timeline.page.rows.len() == MOST_SLICES {
+                p.footnote { "Only the first " (thousands(MOST_SLICES as i128)) " intervals are here, so some tiles are missing. " code { "vaisql export perfetto" } " has them all." }
+            }
+        };
+
+        let mut latency = self.panel("inferences")?.titled("Latency per inference");
+        latency.page = latency.page.take_rows(|page, row| page.get(row, "member_id").to_text() == member);
+        let to_inference = |page: &Page, row: &[Value]| {
+            let number = page.get(row, "inference").to_text();
+            self.is_served
+                .then(|| address(Tab::Performance, &[("run", run), ("member", member), ("inference", &number)]))
+        };
+        let trend = Trend { x: ("inference", "inference"), y: "duration_us", coloured_by: "status" };
+        let draw =
+            |page: &Page| html::per_group(page, &["timeline"], |page| trend.draw(page, Width::Half, &to_inference));
+        Ok((timeline.show(Width::Full, html::timeline), latency.show(Width::Half, draw)))
+    }
+}

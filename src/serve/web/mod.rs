@@ -1,0 +1,115 @@
+//! The web server. Every request is a GET, passes `guard`, and changes nothing.
+
+mod guard;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::get;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+
+use super::confined::Confinement;
+use super::pages::{self, Parameters, Tab};
+use crate::engine::{Engines, Rows};
+use crate::error::{Error, Result};
+use crate::render::{self, Format, Look, Page, Target};
+use crate::store::RunId;
+use guard::Guard;
+
+/// Further requests wait, so that a few tabs cannot take the whole machine.
+const REQUESTS_AT_ONCE: usize = 4;
+const ROWS_ON_A_PAGE: usize = 1000;
+const ROWS_IN_A_DOWNLOAD: usize = 1_000_000;
+
+pub(crate) struct Options {
+    /// As the user gave it.
+    pub(crate) host: String,
+    pub(crate) token: Option<String>,
+    /// The run that the dashboard opens with. Without one it lists the runs.
+    pub(crate) run: Option<RunId>,
+    pub(crate) confinement: Confinement,
+}
+
+struct Server {
+    engines: Engines,
+    options: Options,
+    room: Arc<Semaphore>,
+}
+
+pub(super) async fn serve(listener: TcpListener, address: SocketAddr, engines: Engines, options: Options) {
+    let guard = Arc::new(Guard::new(&options.host, address, options.token.clone()));
+    let server = Arc::new(Server { engines, options, room: Arc::new(Semaphore::new(REQUESTS_AT_ONCE)) });
+    let routes = Router::new().fallback(get(respond)).with_state(server);
+    // It retries when a connection cannot be accepted, and so never ends.
+    drop(axum::serve(listener, routes.layer(axum::middleware::from_fn_with_state(guard, guard::check))).await);
+}
+
+async fn respond(State(server): State<Arc<Server>>, uri: Uri) -> Response {
+    let parameters = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
+    // The work keeps its place even if the client leaves.
+    let place = Arc::clone(&server.room).acquire_owned().await;
+    let work = tokio::task::spawn_blocking(move || (server.respond(uri.path(), parameters), place).0);
+    match work.await {
+        Ok(Ok(response)) => response,
+        Ok(Err(error)) => failure(StatusCode::BAD_REQUEST, &error),
+        Err(_) => failure(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            &Error::new("the page could not be made").help("this is a bug; please report it with the address"),
+        ),
+    }
+}
+
+impl Server {
+    fn respond(&self, path: &str, mut parameters: Parameters) -> Result<Response> {
+        parameters.retain(|_, value| !value.trim().is_empty());
+        let sql = parameters.get("q").cloned();
+        let tab = match path.trim_start_matches('/') {
+            "sql.csv" => return self.download(&sql.unwrap_or_default()),
+            "" | "dashboard" => Some(if self.options.run.is_some() { Tab::Overview } else { Tab::Runs }),
+            path => Tab::at(path),
+        };
+        let Some(tab) = tab else {
+            return Ok(failure(StatusCode::NOT_FOUND, &Error::new(format!("there is no page at {path}"))));
+        };
+        if let Some(run) = &self.options.run {
+            parameters.entry("run".to_owned()).or_insert_with(|| run.to_string());
+        }
+        let answer = sql.filter(|_| tab == Tab::Sql).map(|sql| {
+            let (rows, has_more) = self.ask(&sql, ROWS_ON_A_PAGE)?;
+            Ok((Page::read(rows)?, has_more))
+        });
+        Ok(Html(pages::serve(&self.engines.start()?, tab, &parameters, answer.as_ref())?.into_string()).into_response())
+    }
+
+    /// A file that silently lacked rows would be worse than none.
+    fn download(&self, sql: &str) -> Result<Response> {
+        let (rows, has_more) = self.ask(sql, ROWS_IN_A_DOWNLOAD)?;
+        if has_more {
+            return Err(Error::new("the result has over a million rows, the limit for a download")
+                .help("add a LIMIT, or run it with `vaisql query --format csv`"));
+        }
+        let mut csv = Vec::new();
+        render::write(rows, &Look::default(), Target { format: Format::Csv, ..Target::default() }, &mut csv)?;
+        let headers = [
+            (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+            (header::CONTENT_DISPOSITION, "attachment; filename=\"result.csv\""),
+        ];
+        Ok((headers, csv).into_response())
+    }
+
+    /// The first rows of a client's own query, and whether there are more.
+    fn ask(&self, sql: &str, most_rows: usize) -> Result<(Rows<'static>, bool)> {
+        let (schema, batches) = self.options.confinement.run(sql, most_rows + 1)?;
+        let has_more = batches.iter().map(|batch| batch.num_rows()).sum::<usize>() > most_rows;
+        Ok((Rows::from_batches(schema, batches).first(most_rows), has_more))
+    }
+}
+
+fn failure(status: StatusCode, error: &Error) -> Response {
+    (status, Html(pages::failure(error).into_string())).into_response()
+}
