@@ -71,11 +71,11 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
         let each = folders.into_iter().zip(&outcomes).map(|(folder, outcome)| (folder, &outcome.run, false));
         let (reports, engines) = (Vec::from_iter(merged.into_iter().chain(each)), engine.engines());
         let made = parallel::map_tasks(&reports, |&(_, run, is_merged), _| {
-            engines.start()?.together(&[run], |engine| {
+            engines.together(&[run], |engine| {
                 if is_merged {
-                    vaiprofile::files(engine, run)
+                    vaiprofile::files(&engine, run)
                 } else {
-                    vaiprofile::view_files(engine, run, &PER_CAPTURE)
+                    vaiprofile::view_files(&engine, run, &PER_CAPTURE)
                 }
             })
         });

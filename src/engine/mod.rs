@@ -79,10 +79,26 @@ pub(crate) struct Engines {
 }
 
 impl Engines {
-    pub(crate) fn start(&self) -> Result<Engine> {
-        let (context, Self { sessions, runtime }) =
-            (self.sessions.local().map_err(|cause| cannot_start(&cause))?, self.clone());
-        Ok(Engine { sessions, context, runtime, catches_interrupt: false, memo: None })
+    pub(crate) fn store(&self) -> &Store {
+        &self.sessions.store
+    }
+
+    /// Holds the store still for several queries, which must change no setting. They show one
+    /// state of it, and a view that is computed once is computed once for them all. If `about` names
+    /// runs, they must ask about no others.
+    pub(crate) fn together<T>(&self, about: &[&RunId], queries: impl FnOnce(Engine) -> Result<T>) -> Result<T> {
+        let (held, mut narrowed) = (self.store().snapshot()?, self.clone());
+        let all = if about.is_empty() { few_runs(&held)? } else { Vec::new() };
+        let runs = [about, &Vec::from_iter(&all)].concat();
+        if (1..=FEW_RUNS).contains(&runs.len()) {
+            narrowed.sessions.empty_tables = Scope::new(&held, &runs)?.empty_tables(&held);
+        }
+        queries(Engine { memo: Some(Arc::default()), ..narrowed.start()? })
+    }
+
+    fn start(self) -> Result<Engine> {
+        let context = self.sessions.local().map_err(|cause| cannot_start(&cause))?;
+        Ok(Engine { sessions: self.sessions, context, runtime: self.runtime, catches_interrupt: false, memo: None })
     }
 }
 
@@ -102,15 +118,9 @@ impl Engine {
             partitions: partitions(options.memory_bytes),
             environment: environment.map_err(|cause| cannot_start(&cause))?,
         };
-        let (context, runtime) =
-            (sessions.local().map_err(|cause| cannot_start(&cause))?, runtime.map_err(|cause| cannot_start(&cause))?);
-        let mut engine = Self {
-            sessions,
-            context,
-            runtime: Arc::new(runtime),
-            catches_interrupt: options.catches_interrupt,
-            memo: None,
-        };
+        let runtime = Arc::new(runtime.map_err(|cause| cannot_start(&cause))?);
+        let mut engine =
+            Self { catches_interrupt: options.catches_interrupt, ..Engines { sessions, runtime }.start()? };
 
         // Listing the catalog plans every view, so one of the user's that cannot be planned must go.
         let mut sound = engine.library().clone();
@@ -154,18 +164,9 @@ impl Engine {
             .collect()
     }
 
-    /// Holds the store still for several queries, which must change no setting. They show one
-    /// state of it, and a view that is computed once is computed once for them all. If `about` names
-    /// runs, they must ask about no others.
+    /// As `Engines::together`, with this engine's answer to Ctrl-C.
     pub(crate) fn together<T>(&self, about: &[&RunId], queries: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
-        let (held, mut sessions) = (self.store().snapshot()?, self.sessions.clone());
-        let all = if about.is_empty() { few_runs(&held)? } else { Vec::new() };
-        let runs = [about, &Vec::from_iter(&all)].concat();
-        if (1..=FEW_RUNS).contains(&runs.len()) {
-            sessions.empty_tables = Scope::new(&held, &runs)?.empty_tables(&held);
-        }
-        let engine = Engines { sessions, runtime: Arc::clone(&self.runtime) }.start()?;
-        queries(&Self { memo: Some(Arc::default()), catches_interrupt: self.catches_interrupt, ..engine })
+        self.engines().together(about, |engine| queries(&Self { catches_interrupt: self.catches_interrupt, ..engine }))
     }
 
     /// Runs each statement in turn, and hands `consume` the rows of those that give any.

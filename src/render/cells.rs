@@ -45,6 +45,11 @@ pub(crate) fn friendly(column: &str, value: &Value) -> String {
     }
 }
 
+/// The same without the padding that lines up a terminal's columns.
+pub(crate) fn unpadded(column: &str, value: &Value) -> String {
+    friendly(column, value).trim_end().to_owned()
+}
+
 /// The column's name without the unit that its cells show.
 pub(super) fn heading(column: &str) -> String {
     let name = ["_us", "_pct", "_mhz", "_bytes"].iter().find_map(|unit| column.strip_suffix(unit)).unwrap_or(column);

@@ -51,6 +51,12 @@ impl Format {
     }
 }
 
+/// A whole CSV file.
+pub(crate) fn csv(rows: Rows) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    delimited::write(rows, false, &mut bytes).map(|()| bytes)
+}
+
 /// The table format holds ANSI styles, which the output stream strips where they are not wanted.
 pub(crate) fn write(rows: Rows, look: &Look, target: Target, out: &mut dyn Write) -> Result<()> {
     match target.format {

@@ -1,10 +1,11 @@
 //! A row of `compare_total` as a sentence.
 
-use super::{Page, friendly};
+use super::Page;
+use super::cells::unpadded;
 use crate::engine::Value;
 
 pub(crate) fn verdict(totals: &Page, row: &[Value], base: &str, candidate: &str) -> String {
-    let cell = |column: &str| friendly(column, totals.get(row, column)).trim_end().to_owned();
+    let cell = |column: &str| unpadded(column, totals.get(row, column));
     let judgement = match cell("verdict").as_str() {
         "same" => "is the same as".to_owned(),
         "too_few_samples" => "has too few inferences to be told from".to_owned(),

@@ -3,7 +3,7 @@
 use super::Files;
 use crate::engine::{Engine, Rows, quote};
 use crate::error::{Error, Result};
-use crate::render::{self, Bars, Format, Look, Page, Sheet, Target};
+use crate::render::{self, Bars, Page, Sheet, csv};
 use crate::store::RunId;
 
 /// A view, and the order of its rows.
@@ -64,10 +64,4 @@ pub(in crate::cli) fn view_files(engine: &Engine, run: &RunId, listings: &[Listi
 
 fn select((view, order): Listing, run: &RunId) -> String {
     format!("SELECT * FROM {view} WHERE run_id = {} ORDER BY {order}", quote(run.as_str()))
-}
-
-fn csv(rows: Rows) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    render::write(rows, &Look::default(), Target { format: Format::Csv, ..Target::default() }, &mut bytes)
-        .map(|()| bytes)
 }

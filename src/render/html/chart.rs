@@ -94,6 +94,11 @@ pub(super) fn tick(column: &str, at: f64) -> String {
     format!("{number}{unit}")
 }
 
+/// The label of a tick on an axis that counts. One between two whole numbers has none.
+pub(super) fn whole_tick(at: &f64) -> String {
+    if at.fract().abs() < 1e-9 { (at.round() as i64).to_string() } else { String::new() }
+}
+
 pub(super) fn number(page: &Page, row: &[Value], column: &str) -> Option<f64> {
     page.get(row, column).as_f64().filter(|number| number.is_finite())
 }

@@ -27,15 +27,14 @@ pub(crate) fn heat_map(page: &Page, share: &str, width: Width) -> Markup {
             .x_label_area_size(40)
             .y_label_area_size(50)
             .build_cartesian_2d(-0.5..f64::from(columns) - 0.5, -0.5..f64::from(rows) - 0.5)?;
-        let whole = |at: &f64| if at.fract().abs() < 1e-9 { format!("{}", at.round() as i64) } else { String::new() };
         plot.configure_mesh()
             .disable_mesh()
             .x_labels(columns as usize + 1)
             .y_labels(rows as usize + 1)
             .x_desc("column")
             .y_desc("row")
-            .x_label_formatter(&whole)
-            .y_label_formatter(&whole)
+            .x_label_formatter(&chart::whole_tick)
+            .y_label_formatter(&chart::whole_tick)
             .draw()?;
         let square = |col: f64, row: f64| [(col - 0.46, row + 0.46), (col + 0.46, row - 0.46)];
         let every = (0..columns).flat_map(|col| (0..rows).map(move |row| square(col.into(), row.into())));

@@ -19,7 +19,8 @@ pub(crate) use points::{Scatter, Trend};
 pub(crate) use table::{notes, table, tiles};
 pub(crate) use timeline::timeline;
 
-use super::{Page, cells, printable};
+pub(crate) use super::cells::unpadded as cell;
+use super::{Page, printable};
 use crate::engine::Value;
 use crate::error::Error;
 
@@ -27,11 +28,6 @@ use crate::error::Error;
 pub(crate) type Link<'a> = &'a dyn Fn(&Page, &[Value]) -> Option<String>;
 
 pub(crate) const NO_LINK: Link = &|_, _| None;
-
-/// A value as a report shows it, without the padding that lines up a terminal's columns.
-pub(crate) fn cell(column: &str, value: &Value) -> String {
-    cells::friendly(column, value).trim_end().to_owned()
-}
 
 /// Draws the rows once per value of a column, so that two clocks never share an axis.
 pub(crate) fn per_group(page: &Page, columns: &[&str], draw: impl Fn(&Page) -> Markup) -> Markup {

@@ -45,9 +45,7 @@ impl Trend<'_> {
                 .max_light_lines(0)
                 .y_labels(5)
                 .x_desc(self.x.1)
-                .x_label_formatter(&|x| {
-                    if x.fract().abs() < 1e-9 { format!("{}", x.round() as i64) } else { String::new() }
-                })
+                .x_label_formatter(&chart::whole_tick)
                 .y_label_formatter(&|y| chart::tick(self.y, *y))
                 .draw()?;
             plot.draw_series(LineSeries::new(

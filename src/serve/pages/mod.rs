@@ -19,7 +19,7 @@ pub(crate) use document::SIGNATURE;
 pub(super) use document::bare;
 pub(super) use sql::Answer;
 
-use crate::engine::Engine;
+use crate::engine::{Engine, Engines};
 use crate::error::{Error, Result};
 use crate::render::html;
 use crate::store::RunId;
@@ -80,15 +80,15 @@ struct Site<'a> {
 }
 
 /// One page for the server. `answer` is that to the SQL page's query.
-pub(super) fn serve(engine: &Engine, tab: Tab, parameters: &Parameters, answer: Option<&Answer>) -> Result<Markup> {
-    let store = engine.store().snapshot()?;
+pub(super) fn serve(engines: &Engines, tab: Tab, parameters: &Parameters, answer: Option<&Answer>) -> Result<Markup> {
+    let store = engines.store().snapshot()?;
     let chosen = ["candidate", "run"].iter().find_map(|name| parameters.get(*name));
     let run = match store.select(chosen.map_or("latest", String::as_str)) {
         Err(error) if tab.is_about_a_run() || (tab == Tab::Compare && chosen.is_some()) => return Err(error),
         run => run.ok(),
     };
-    engine.together(&Vec::from_iter(run.as_ref().filter(|_| tab.is_about_a_run())), |engine| {
-        let site = Site { engine, parameters, run: run.clone(), is_served: true };
+    engines.together(&Vec::from_iter(run.as_ref().filter(|_| tab.is_about_a_run())), |engine| {
+        let site = Site { engine: &engine, parameters, run: run.clone(), is_served: true };
         let content = if tab == Tab::Sql { site.sql(answer) } else { site.content(tab) };
         site.document(&TABS.map(|(tab, ..)| tab), &[(tab, content?)])
     })

@@ -17,7 +17,7 @@ use super::confined::Confinement;
 use super::pages::{self, Parameters, Tab};
 use crate::engine::{Engines, Rows};
 use crate::error::{Error, Result};
-use crate::render::{self, Format, Look, Page, Target};
+use crate::render::{self, Page};
 use crate::store::RunId;
 use guard::Guard;
 
@@ -83,7 +83,7 @@ impl Server {
             let (rows, has_more) = self.ask(&sql, ROWS_ON_A_PAGE)?;
             Ok((Page::read(rows)?, has_more))
         });
-        Ok(Html(pages::serve(&self.engines.start()?, tab, &parameters, answer.as_ref())?.into_string()).into_response())
+        Ok(Html(pages::serve(&self.engines, tab, &parameters, answer.as_ref())?.into_string()).into_response())
     }
 
     /// A file that silently lacked rows would be worse than none.
@@ -93,13 +93,11 @@ impl Server {
             return Err(Error::new("the result has over a million rows, the limit for a download")
                 .help("add a LIMIT, or run it with `vaisql query --format csv`"));
         }
-        let mut csv = Vec::new();
-        render::write(rows, &Look::default(), Target { format: Format::Csv, ..Target::default() }, &mut csv)?;
         let headers = [
             (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
             (header::CONTENT_DISPOSITION, "attachment; filename=\"result.csv\""),
         ];
-        Ok((headers, csv).into_response())
+        Ok((headers, render::csv(rows)?).into_response())
     }
 
     /// The first rows of a client's own query, and whether there are more.
