@@ -4,6 +4,7 @@
 WITH npu_calls AS (
     SELECT run_id, sum(mean_us) FILTER (WHERE device = 'NPU') AS mean_us
     FROM layer_stats
+    WHERE basis = 'sample'
     GROUP BY run_id
     HAVING bool_and(timeline LIKE 'host%') AND bool_or(device = 'NPU')
 )

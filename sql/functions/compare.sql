@@ -21,6 +21,8 @@
 -- candidate_device   What ran it in the candidate.
 -- base_bound         What it waited for in the base, where that was measured.
 -- candidate_bound    What it waited for in the candidate.
+-- base_averages      From a source with no samples: the base's captures, each of which counts as one value.
+-- candidate_averages  The same for the candidate.
 WITH
 -- @include parts/sides
 , members AS (
@@ -29,9 +31,9 @@ WITH
     JOIN runs_compared r ON r.is_candidate = p.is_candidate
 ),
 samples AS (
-    SELECT 'layers' AS family, m.pair AS item, m.is_candidate, s.self_ns AS ns
+    SELECT 'layers' AS family, m.pair AS item, m.is_candidate, s.inference IS NOT NULL AS is_sample, s.self_ns AS ns
     FROM members m
-    JOIN layer_samples s ON s.run_id = m.run_id AND s.timeline = m.timeline AND s.layer = m.layer
+    JOIN layer_observations s ON s.run_id = m.run_id AND s.timeline = m.timeline AND s.layer = m.layer
 ),
 -- @include parts/rank_test
 , described AS (
@@ -64,6 +66,6 @@ SELECT timeline, coalesce(base_layer, candidate_layer) AS layer, candidate_layer
        change_pct, change_low_pct, change_high_pct, p_value, raw_p_value, matched_by,
 -- @include parts/verdict
        AS verdict,
-       share_pct, base_device, candidate_device, base_bound, candidate_bound
+       share_pct, base_device, candidate_device, base_bound, candidate_bound, base_averages, candidate_averages
 FROM totalled
 ORDER BY abs(change_us) DESC, timeline, layer

@@ -29,7 +29,9 @@ whole AS (
            max(change_pct) FILTER (WHERE verdict = 'slower') AS slower_pct,
            bool_or(verdict = 'slower') IS TRUE AS is_slower,
            bool_or(verdict = 'too_few_samples') IS TRUE AS has_too_few,
-           min(least(base_samples, candidate_samples)) AS samples
+           min(least(base_samples, candidate_samples)) AS samples,
+           max(base_averages + candidate_averages) > 0 AS has_averages,
+           bool_or(least(base_averages, candidate_averages) = 0 AND base_averages + candidate_averages > 0) AS is_mixed
     FROM compare_total($base, $candidate)
 ),
 moves AS (
@@ -86,6 +88,9 @@ judged AS (
                CASE WHEN m.moves > 0 AND g.gate <> 'total' THEN concat('work moved off the NPU', ': ' || m.moved) END
            ), '') AS failure,
            CASE
+               WHEN w.is_mixed THEN 'one run has samples and the other only averages, and no test compares those'
+               WHEN w.has_averages AND (w.has_too_few OR g.undecided_pct > setting('undecided_pct')) THEN concat(
+                   'too few samples; these sources give one average per capture, so capture each side ', n.needed, ' times and merge the captures')
                WHEN w.timelines = 0 THEN concat(
                    'the runs share no timeline that has a steady inference; each needs ', n.needed + 1, ' inferences, warm-up included')
                WHEN w.has_too_few OR g.undecided_pct > setting('undecided_pct') THEN concat(

@@ -15,18 +15,20 @@
 -- p_value            The Mann-Whitney U test, corrected across types by Benjamini-Hochberg.
 -- verdict            As in `compare`.
 -- share_pct          Its part of the base's summed medians.
+-- base_averages      From a source with no samples: the base's captures, each of which counts as one value.
+-- candidate_averages  The same for the candidate.
 WITH
 -- @include parts/sides
 , per_inference AS (
     SELECT r.is_candidate, s.timeline, l.op_family, l.device, concat_ws(' ', s.timeline, l.device, l.op_family) AS item,
-           sum(s.self_ns) AS ns
+           s.inference IS NOT NULL AS is_sample, sum(s.self_ns) AS ns
     FROM runs_compared r
-    JOIN layer_samples s ON s.run_id = r.run_id
+    JOIN layer_observations s ON s.run_id = r.run_id
     JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
     GROUP BY r.is_candidate, s.member_id, s.timeline, s.inference, l.op_family, l.device
 ),
 samples AS (
-    SELECT 'types' AS family, item, is_candidate, ns FROM per_inference
+    SELECT 'types' AS family, item, is_candidate, is_sample, ns FROM per_inference
 ),
 -- @include parts/rank_test
 , totalled AS (
@@ -39,6 +41,6 @@ SELECT timeline, op_family AS op_type, device, base_samples, candidate_samples, 
        change_pct, change_low_pct, change_high_pct, p_value,
 -- @include parts/verdict
        AS verdict,
-       100 * base_us / nullif(base_total_us, 0) AS share_pct
+       100 * base_us / nullif(base_total_us, 0) AS share_pct, base_averages, candidate_averages
 FROM totalled
 ORDER BY abs(change_us) DESC, timeline, op_type

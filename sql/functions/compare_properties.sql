@@ -16,7 +16,7 @@ facts AS (
     SELECT m.is_candidate, p.key, p.value
     FROM members m
     JOIN run_properties p ON p.run_id = m.member_id
-    WHERE p.origin <> 'tag' AND p.key NOT IN ('date', 'time_created', 'device', 'clock_freq_MHz')
+    WHERE p.origin NOT IN ('tag', 'result') AND p.key NOT IN ('date', 'time_created', 'device', 'clock_freq_MHz')
     UNION ALL
     SELECT r.is_candidate, p.key, p.value
     FROM runs_compared r

@@ -1,5 +1,5 @@
 -- @title NPU layers and their nodes
--- @empty The run has no NPU layers. Set the provider option ai_analyzer_profiling, and ingest the working directory.
+-- @empty The run has no layers on an AMD NPU. Set the provider option ai_analyzer_profiling, and ingest the working directory.
 -- @footnote A layer also covers fused neighbours of its node, such as an activation, which no file names. Nodes come from the compiler's files, with --design.
 WITH nodes AS (
     SELECT n.timeline, n.layer, string_agg(n.node, ', ' ORDER BY n.node)::TEXT AS nodes

@@ -19,7 +19,7 @@
 -- @detail reason
 -- @spare cycles, stall_cycles, compute_cycles
 -- @sections boundness, causes
--- @empty The run has no NPU layers. Boundness needs NPU timers or a trace.
+-- @empty The run has no layers on an AMD NPU. Boundness needs its timers or a trace.
 SELECT run_id, timeline, layer, bound, level, cycles, compute_cycles, stall_cycles, stall_pct, mean_us, share_pct, reason
 FROM layer_boundness
 WHERE run_id = $run

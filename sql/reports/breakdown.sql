@@ -9,7 +9,7 @@
 -- @title Breakdown
 -- @bar share_pct
 -- @detail basis
--- @empty The run has no complete inference. `vaisql report notes` says why.
+-- @empty The run has no complete inference, or only a tool's averages. `vaisql report summary` has what there is.
 SELECT run_id, part, mean_us, share_pct, CASE part WHEN 'unattributed' THEN basis END AS basis
 FROM breakdown
 WHERE run_id = $run

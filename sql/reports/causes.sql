@@ -10,7 +10,7 @@
 -- @title Time by cause
 -- @bar share_pct
 -- @footnote L1 is core memory, L2 the memory tiles and L3 DDR. `report coverage` says what was measured, and on how many tiles.
--- @empty The run has no NPU layers. Boundness needs NPU timers or a trace.
+-- @empty The run has no layers on an AMD NPU. Boundness needs its timers or a trace.
 SELECT run_id, timeline, cause, layers, mean_us, share_pct
 FROM performance_summary
 WHERE run_id = $run AND layers > 0

@@ -12,7 +12,7 @@
 -- @title Counter coverage
 -- @spare layers
 -- @footnote The settings go under profiling_runtime_config.control_instrumentation in vitisai_config.json.
--- @empty The run has no NPU layers. Counters need NPU timers or a trace.
+-- @empty The run has no layers on an AMD NPU. Counters need its timers or a trace.
 SELECT run_id, timeline, coalesce(channel, 'core') AS source, counter, tiles, layers, covered_pct,
        CASE WHEN layers = 0 THEN setting END AS to_capture
 FROM counter_coverage

@@ -5,6 +5,7 @@
 -- layer          The layer.
 -- op_type        Its operator type.
 -- device         What ran it.
+-- basis          `average` or `total`, from a source that gives no samples.
 -- samples        The inferences in which it ran.
 -- median_cycles  Its median self time in NPU cycles.
 -- median_us      Its median self time.
@@ -15,9 +16,9 @@
 -- @title Layers
 -- @rows 30
 -- @bar share_pct
--- @spare p95_us, mean_us, median_cycles, samples, device
+-- @spare p95_us, median_cycles, samples, device
 -- @empty No layer was timed in a complete inference. `vaisql report notes` says why.
-SELECT run_id, timeline, layer, op_type, device, samples, median_cycles, median_us, mean_us, p95_us, share_pct
+SELECT run_id, timeline, layer, op_type, device, nullif(basis, 'sample') AS basis, nullif(samples, 0) AS samples, median_cycles, median_us, mean_us, p95_us, share_pct
 FROM layer_stats
 WHERE run_id = $run
 ORDER BY timeline, mean_us DESC, ordinal

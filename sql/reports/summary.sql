@@ -2,12 +2,18 @@
 --
 -- run_id                 The run.
 -- timeline               The clock.
+-- device                 The device, where a tool reports it.
+-- basis                  `average` or `total` if these are a tool's own figures, with no single inference recorded.
 -- median_us              The median steady inference.
+-- mean_us                The mean.
 -- p95_us                 The 95th percentile.
 -- min_us                 The shortest.
 -- max_us                 The longest.
 -- warmup_us              The first inference.
 -- unattributed_us        The time in an average inference that lies in no layer.
+-- layer_sum_us           The sum of the layers' reported times.
+-- frames_per_s           The reported throughput.
+-- elapsed_us             The reported length of the whole measurement.
 -- median_cycles          The median in NPU cycles.
 -- inferences             The steady inferences, which the statistics rest on.
 -- incomplete_inferences  Those that were cut off, or failed.
@@ -20,7 +26,7 @@
 -- @layout record
 -- @keep timeline
 -- @sections summary, notes, findings
--- @empty Nothing in this run is timed per inference.
+-- @empty Nothing in this run is timed per inference. `vaisql report` lists the reports, such as metrics for VTune and tile_memory for an IPU.
 WITH layer_counts AS (
     SELECT timeline, count(*) AS timed_layers
     FROM run_layers
@@ -34,7 +40,8 @@ clocks AS (
     WHERE m.run_id = $run
     GROUP BY t.timeline
 )
-SELECT s.run_id, s.timeline, s.median_us, s.p95_us, s.min_us, s.max_us, s.warmup_us, s.unattributed_us, s.median_cycles,
+SELECT s.run_id, s.timeline, s.device, nullif(s.basis, 'sample') AS basis, s.median_us, s.mean_us, s.p95_us, s.min_us, s.max_us, s.warmup_us, s.unattributed_us,
+       s.layer_sum_us, s.frames_per_s, s.elapsed_us, s.median_cycles,
        s.inferences, s.incomplete_inferences, s.total_inferences, coalesce(l.timed_layers, 0) AS timed_layers,
        c.clock_mhz, c.clock_source
 FROM run_summary s

@@ -65,7 +65,7 @@ settled AS (
            CASE
                WHEN NOT is_on_host AND npus > 1 THEN concat(
                    'only the first of ', npus, ' NPU timelines; set ONNX Runtime''s enable_profiling to see them in one inference')
-               WHEN NOT is_on_host THEN 'NPU timers only; set ONNX Runtime''s enable_profiling to see the host''s part'
+               WHEN NOT is_on_host THEN 'NPU times only; set ONNX Runtime''s enable_profiling to see the host''s part'
                WHEN paired_us <= npu_us THEN 'host and NPU inferences paired by order'
                WHEN npu_us IS NULL THEN 'ONNX Runtime profile'
                WHEN on_npu IS NULL THEN 'ONNX Runtime profile only; set ai_analyzer_profiling to see inside the NPU calls'
@@ -81,7 +81,7 @@ parts AS (
                WHEN 'CPU nodes' THEN cpu_us
                WHEN 'other nodes' THEN other_us
                WHEN 'host overhead' THEN CASE WHEN is_paired THEN npu_us - paired_us END
-               WHEN 'NPU layers' THEN CASE WHEN is_paired THEN paired_us WHEN NOT is_on_host THEN npu_us END
+               WHEN 'NPU layers' THEN CASE WHEN is_paired THEN paired_us WHEN NOT is_on_host THEN least(npu_us, total_us - unattributed_us) END
                WHEN 'NPU calls' THEN CASE WHEN is_on_host AND NOT is_paired THEN npu_us END
                ELSE unattributed_us
            END AS mean_us

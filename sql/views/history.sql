@@ -31,7 +31,7 @@ chained AS (
     SELECT p.run_id, s.timeline, lag(p.run_id) OVER own AS previous_run_id, lag(p.ordinal) OVER own AS previous_ordinal
     FROM in_order p
     JOIN run_summary s ON s.run_id = p.run_id
-    WHERE p.model IS NOT NULL AND s.inferences > 0
+    WHERE p.model IS NOT NULL AND s.median_us IS NOT NULL
     WINDOW own AS (PARTITION BY p.model, s.timeline ORDER BY p.ordinal)
 ),
 pairs AS (
@@ -45,14 +45,20 @@ links AS (
     FROM pairs p CROSS JOIN (VALUES (false), (true)) AS s(is_candidate)
 ),
 samples AS (
-    SELECT l.item AS family, l.item, l.is_candidate, i.duration_ns AS ns
+    SELECT 'step ' || l.item AS family, l.item, l.is_candidate, true AS is_sample, i.duration_ns AS ns
     FROM links l
     JOIN steady_inferences i ON i.run_id = l.run_id AND i.timeline = l.timeline
+    UNION ALL
+    SELECT 'step ' || l.item, l.item, l.is_candidate, false, t.median_ns
+    FROM links l
+    JOIN run_members m ON m.run_id = l.run_id
+    JOIN reported_times t ON t.run_id = m.member_id AND t.timeline = l.timeline
+    WHERE t.median_ns IS NOT NULL
 ),
 -- @include parts/rank_test
 , layer_changes AS (
     SELECT l.item, s.timeline, s.layer, max(s.device) AS device,
-           sum(CASE WHEN l.is_candidate THEN s.median_us ELSE -s.median_us END) AS change_us
+           sum(CASE WHEN l.is_candidate THEN 1 ELSE -1 END * coalesce(s.median_us, s.mean_us)) AS change_us
     FROM links l
     JOIN layer_stats s ON s.run_id = l.run_id
     WHERE s.timeline = l.timeline OR l.timeline LIKE 'host%'

@@ -2,7 +2,7 @@
 -- source and stage add up; different sources describe the same work again.
 --
 -- run_id     The capture or merged run.
--- source     A host timeline, or `inference timers`, `subgraph timers` or `partition timers`.
+-- source     A host timeline, or `inference timers`, `subgraph timers`, `partition timers` or `benchmark_app timers`.
 -- stage      `setup` happens once; `inference` happens every time. A profile's warm-up is left out.
 -- part       What took the time.
 -- calls      How often it happened.
@@ -42,7 +42,7 @@ outside_nodes AS (
 ),
 timers AS (
     SELECT m.run_id, t.source || ' timers' AS source,
-           CASE WHEN t.phase = 'context_init' OR t.phase LIKE 'ExecuteRunner preparation%' THEN 'setup' ELSE 'inference' END AS stage,
+           CASE WHEN t.source = 'benchmark_app' OR t.phase = 'context_init' OR t.phase LIKE 'ExecuteRunner preparation%' THEN 'setup' ELSE 'inference' END AS stage,
            concat_ws(': ', t.phase, t.subgraph, t.section) AS part,
            count(*) AS calls, sum(t.self_ns) / 1e3 AS total_us
     FROM run_members m

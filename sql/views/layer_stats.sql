@@ -1,4 +1,5 @@
--- Self time per timed layer, over the steady inferences.
+-- Self time per timed layer, over the steady inferences. A source that gives no samples has only
+-- `mean_us` and `share_pct`.
 --
 -- run_id         The capture or merged run.
 -- timeline       The clock the layer was timed on. Never add across timelines.
@@ -16,6 +17,7 @@
 -- median_cycles  The median sample in NPU cycles.
 -- executions     How often it runs in the median sample; more than once in a loop.
 -- ordinal        The layer's place in execution order.
+-- basis          `sample` or `average`; or `total`, where `mean_us` is the time in a whole collection.
 --
 -- @compute once
 WITH inference_counts AS (
@@ -41,7 +43,8 @@ SELECT s.run_id, s.timeline, s.layer, l.op_type, l.device, s.samples, s.median_u
        s.total_ns / 1e3 / c.inferences AS mean_us,
        s.p95_us, s.stddev_us,
        100e0 * s.total_ns / nullif(sum(s.total_ns) OVER (PARTITION BY s.run_id, s.timeline), 0) AS share_pct,
-       s.min_us, s.max_us, s.median_cycles, s.executions, l.ordinal
+       s.min_us, s.max_us, s.median_cycles, s.executions, l.ordinal, 'sample' AS basis
 FROM per_layer s
 JOIN inference_counts c ON c.run_id = s.run_id AND c.timeline = s.timeline
 JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
+-- @include parts/layer_means

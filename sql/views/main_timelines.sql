@@ -9,4 +9,4 @@
 -- @compute once
 SELECT run_id, timeline, inferences, median_us, mean_us
 FROM run_summary
-QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY inferences = 0, timeline) = 1
+QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY median_us IS NULL AND mean_us IS NULL, timeline) = 1

@@ -1,4 +1,5 @@
--- Latency per timeline. The statistics leave out warm-up and incomplete inferences.
+-- Latency per timeline. The statistics leave out warm-up and incomplete inferences. From a source
+-- that gives no samples, they are what the tool reported.
 --
 -- run_id                 The capture or merged run.
 -- timeline               The clock. Never add across timelines.
@@ -14,6 +15,11 @@
 -- median_cycles          The median length in NPU cycles.
 -- total_inferences       All inferences, with warm-up and incomplete ones.
 -- incomplete_inferences  Those that were cut off, or failed.
+-- basis                  `sample`; or `average` or `total` where no single inference was recorded.
+-- layer_sum_us           For those, the sum of the layers' times, to set beside the reported latency.
+-- frames_per_s           The reported throughput.
+-- elapsed_us             The reported length of the whole measurement.
+-- device                 The reported device.
 --
 -- @compute once
 WITH flagged AS (
@@ -34,6 +40,9 @@ SELECT run_id, timeline,
        stddev_samp(ns) FILTER (WHERE is_steady) / 1e3 AS stddev_us,
        median(cycles) FILTER (WHERE is_steady) AS median_cycles,
        count(*) AS total_inferences,
-       count(*) FILTER (WHERE NOT is_complete) AS incomplete_inferences
+       count(*) FILTER (WHERE NOT is_complete) AS incomplete_inferences,
+       'sample' AS basis, NULL::DOUBLE AS layer_sum_us, NULL::DOUBLE AS frames_per_s, NULL::DOUBLE AS elapsed_us,
+       NULL::TEXT AS device
 FROM flagged
 GROUP BY run_id, timeline
+-- @include parts/reported_summary

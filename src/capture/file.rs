@@ -15,6 +15,8 @@ use super::archive::Archive;
 /// The most that is read into memory whole. The largest timer file is about 13 MB.
 const WHOLE_FILE_LIMIT: u64 = 256 << 20;
 
+const GZIP: &[u8] = &[0x1f, 0x8b];
+
 #[derive(Clone)]
 pub(crate) struct CaptureFile {
     /// The path inside the capture, with forward slashes.
@@ -59,12 +61,18 @@ impl CaptureFile {
         }
     }
 
+    /// Where another library can open it, if it lies on disk and is not gzipped.
+    pub(crate) fn plain_path(&self) -> io::Result<Option<&Path>> {
+        let Some(path) = self.disk_path() else { return Ok(None) };
+        Ok((!BufReader::new(File::open(path)?).fill_buf()?.starts_with(GZIP)).then_some(path))
+    }
+
     /// Streams the content, gunzipped if need be. Text that has a byte-order mark arrives as
     /// UTF-8 without one; everything else arrives unchanged.
     pub(crate) fn stream<T>(&self, consume: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> io::Result<T> {
         let decode = |raw: &mut dyn Read| {
             let mut raw = BufReader::new(Counted { inner: raw, progress: &self.progress });
-            let is_gzip = raw.fill_buf()?.starts_with(&[0x1f, 0x8b]);
+            let is_gzip = raw.fill_buf()?.starts_with(GZIP);
             let bytes: Box<dyn Read + '_> = if is_gzip { Box::new(MultiGzDecoder::new(raw)) } else { Box::new(raw) };
             consume(&mut DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
         };
@@ -83,16 +91,20 @@ impl CaptureFile {
         }
     }
 
-    /// The whole content as text. What is not UTF-8 is taken for Windows-1252, which is what
-    /// spreadsheets and older Windows tools write.
-    pub(crate) fn text(&self) -> io::Result<String> {
+    pub(crate) fn bytes(&self) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.stream(|reader| reader.take(WHOLE_FILE_LIMIT + 1).read_to_end(&mut bytes))?;
         if bytes.len() as u64 > WHOLE_FILE_LIMIT {
             let limit = WHOLE_FILE_LIMIT >> 20;
-            return Err(io::Error::other(format!("it is over {limit} MiB, the limit for a file of this kind")));
+            return Err(io::Error::other(format!("it is over {limit} MiB, the limit for a file that is read whole")));
         }
-        let text = String::from_utf8(bytes)
+        Ok(bytes)
+    }
+
+    /// The whole content as text. What is not UTF-8 is taken for Windows-1252, which is what
+    /// spreadsheets and older Windows tools write.
+    pub(crate) fn text(&self) -> io::Result<String> {
+        let text = String::from_utf8(self.bytes()?)
             .unwrap_or_else(|not_utf8| encoding_rs::WINDOWS_1252.decode(not_utf8.as_bytes()).0.into_owned());
         // Old Macintosh programs end lines with a bare carriage return.
         Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })

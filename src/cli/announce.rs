@@ -85,7 +85,7 @@ fn heading(context: &Context, Outcome { run, change }: &Outcome) -> Result<Strin
 
 /// The formats that were read, and how many files were not.
 fn tally(mut kinds: Vec<String>) -> String {
-    let is_unread = |kind: &str| ["damaged", "skipped", "unrecognised"].contains(&kind);
+    let is_unread = |kind: &str| ["damaged", "declined", "skipped", "unrecognised"].contains(&kind);
     kinds.sort_by_key(|kind| (is_unread(kind), kind.clone()));
     let tally = |same: &[String]| {
         if same.len() > 1 || is_unread(&same[0]) { format!("{} ({})", same[0], same.len()) } else { same[0].clone() }
@@ -103,8 +103,23 @@ fn latencies(summary: &Page) -> String {
             .filter(|n| *n > 0.0)
             .map(|n| format!(" ({n} incomplete)"))
             .unwrap_or_default();
-        let (timeline, layers) = (summary.get(row, "timeline").to_text(), amount("timed_layers", "layer"));
-        format!("  {timeline}: {layers}, {}{incomplete}, {latency}\n", amount("total_inferences", "inference"))
+        let [timeline, basis, device] =
+            ["timeline", "basis", "device"].map(|column| summary.get(row, column).to_text());
+        let layers = amount("timed_layers", if basis == "total" { "timed name" } else { "layer" });
+        let time =
+            |column, words| number(column).map(|us| format!(", {words} {BOLD}{}{BOLD:#}", duration(us).trim_end()));
+        let rest = match basis.as_str() {
+            "total" => time("layer_sum_us", "in all").unwrap_or_default(),
+            "average" => {
+                let latency = time("median_us", "reported median").or_else(|| time("mean_us", "reported mean"));
+                let device = if device.is_empty() { device } else { format!(" on {}", printable(&device)) };
+                device
+                    + &time("layer_sum_us", "whose averages add up to").unwrap_or_default()
+                    + latency.as_deref().unwrap_or(", no reported latency")
+            }
+            _ => format!(", {}{incomplete}, {latency}", amount("total_inferences", "inference")),
+        };
+        format!("  {timeline}: {layers}{rest}\n")
     };
     summary.rows.iter().map(line).collect()
 }
@@ -113,8 +128,13 @@ fn latencies(summary: &Page) -> String {
 fn next_step(context: &Context, engine: &Engine, run: &RunId) -> Result<String> {
     let choices = [
         ("counter_totals WHERE layer IS NOT NULL", "boundness"),
+        ("vtune_tables WHERE timeline = 'gpu'", "gpu"),
+        ("vtune_rows", "hotspots"),
         ("layer_executions", "layers"),
-        ("host_timers", "host"),
+        ("ipu_tiles", "tile_memory"),
+        ("vtune_metrics WHERE metric = 'Elapsed Time'", "metrics"),
+        ("vtune_metrics", "findings"),
+        ("host_timers WHERE source <> 'benchmark_app'", "host"),
         ("graph_nodes", "partitioning"),
     ];
     let mut report = "summary";

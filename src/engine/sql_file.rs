@@ -47,27 +47,26 @@ pub(super) fn load(folder: &str) -> Vec<SqlFile> {
 }
 
 /// Blanks the comment lines. `-- @include parts/name` stands for that file, and `-- @union folder`
-/// for the rows of every file in the folder. Planning those takes most of a report's time, so one
-/// that says `-- @needs a or b` is left out when both tables are empty.
+/// for the rows of every file in the folder. Planning takes most of a report's time, so a file that
+/// says `-- @needs a or b` is left out when both tables are empty.
 fn expand(text: &str, empty_tables: &[&str]) -> String {
+    let body = |file: &SqlFile| {
+        let needs = file.directive("needs");
+        let can_have_rows = needs.is_none_or(|any| any.split(" or ").any(|table| !empty_tables.contains(&table)));
+        can_have_rows.then(|| expand(file.text, empty_tables))
+    };
     let line = |line: &str| match line.trim_start().strip_prefix("--").map(|comment| comment.trim().split_once(' ')) {
         None => format!("{line}\n"),
         Some(Some(("@include", path))) => SQL
             .get_file(format!("{path}.sql"))
-            .and_then(|file| file.contents_utf8())
-            .map(|part| expand(part, empty_tables))
+            .and_then(|file| body(&SqlFile { name: "", text: file.contents_utf8()?, path: None }))
             .unwrap_or_default(),
-        Some(Some(("@union", folder))) => {
-            let can_have_rows = |file: &&SqlFile| {
-                file.directive("needs").is_none_or(|any| any.split(" or ").any(|table| !empty_tables.contains(&table)))
-            };
-            load(folder)
-                .iter()
-                .filter(can_have_rows)
-                .map(|file| format!("({})\n", expand(file.text, empty_tables)))
-                .collect::<Vec<_>>()
-                .join("UNION ALL\n")
-        }
+        Some(Some(("@union", folder))) => load(folder)
+            .iter()
+            .filter_map(body)
+            .map(|body| format!("({body})\n"))
+            .collect::<Vec<_>>()
+            .join("UNION ALL\n"),
         // An empty line keeps the numbers of those below it, for error messages.
         Some(_) => "\n".to_owned(),
     };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::delimited::{self, heading};
 use super::{Damage, Head};
 
 /// Names by timer id.
@@ -22,8 +23,7 @@ pub(crate) fn parse(text: &str) -> Result<NameTable, Damage> {
     let layout = Layout::find(text).ok_or_else(|| Damage::new("has no header row with the columns `id` and `name`"))?;
     let body = text.splitn(layout.line + 2, '\n').nth(layout.line + 1).unwrap_or_default();
     let mut table = NameTable::new();
-    for row in reader(body, layout.delimiter).records() {
-        let row = row.map_err(|cause| Damage::new(format!("is not valid CSV: {cause}")))?;
+    for row in delimited::rows(body, layout.delimiter) {
         let line = layout.line as u64 + 1 + row.position().map_or(0, csv::Position::line);
         let cell = |column| row.get(column).filter(|cell| !cell.is_empty());
         let (Some(id), Some(name)) = (cell(layout.id), cell(layout.name)) else { continue };
@@ -70,23 +70,18 @@ struct Layout {
 
 impl Layout {
     fn find(text: &str) -> Option<Self> {
-        let lines = text.split('\n').take(20).enumerate().filter(|(_, line)| line.len() < 1000);
+        let lines = text
+            .split('\n')
+            .take(20)
+            .enumerate()
+            .filter(|(_, line)| line.len() < 1000 && heading(line).contains("name"));
         lines.flat_map(|line| b",;\t|".map(|delimiter| (line, delimiter))).find_map(|((line, text), delimiter)| {
-            let headings: Vec<String> = reader(text, delimiter).records().next()?.ok()?.iter().map(heading).collect();
+            let headings: Vec<String> = delimited::rows(text, delimiter).next()?.iter().map(heading).collect();
             let column = |name: &str| headings.iter().position(|heading| heading == name);
             let (id, name, op_type) = (column("id")?, column("name")?, column("optype"));
             Some(Self { line, delimiter, columns: headings.len(), id, name, op_type })
         })
     }
-}
-
-fn heading(cell: &str) -> String {
-    cell.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
-}
-
-fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(delimiter).from_reader(text.as_bytes())
 }
 
 #[cfg(test)]

@@ -4,17 +4,25 @@ pub(crate) mod aie_config;
 pub(crate) mod aie_events;
 pub(crate) mod aie_trace;
 pub(crate) mod compiler;
+pub(crate) mod declined;
+mod delimited;
 pub(crate) mod dtrace;
 pub(crate) mod file_ids;
 pub(crate) mod host_timers;
 pub(crate) mod id_map;
 mod json;
 pub(crate) mod layer_names;
+pub(crate) mod npu_tasks;
+pub(crate) mod openvino;
 pub(crate) mod ort;
+pub(crate) mod popvision;
 mod registry;
 pub(crate) mod tensor;
+pub(crate) mod time;
 pub(crate) mod timers;
 pub(crate) mod vaiml_names;
+pub(crate) mod vtune;
+mod xml;
 pub(crate) mod xrt_summary;
 
 use std::fmt;
@@ -28,6 +36,10 @@ pub(crate) struct Damage(pub(crate) String);
 impl Damage {
     pub(crate) fn new(cause: impl Into<String>) -> Self {
         Self(cause.into())
+    }
+
+    pub(crate) fn over_limit(limit: usize, what: &str) -> Self {
+        Self(format!("has more than {} {what}, which is the limit", crate::wording::thousands(limit as i128)))
     }
 }
 

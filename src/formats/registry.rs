@@ -4,7 +4,13 @@
 use std::borrow::Cow;
 
 use super::compiler::{buffer_info, config, context, ep_report, fused_graph, node_lists, pass_summary};
-use super::{aie_config, aie_trace, dtrace, host_timers, id_map, layer_names, ort, timers, vaiml_names, xrt_summary};
+use super::npu_tasks::{json_form, text_form};
+use super::openvino::{console, counters_csv, counters_json, graph, report};
+use super::vtune::{result_folder, summary_csv, summary_text, tabular};
+use super::{
+    aie_config, aie_trace, declined, dtrace, host_timers, id_map, layer_names, ort, popvision, timers, vaiml_names,
+    xrt_summary,
+};
 
 /// How much of a file is looked at to recognise it.
 pub(crate) const HEAD_BYTES: u64 = 32 << 10;
@@ -18,6 +24,8 @@ pub(crate) enum Role {
     Compiler,
     /// Of use only beside a measurement.
     Companion,
+    /// Known, and not read. The user is told what to export instead.
+    Declined,
 }
 
 macro_rules! formats {
@@ -63,6 +71,26 @@ formats! {
     PartitionTrace "graph_partition_trace" Compiler, node_lists::recognise_placement, "graph_partition_trace.csv";
     UnsupportedOps "unsupported_ops" Compiler, node_lists::recognise_reasons, "aie_unsupported*_with_reasons.json";
     XrtSummary "xrt_summary" Companion, xrt_summary::recognise, "";
+    CountersCsv "openvino_counters_csv" Measurement, counters_csv::recognise, "benchmark_*_report.csv";
+    CountersJson "openvino_counters_json" Measurement, counters_json::recognise, "benchmark_*_report.json";
+    BenchmarkCsv "openvino_report_csv" Measurement, report::recognise_csv, "benchmark_report.csv";
+    BenchmarkJson "openvino_report_json" Measurement, report::recognise_json, "";
+    BenchmarkLog "openvino_console" Measurement, console::recognise, "";
+    ExecutionGraph "openvino_exec_graph" Measurement, graph::recognise, "exec_graph*.xml";
+    NpuTasksJson "intel_npu_tasks_json" Measurement, json_form::recognise, "";
+    NpuTasksText "intel_npu_tasks_text" Measurement, text_form::recognise, "";
+    VtuneSummaryCsv "vtune_summary_csv" Measurement, summary_csv::recognise, "";
+    VtuneReport "vtune_report" Measurement, tabular::recognise, "";
+    VtuneText "vtune_summary_text" Measurement, summary_text::recognise, "";
+    VtuneResult "vtune_result" Measurement, result_folder::recognise_result, "*.vtune";
+    VtuneLog "vtune_log" Measurement, result_folder::recognise_log, "";
+    VtuneCollection "vtune_collection" Measurement, result_folder::recognise_collection, "";
+    VtuneContext "vtune_context" Measurement, result_folder::recognise_context, "context_values.cfg";
+    PoplarProfile "poplar_profile" Measurement, popvision::recognise, "*.pop";
+    PoplarJson "poplar_json" Declined, declined::recognise_poplar_json, "graph.json";
+    Pvti "pvti" Declined, |_| false, "*.pvti";
+    VtuneDatabase "vtune_database" Declined, |_| false, "dicer.db";
+    NpuRaw "intel_npu_raw" Declined, |_| false, "profiling.out";
 }
 
 struct Entry {

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use super::counter_totals::Totals;
 use super::graph::Graph;
 use super::sources::{Origin, Source};
-use super::timeline::Clock;
+use super::timeline::{self, Clock};
 use super::timers::Timed;
 use super::{Job, Options};
 use crate::capture::Kind;
 use crate::error::{Error, Result};
-use crate::formats::{Damage, Format, Properties, Role};
+use crate::formats::{Damage, Format, Properties, Role, declined};
 use crate::note::{Note, Severity};
 use crate::schema::{MemberRow, NoteRow, SourceFileRow};
 use crate::store::{Property, Run, RunWriter};
@@ -33,6 +33,10 @@ pub(super) struct RunBuilder<'a> {
     /// The clock of the first NPU timeline.
     pub(super) clock: Option<Clock>,
     pub(super) has_measurements: bool,
+    /// The names of those that have been written.
+    pub(super) timelines: HashSet<String>,
+    /// The paths of the files that a reader left out.
+    passed_over: HashSet<&'a str>,
     /// Rows of `layer_executions` so far.
     pub(super) executions: i64,
     /// The timelines of the timer files, for counters to be clipped to.
@@ -54,6 +58,8 @@ impl<'a> RunBuilder<'a> {
             captured_at: None,
             clock: None,
             has_measurements: false,
+            timelines: HashSet::new(),
+            passed_over: HashSet::new(),
             executions: 0,
             timed: Vec::new(),
             graph: Graph::default(),
@@ -61,7 +67,7 @@ impl<'a> RunBuilder<'a> {
         };
         // A file that the user named was meant to be read, even if nothing says what it is.
         for source in job.sources.iter().filter(|source| source.is_taken() || source.given_kind == Kind::File) {
-            if let Some(defect) = &source.defect {
+            if let Some(defect) = source.defect.as_ref().filter(|_| source.role() != Some(Role::Declined)) {
                 run.damaged(source, &defect.damage());
             }
         }
@@ -92,14 +98,38 @@ impl<'a> RunBuilder<'a> {
     ) -> Vec<(&'a Source, T)> {
         let sources = self.sources(format);
         let parsed: Vec<_> = sources.par_iter().map(|source| parse(&source.text()?, source.file.name())).collect();
-        let sound = |(source, parsed): (_, Result<T, Damage>)| {
-            Some((source, parsed.map_err(|damage| self.damaged(source, &damage)).ok()?))
-        };
-        sources.into_iter().zip(parsed).filter_map(sound).collect()
+        sources
+            .into_iter()
+            .zip(parsed)
+            .filter_map(|(source, parsed)| Some((source, self.sound(source, parsed)?)))
+            .collect()
     }
 
     pub(super) fn parse<T>(&mut self, source: &Source, parse: impl Fn(&str) -> Result<T, Damage>) -> Option<T> {
-        source.text().and_then(|text| parse(&text)).map_err(|damage| self.damaged(source, &damage)).ok()
+        self.sound(source, source.text().and_then(|text| parse(&text)))
+    }
+
+    /// What was read from a file, unless it is damaged, which becomes a note.
+    pub(super) fn sound<T>(&mut self, source: &Source, read: Result<T, Damage>) -> Option<T> {
+        read.map_err(|damage| self.damaged(source, &damage)).ok()
+    }
+
+    pub(super) fn pass_over(&mut self, source: &'a Source, why: Note) {
+        self.passed_over.insert(&source.path);
+        self.note_all(source, [why]);
+    }
+
+    pub(super) fn pass_over_copy(&mut self, source: &'a Source) {
+        let message = "another file holds the same measurement more fully, so this one was left out";
+        self.pass_over(source, Note::info("copy_skipped", message, "to read this one, give it to ingest by itself"));
+    }
+
+    /// The first name of this kind that no timeline has.
+    pub(super) fn free_timeline(&self, kind: &str) -> String {
+        (0..)
+            .map(|ordinal| timeline::numbered(kind, ordinal))
+            .find(|name| !self.timelines.contains(name))
+            .unwrap_or_default()
     }
 
     pub(super) fn damaged(&mut self, source: &Source, damage: &Damage) {
@@ -119,6 +149,7 @@ impl<'a> RunBuilder<'a> {
 
     /// Decides whether there is a run at all, and writes the tables that describe it.
     pub(super) fn finish(mut self, fingerprint: &str) -> Result<()> {
+        self.note_declined();
         self.check_usable()?;
         let paths = self.job.paths.iter().map(|path| path.display().to_string());
         let mut run = Run {
@@ -151,12 +182,24 @@ impl<'a> RunBuilder<'a> {
     fn status(&self, source: &Source) -> &'static str {
         if self.notes.iter().any(|note| note.severity == Severity::Error && note.file.as_ref() == Some(&source.path)) {
             "damaged"
-        } else if source.is_skipped {
+        } else if source.is_skipped || self.passed_over.contains(source.path.as_str()) {
             "skipped"
+        } else if source.role() == Some(Role::Declined) {
+            "declined"
         } else if source.format.is_some() {
             "taken"
         } else {
             "unrecognised"
+        }
+    }
+
+    /// Beside files that were read, a `graph.json` is more likely another program's, and VTune's
+    /// database has had its say.
+    fn note_declined(&mut self) {
+        for source in &self.job.sources {
+            let is_noise =
+                self.has_measurements && matches!(source.format, Some(Format::PoplarJson | Format::VtuneDatabase));
+            self.note_all(source, source.format.and_then(declined::note).filter(|_| !is_noise));
         }
     }
 
@@ -192,7 +235,10 @@ impl<'a> RunBuilder<'a> {
         match some_of(pointers.map(|source| &source.path)).as_str() {
             "" if own.is_empty() => error.found("no files").help(HOW_TO_CAPTURE),
             "" => error
-                .found(format!("{}, and no timer file, trace or ONNX Runtime profile", count(own.len(), "file")))
+                .found(format!(
+                    "{}, and no timer file, trace, profile or report of a known format",
+                    count(own.len(), "file")
+                ))
                 .help(HOW_TO_CAPTURE),
             pointers => error
                 .found(format!("Git LFS pointers in place of {pointers}"))

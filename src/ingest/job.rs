@@ -12,7 +12,8 @@ use crate::note::Note;
 use crate::store::RunId;
 
 /// File names that say nothing about the run, without their extensions.
-const GENERIC_NAMES: &[&str] = &["vai_profile", "vaiprofile_data", "profile", "capture", "archive", "trace"];
+const GENERIC_NAMES: &[&str] =
+    &["vai_profile", "vaiprofile_data", "profile", "capture", "archive", "trace", "profiling", "console", "exec_graph"];
 
 /// The input of one run.
 pub(crate) struct Job {
@@ -125,7 +126,7 @@ impl Job {
 
 /// A design folder holds gigabytes of other files, and perhaps timers of other runs.
 fn design_files(mut sources: Vec<Source>) -> Vec<Source> {
-    sources.retain(|source| source.role().is_some_and(|role| role != Role::Measurement));
+    sources.retain(|source| matches!(source.role(), Some(Role::Compiler | Role::Companion)));
     sources.retain(|source| source.format != Some(Format::XrtSummary));
     sources.iter_mut().for_each(|source| source.origin = Origin::Design);
     sources
@@ -147,10 +148,13 @@ fn names_file(path: &Path, progress: &Arc<Progress>) -> Result<Source> {
 
 fn default_name(capture: &Capture) -> RunId {
     let name = own_name(&capture.path, 0).unwrap_or_default();
-    let extensions = [".gz", ".zip", ".json", ".txt", ".bin", ".py"].iter().filter(|_| capture.kind != Kind::Folder);
+    let extensions = [".gz", ".zip", ".json", ".txt", ".bin", ".py", ".csv", ".log", ".md", ".xml", ".pop"]
+        .iter()
+        .filter(|_| capture.kind != Kind::Folder);
     let stem = extensions.fold(name.as_str(), |name, extension| name.strip_suffix(extension).unwrap_or(name));
     let is_generic = capture.kind != Kind::Folder
-        && (GENERIC_NAMES.contains(&stem.to_lowercase().as_str()) || stem.starts_with("record_timer_"));
+        && (GENERIC_NAMES.contains(&stem.to_lowercase().as_str())
+            || ["record_timer_", "benchmark_"].iter().any(|start| stem.starts_with(start)));
     RunId::derived_from(own_name(&capture.path, 1).filter(|_| is_generic).as_deref().unwrap_or(stem))
 }
 

@@ -13,11 +13,15 @@ mod host;
 mod job;
 mod merge;
 mod newest;
+mod npu_tasks;
+mod openvino;
 mod ort;
+mod popvision;
 mod sources;
 mod timeline;
 mod timers;
 mod trace;
+mod vtune;
 
 use std::path::PathBuf;
 
@@ -42,6 +46,10 @@ const READERS: &[fn(&mut RunBuilder) -> Result<()>] = &[
     ort::read,
     host::read,
     graph::write,
+    openvino::read,
+    npu_tasks::read,
+    vtune::read,
+    popvision::read,
 ];
 
 #[derive(Debug, Default, Clone)]

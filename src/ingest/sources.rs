@@ -86,7 +86,7 @@ impl Source {
     }
 
     pub(super) fn is_taken(&self) -> bool {
-        self.format.is_some() && !self.is_skipped
+        self.role().is_some_and(|role| role != Role::Declined) && !self.is_skipped
     }
 
     pub(super) fn text(&self) -> Result<String, Damage> {

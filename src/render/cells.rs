@@ -32,7 +32,7 @@ pub(crate) fn friendly(column: &str, value: &Value) -> String {
         "mhz" => format!("{n} MHz"),
         "macs" => scaled(n, &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, " ")]),
         "bytes" => scaled(n, &[(1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B ")]),
-        "id" | "inference" => plain(value),
+        "id" | "inference" | "tile" | "step" => plain(value),
         _ if column == "p_value" => {
             if n < 0.001 {
                 format!("{n:.0e}")
@@ -62,10 +62,16 @@ pub(super) fn heading(column: &str) -> String {
     let name = name.replace("gb_per_s", "GB/s").replace("gmacs_per_s", "GMAC/s").replace("macs_per_byte", "MAC/byte");
     let word = |word| match word {
         "macs" => "MACs".to_owned(),
-        "npu" | "cpu" | "ddr" => word.to_uppercase(),
+        "npu" | "cpu" | "ddr" | "dpu" | "sw" | "dma" | "cpi" | "l3" | "ipu" => word.to_uppercase(),
         _ => word.to_owned(),
     };
-    name.replace("tile_", "").replace("_stall", "").split(['_', ' ']).map(word).collect::<Vec<_>>().join(" ")
+    name.replace("frames_per_s", "frames/s")
+        .replace("tile_", "")
+        .replace("_stall", "")
+        .split(['_', ' '])
+        .map(word)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// A bar in eighths of a character, full at `most`.

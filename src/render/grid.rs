@@ -62,15 +62,8 @@ pub(super) fn terminal(mut columns: Vec<Column>, details: &[String], wraps_last:
     while columns.len() > FEWEST_COLUMNS && prose.is_none() && !fits(&widths_within(&columns, NARROWEST)) {
         left_out.splice(..0, columns.pop().map(|column| column.heading));
     }
-    let natural = widths_within(&columns, usize::MAX);
-    let capped = |most: usize| -> Vec<usize> {
-        natural
-            .iter()
-            .zip(&columns)
-            .map(|(width, column)| if column.is_number { *width } else { most.min(*width) })
-            .collect()
-    };
-    let widest = natural.iter().copied().max().unwrap_or(0).min(room);
+    let capped = |most: usize| widths_within(&columns, most);
+    let widest = capped(usize::MAX).into_iter().max().unwrap_or(0).min(room);
     let widths =
         (NARROWEST..=widest).rev().map(capped).find(|widths| fits(widths)).unwrap_or_else(|| capped(NARROWEST));
 

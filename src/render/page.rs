@@ -16,6 +16,8 @@ pub(crate) struct Look {
     /// Units, bars and dashes, and no column that is empty throughout.
     pub(crate) is_report: bool,
     pub(crate) layout: Layout,
+    /// A column whose values each get a table of their own.
+    pub(crate) per: Option<&'static str>,
     /// The most rows to show.
     pub(crate) rows: Option<usize>,
     /// What shows the other rows, if not `--all`.
@@ -59,6 +61,7 @@ impl Look {
                 _ => Layout::Table,
             },
             rows: report.directive("rows").and_then(|rows| rows.parse().ok()),
+            per: report.directive("per"),
             bar: report.directive("bar"),
             keeps: report.directive("keep"),
             detail: report.directive("detail"),
@@ -110,7 +113,25 @@ impl Page {
         Self::new(self.columns.clone(), taken)
     }
 
+    /// Each stretch of rows that agree in the columns.
+    pub(crate) fn groups(&self, columns: &[&str]) -> Vec<Self> {
+        let agree =
+            |a: &Vec<Value>, b: &Vec<Value>| columns.iter().all(|column| self.get(a, column) == self.get(b, column));
+        self.rows.chunk_by(agree).map(|rows| Self::new(self.columns.clone(), rows.to_vec())).collect()
+    }
+
     pub(crate) fn draw(&self, look: &Look, target: Target) -> String {
+        let Some(column) = look.per else { return self.draw_whole(look, target) };
+        let look = Look { hidden: [&look.hidden[..], &[column]].concat(), ..look.clone() };
+        let draw = |group: &Self| {
+            let name = text::printable(&group.get(&group.rows[0], column).to_text()).into_owned();
+            let name = if target.format == Format::Markdown { text::markdown(&name) + "\n" } else { name };
+            format!("\n{name}\n{}", group.draw_whole(&look, target))
+        };
+        self.groups(&[column]).iter().map(draw).collect()
+    }
+
+    fn draw_whole(&self, look: &Look, target: Target) -> String {
         let shown = &self.rows[..look.rows.unwrap_or(usize::MAX).min(self.rows.len())];
         let is_markdown = target.format == Format::Markdown;
         let mut columns = self.grid_columns(shown, look, is_markdown);

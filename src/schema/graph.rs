@@ -85,8 +85,8 @@ table! {
 }
 
 table! {
-    /// One row per layer and the node that it implements. A layer also covers fused neighbours of
-    /// that node, which no file names.
+    /// One row per layer and a node that it implements. An AMD layer also covers fused neighbours of
+    /// that node, which no file names; OpenVINO's execution graph names them all.
     layer_nodes: LayerNodeRow<'a> {
         /// The layer's timeline.
         timeline: &'a str,

@@ -6,10 +6,11 @@ table! {
     /// One row per clock in a run. The host's fused node contains the NPU's layers, so never add
     /// times across timelines.
     timelines: TimelineRow<'a> {
-        /// `npu` for a timer file and `host` for an ONNX Runtime profile; further ones are
-        /// `npu:1`, `host:1` and so on.
+        /// `npu` for a timer file or a task trace, and `host` for an ONNX Runtime profile or an OpenVINO
+        /// report. VTune's tables are `cpu`, `gpu`, `npu` and `api`. Further ones are `npu:1` and so on.
         timeline: &'a str,
-        /// How it was read: `dpu`, `dynamic_dispatch`, `vaiml`, `unknown`, `trace` or `onnxruntime`.
+        /// How it was read: `dpu`, `dynamic_dispatch`, `vaiml`, `unknown`, `trace`, `onnxruntime`,
+        /// `openvino`, `npu_tasks` or `vtune`.
         flow: &'a str,
         /// The file it came from, or the first of several.
         file: &'a str,
@@ -50,11 +51,13 @@ table! {
         parent_layer: Option<&'a str>,
         /// The ONNX Runtime execution provider.
         provider: Option<&'a str>,
+        /// The implementation that OpenVINO chose: a kernel, or on an NPU the engine.
+        kernel: Option<&'a str>,
         /// The first timer id that times the layer. This is the id to use in `layer_names.csv`.
         timer_id: Option<i64>,
         /// False when no source gave a name, so that `layer` is made up.
         is_named: bool,
-        /// False when the layer is in the id map but the device never timed it.
+        /// False when the source lists the layer but never timed it.
         is_timed: bool,
     }
 }
@@ -83,12 +86,12 @@ table! {
 }
 
 table! {
-    /// One row per execution of a layer.
+    /// One row per execution of a layer; or per layer, from a source that gives only means or totals.
     layer_executions: ExecutionRow<'a> {
         /// The clock the execution was timed on.
         timeline: &'a str,
-        /// The inference it belongs to.
-        inference: i32,
+        /// The inference it belongs to. Only a sample has one.
+        inference: Option<i32>,
         /// The layer.
         layer: &'a str,
         /// The layer's operator type.
@@ -97,12 +100,13 @@ table! {
         execution_id: i64,
         /// The `execution_id` of the execution that contains this one.
         parent_id: Option<i64>,
-        /// The host thread.
+        /// The host thread; in a task trace, a lane in which no layers overlap.
         thread: Option<i64>,
-        /// `sample` for one measured execution; `average` for a source that gives only means.
+        /// `sample` for one measured execution; `average` for a layer's mean time in an inference;
+        /// `total` for its time in a whole collection.
         basis: &'a str,
-        /// Its start, from the start of the timeline.
-        start_ns: i64,
+        /// Its start, from the start of the timeline. Only a sample has one.
+        start_ns: Option<i64>,
         /// Its length, with nested executions.
         duration_ns: i64,
         /// Its length without nested executions. Shares and totals use this.
@@ -111,5 +115,40 @@ table! {
         cycles: Option<i64>,
         /// Its start in NPU cycles, from the start of the timeline.
         start_cycle: Option<i64>,
+    }
+}
+
+table! {
+    /// One row per timeline whose source gives only means or totals, with the figures that the tool
+    /// itself reported. Such a timeline has no rows in `inferences`.
+    reported_times: ReportedRow<'a> {
+        /// The timeline.
+        timeline: &'a str,
+        /// `average` or `total`, as in `layer_executions`.
+        basis: &'a str,
+        /// The device as the tool names it.
+        device: Option<&'a str>,
+        /// The inferences that the tool ran.
+        inferences: Option<i64>,
+        /// Their median latency.
+        median_ns: Option<i64>,
+        /// The 95th percentile, if the tool was asked for that in place of the median.
+        p95_ns: Option<i64>,
+        /// The mean.
+        mean_ns: Option<i64>,
+        /// The shortest.
+        min_ns: Option<i64>,
+        /// The longest.
+        max_ns: Option<i64>,
+        /// The first inference, which the other figures leave out.
+        first_ns: Option<i64>,
+        /// The length of the whole measurement.
+        elapsed_ns: Option<i64>,
+        /// The throughput.
+        frames_per_s: Option<f64>,
+        /// The sum of the layers' times.
+        layer_sum_ns: Option<i64>,
+        /// Why the run failed.
+        error: Option<&'a str>,
     }
 }

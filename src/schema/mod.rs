@@ -4,6 +4,8 @@
 mod cell;
 mod graph;
 mod hardware;
+mod intel;
+mod ipu;
 mod measurements;
 mod raw;
 mod runs;
@@ -15,6 +17,8 @@ use arrow::datatypes::{Field, Schema, SchemaRef};
 pub(crate) use cell::{Cell, ColumnBuilder, Kind, Texts};
 pub(crate) use graph::*;
 pub(crate) use hardware::*;
+pub(crate) use intel::*;
+pub(crate) use ipu::*;
 pub(crate) use measurements::*;
 pub(crate) use raw::*;
 pub(crate) use runs::*;
@@ -31,6 +35,7 @@ pub(crate) const TABLES: &[&Table] = &[
     LayerRow::TABLE,
     InferenceRow::TABLE,
     ExecutionRow::TABLE,
+    ReportedRow::TABLE,
     CounterRow::TABLE,
     CounterTotalRow::TABLE,
     AieEventRow::TABLE,
@@ -46,6 +51,18 @@ pub(crate) const TABLES: &[&Table] = &[
     TimerRecordRow::TABLE,
     OrtEventRow::TABLE,
     HostTimerRow::TABLE,
+    OpenvinoCounterRow::TABLE,
+    NpuTaskRow::TABLE,
+    VtuneTableRow::TABLE,
+    VtuneEntryRow::TABLE,
+    VtuneMetricRow::TABLE,
+    VtuneMessageRow::TABLE,
+    IpuTileRow::TABLE,
+    IpuVariableRow::TABLE,
+    IpuVertexRow::TABLE,
+    IpuProgramRow::TABLE,
+    IpuLiveRangeRow::TABLE,
+    IpuStepRow::TABLE,
 ];
 
 #[derive(Debug)]

@@ -93,7 +93,7 @@ table! {
     host_timers: HostTimerRow<'a> {
         /// The file it came from.
         file: &'a str,
-        /// The kind of file: `inference`, `subgraph` or `partition`.
+        /// The kind of file: `inference`, `subgraph`, `partition` or `benchmark_app`.
         source: &'a str,
         /// The phase, such as `ExecuteRunner execution`.
         phase: &'a str,

@@ -12,7 +12,7 @@ table! {
         /// What ties runs together over time: `--model`, else the compiler's name for the model,
         /// else the design folder's name.
         model: Option<&'a str>,
-        /// The hardware as the timer file names it: `Client` (Ryzen AI) or `VE2` (Versal).
+        /// The hardware as the files name it, such as `Client` (Ryzen AI), `VE2` (Versal), `GPU.0` or `ipu2`.
         device: Option<&'a str>,
         /// When the capture was taken, if its files say.
         captured_at: Option<DateTime<Utc>>,
@@ -47,7 +47,8 @@ table! {
         key: &'a str,
         /// Its value, as text.
         value: &'a str,
-        /// `tag` if a user set it, `header` if the runtime wrote it, or `compiler`.
+        /// `tag` if a user set it, `header` if the runtime wrote it, `compiler`, or `result` for a
+        /// figure that a tool measured.
         origin: &'a str,
     }
 }
@@ -63,7 +64,8 @@ table! {
         size_bytes: i64,
         /// `capture`, `design` (from `--design`) or `names` (from `--names`).
         origin: &'a str,
-        /// `taken`, `skipped` (left by another execution), `damaged` or `unrecognised`.
+        /// `taken`, `skipped` (left by another execution, or a copy of another file), `damaged`, `declined`
+        /// (a format that cannot be read) or `unrecognised`.
         status: &'a str,
     }
 }

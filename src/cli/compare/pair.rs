@@ -57,10 +57,11 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
     )?;
     console.print_section("Added and removed", &added_or_removed, &look)?;
     console.print_section("Changed in boundness only", &rebound, &look)?;
+    let room = if changed.rows.is_empty() { ROWS } else { 5 };
     console.print_section(
         "Too few samples to judge",
         &undecided,
-        &Look { rows: (!all).then_some(5), ..look.clone() },
+        &Look { rows: (!all).then_some(room), ..look.clone() },
     )?;
 
     let moves = comparison

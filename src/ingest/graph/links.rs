@@ -8,21 +8,23 @@ use crate::error::Result;
 use crate::formats::Format;
 use crate::formats::compiler::Node;
 use crate::ingest::builder::RunBuilder;
-use crate::ingest::timeline::{Layer, Timeline};
+use crate::ingest::timeline::{Layer, Tick, Timeline};
 use crate::note::Note;
 use crate::schema::LayerNodeRow;
 
 /// Fills `layer_nodes` for one timeline. `is_timed` is by layer.
 pub(in crate::ingest) fn link(timeline: &mut Timeline, is_timed: &[bool], run: &mut RunBuilder) -> Result<()> {
     let graph = &mut run.graph;
-    let nodes: Vec<Option<String>> = match timeline.clock {
-        None if graph.source.is_none_or(|source| source == Format::OrtProfile) => adopt(graph, timeline),
-        None => timeline
+    let nodes: Vec<Option<String>> = match timeline.tick {
+        // The graph is from AMD's compiler or ONNX Runtime, and says nothing of Intel's layers.
+        Tick::Nanosecond => return Ok(()),
+        Tick::Microsecond if graph.source.is_none_or(|source| source == Format::OrtProfile) => adopt(graph, timeline),
+        Tick::Microsecond => timeline
             .layers
             .iter()
             .map(|layer| Some(graph.nodes[host_node(graph, timeline, layer)?].name.clone()))
             .collect(),
-        Some(_) => {
+        Tick::Cycle => {
             let nodes = npu_nodes(graph, timeline);
             run.notes.extend(check_fit(graph, &nodes).map(|note| note.about(&timeline.file)));
             share_out(graph, &nodes, is_timed, &mut timeline.layers);

@@ -6,6 +6,7 @@
 //! not blend with the others.
 
 mod hardware;
+mod intel;
 
 use std::cmp::Reverse;
 
@@ -37,6 +38,7 @@ pub(super) fn skip_older(sources: &mut [Source]) -> Option<Note> {
     keep_only(sources, &[Format::OrtProfile], &profiles);
     keep_only(sources, &[Format::Timers], &timer_files);
     hardware::skip_older(sources, &timer_files);
+    intel::skip_older(sources);
     let host_timers = [Format::InferenceTimers, Format::SubgraphTimers, Format::PartitionTimers];
     keep_only(sources, &host_timers, &recently_written(sources, &host_timers));
 

@@ -94,7 +94,13 @@ fn read_timeline(run: &mut RunBuilder, files: &[&Source], name: String) -> Resul
     };
     let mut nodes = nesting::nest(&table.events, with_role(Role::Node), &with_role(Role::Executor));
     let mut calls = Calls::new(&table.events, with_role(Role::Call));
-    let mut timeline = Timeline { name, flow: "onnxruntime", file: first.path.clone(), ..Timeline::default() };
+    let mut timeline = Timeline {
+        name,
+        flow: "onnxruntime",
+        file: first.path.clone(),
+        tick: timeline::Tick::Microsecond,
+        ..Timeline::default()
+    };
     let mut notes = Vec::new();
     timeline.inferences = calls.assign(&mut nodes, &mut notes);
     if timeline.inferences.is_empty() {

@@ -1,8 +1,11 @@
 //! The model that every source is turned into, and its rows.
 
+mod averages;
 mod completeness;
 
 use std::collections::{HashMap, HashSet};
+
+pub(super) use averages::{Averages, Basis};
 
 use super::builder::RunBuilder;
 use super::graph::{self, Work};
@@ -10,13 +13,13 @@ use crate::error::Result;
 use crate::schema::{ExecutionRow, InferenceRow, LayerRow, TimelineRow};
 use crate::store::TableFile;
 
-/// Layers, inferences and executions on one clock. Times are ticks: cycles where there is a
-/// `clock`, and otherwise microseconds.
+/// Layers, inferences and executions on one clock. Times are ticks.
 #[derive(Default)]
 pub(super) struct Timeline {
     pub(super) name: String,
     pub(super) flow: &'static str,
     pub(super) file: String,
+    pub(super) tick: Tick,
     pub(super) clock: Option<Clock>,
     /// The tick that the tables count from.
     pub(super) origin: i64,
@@ -30,6 +33,17 @@ pub(super) struct Timeline {
     pub(super) executions: Vec<Execution>,
     /// The `execution_id` of the first execution. Set by `write`.
     pub(super) first_execution_id: i64,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub(super) enum Tick {
+    /// Of the timeline's `clock`, on AMD's NPUs.
+    #[default]
+    Cycle,
+    /// In an ONNX Runtime profile.
+    Microsecond,
+    /// From Intel's tools.
+    Nanosecond,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,6 +60,7 @@ pub(super) struct Layer {
     pub(super) device: Option<String>,
     pub(super) work: Work,
     pub(super) provider: Option<String>,
+    pub(super) kernel: Option<String>,
     pub(super) timer_id: Option<i64>,
     pub(super) parent: Option<u32>,
 }
@@ -64,7 +79,7 @@ pub(super) struct Execution {
     pub(super) inference: u32,
     pub(super) layer: u32,
     pub(super) parent: Option<u32>,
-    /// It counts only on a timeline with no `clock`, which is the host's.
+    /// It does not count on a timeline of cycles.
     pub(super) thread: i64,
     pub(super) start: i64,
     pub(super) end: i64,
@@ -84,23 +99,13 @@ impl Timeline {
 
     /// All of `write` but the executions, which are many.
     pub(super) fn write_outline(&mut self, run: &mut RunBuilder) -> Result<()> {
-        make_names_unique(&mut self.layers);
         let notes = completeness::check(self);
         run.notes.extend(notes.into_iter().map(|note| note.about(&self.file)));
         self.first_execution_id = run.executions;
         run.executions += self.executions.len() as i64;
-        run.clock = run.clock.or(self.clock);
-        run.has_measurements = true;
-
-        run.out.push(&TimelineRow {
-            timeline: &self.name,
-            flow: self.flow,
-            file: &self.file,
-            clock_mhz: self.clock.map(|clock| clock.mhz),
-            clock_source: self.clock.map(|clock| clock.source),
-            origin_cycle: self.cycles(self.origin),
-        })?;
-        self.write_layers(run)?;
+        let mut is_timed = vec![false; self.layers.len()];
+        self.executions.iter().for_each(|execution| is_timed[execution.layer as usize] = true);
+        self.write_layers(&is_timed, run)?;
         self.write_inferences(run)
     }
 
@@ -131,18 +136,33 @@ impl Timeline {
     }
 
     fn nanoseconds(&self, ticks: i64) -> i64 {
-        self.clock.map_or(ticks.saturating_mul(1000), |clock| (ticks as f64 * 1000.0 / clock.mhz).round() as i64)
+        match (self.tick, self.clock) {
+            (Tick::Cycle, Some(clock)) => (ticks as f64 * 1000.0 / clock.mhz).round() as i64,
+            (Tick::Microsecond, _) => ticks.saturating_mul(1000),
+            _ => ticks,
+        }
     }
 
     fn cycles(&self, ticks: i64) -> Option<i64> {
-        self.clock.map(|_| ticks)
+        (self.tick == Tick::Cycle).then_some(ticks)
     }
 
-    fn write_layers(&mut self, run: &mut RunBuilder) -> Result<()> {
-        let mut is_timed = vec![false; self.layers.len()];
-        self.executions.iter().for_each(|execution| is_timed[execution.layer as usize] = true);
-        graph::link(self, &is_timed, run)?;
-        for ((ordinal, layer), is_timed) in (0..).zip(&self.layers).zip(is_timed) {
+    /// Makes the layers' names unique, and writes them with the timeline's own row.
+    fn write_layers(&mut self, is_timed: &[bool], run: &mut RunBuilder) -> Result<()> {
+        make_names_unique(&mut self.layers);
+        run.clock = run.clock.or(self.clock);
+        run.has_measurements = true;
+        run.timelines.insert(self.name.clone());
+        run.out.push(&TimelineRow {
+            timeline: &self.name,
+            flow: self.flow,
+            file: &self.file,
+            clock_mhz: self.clock.map(|clock| clock.mhz),
+            clock_source: self.clock.map(|clock| clock.source),
+            origin_cycle: self.cycles(self.origin),
+        })?;
+        graph::link(self, is_timed, run)?;
+        for ((ordinal, layer), &is_timed) in (0..).zip(&self.layers).zip(is_timed) {
             run.out.push(&LayerRow {
                 timeline: &self.name,
                 layer: &layer.name,
@@ -156,6 +176,7 @@ impl Timeline {
                 output_bytes: layer.work.output_bytes,
                 parent_layer: layer.parent.map(|parent| self.layers[parent as usize].name.as_str()),
                 provider: layer.provider.as_deref(),
+                kernel: layer.kernel.as_deref(),
                 timer_id: layer.timer_id,
                 is_named: layer.is_named,
                 is_timed,
@@ -193,14 +214,14 @@ impl Timeline {
             let layer = &self.layers[execution.layer as usize];
             out.push(&ExecutionRow {
                 timeline: &self.name,
-                inference: execution.inference as i32,
+                inference: Some(execution.inference as i32),
                 layer: &layer.name,
                 op_type: layer.op_type.as_deref(),
                 execution_id: self.execution_id(position),
                 parent_id: execution.parent.map(|parent| self.execution_id(parent)),
-                thread: self.clock.is_none().then_some(execution.thread),
+                thread: (self.tick != Tick::Cycle).then_some(execution.thread),
                 basis: "sample",
-                start_ns: self.nanoseconds(execution.start - self.origin),
+                start_ns: Some(self.nanoseconds(execution.start - self.origin)),
                 duration_ns: self.nanoseconds(execution.end - execution.start),
                 self_ns: self.nanoseconds(own),
                 cycles: self.cycles(execution.end - execution.start),

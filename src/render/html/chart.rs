@@ -33,14 +33,14 @@ pub(super) type Drawn<T> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 pub(super) fn colour(name: &str) -> RGBColor {
     match name.split([' ', '_']).next().unwrap_or_default().to_lowercase().as_str() {
         "cpu" | "input" | "ifm" | "write0" | "warmup" => ORANGE,
-        "slower" | "added" | "weights" | "outlier" => RED,
-        "faster" | "removed" | "compute" => GREEN,
+        "slower" | "added" | "weights" | "outlier" | "stalled" | "peak" => RED,
+        "faster" | "removed" | "compute" | "active" => GREEN,
         "gpu" | "memory" | "l1" | "host" => PURPLE,
         "stream" | "read1" => TEAL,
         "write1" | "ofm" | "data" => YELLOW,
         "cascade" => PINK,
         "other" if name.contains("lock") => YELLOW,
-        "other" | "same" | "too" | "unknown" | "unsplit" | "unattributed" | "incomplete" => GREY,
+        "other" | "same" | "too" | "unknown" | "unsplit" | "unattributed" | "incomplete" | "idle" => GREY,
         _ => BLUE,
     }
 }

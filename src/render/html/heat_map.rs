@@ -10,6 +10,8 @@ use crate::render::Page;
 /// A trace's header has seven bits for the column. A tile beyond that is damage.
 const MOST_TILES: f64 = 128.0;
 
+const MOST_LABELS: usize = 512;
+
 /// The rows have `tile_col`, `tile_row` and the column `share`.
 pub(crate) fn heat_map(page: &Page, share: &str, width: Width) -> Markup {
     let place = |row, column| number(page, row, column).filter(|at| (0.0..MOST_TILES).contains(at));
@@ -29,7 +31,7 @@ pub(crate) fn heat_map(page: &Page, share: &str, width: Width) -> Markup {
             .build_cartesian_2d(-0.5..f64::from(columns) - 0.5, -0.5..f64::from(rows) - 0.5)?;
         plot.configure_mesh()
             .disable_mesh()
-            .x_labels(columns as usize + 1)
+            .x_labels(columns.min(40) as usize + 1)
             .y_labels(rows as usize + 1)
             .x_desc("column")
             .y_desc("row")
@@ -46,7 +48,7 @@ pub(crate) fn heat_map(page: &Page, share: &str, width: Width) -> Markup {
                 @let (x, y) = plot.backend_coord(&(col, row));
                 (chart::hit_area(page, values, NO_LINK, html! {
                     rect x=(x - side as i32 / 2) y=(y - side as i32 / 2) width=(side) height=(side) {}
-                    @if side >= 20 { text.inside x=(x) y=(y) data-value=(share) { (format!("{share:.0}")) } }
+                    @if side >= 20 && tiles.len() <= MOST_LABELS { text.inside x=(x) y=(y) data-value=(share) { (format!("{share:.0}")) } }
                 }))
             }
         })

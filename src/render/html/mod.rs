@@ -31,13 +31,14 @@ pub(crate) const NO_LINK: Link = &|_, _| None;
 
 /// Draws the rows once per value of a column, so that two clocks never share an axis.
 pub(crate) fn per_group(page: &Page, columns: &[&str], draw: impl Fn(&Page) -> Markup) -> Markup {
-    let key = |row: &[Value]| columns.iter().map(|column| cell(column, page.get(row, column))).collect::<Vec<_>>();
-    let groups: Vec<_> = page.rows.chunk_by(|a, b| key(a) == key(b)).collect();
+    let name =
+        |group: &Page| Vec::from_iter(columns.iter().map(|column| cell(column, group.get(&group.rows[0], column))));
+    let groups = page.groups(columns);
     html! {
-        @for rows in &groups {
+        @for group in &groups {
             div.group {
-                @if groups.len() > 1 || columns == ["model"] { h3 { (key(&rows[0]).join(" · ")) } }
-                (draw(&Page::new(page.columns.clone(), rows.to_vec())))
+                @if groups.len() > 1 || columns == ["model"] { h3 { (name(group).join(" · ")) } }
+                (draw(group))
             }
         }
     }

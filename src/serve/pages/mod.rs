@@ -5,6 +5,7 @@
 
 mod compare;
 mod document;
+mod hardware;
 mod panel;
 mod run;
 mod runs;
@@ -32,18 +33,20 @@ pub(crate) enum Tab {
     Insights,
     Performance,
     Boundness,
+    Hardware,
     Compare,
     Sql,
 }
 
 /// Each tab's path and title.
-const TABS: [(Tab, &str, &str); 8] = [
+const TABS: [(Tab, &str, &str); 9] = [
     (Tab::Runs, "runs", "Runs"),
     (Tab::Overview, "overview", "Overview"),
     (Tab::Partitioning, "partitioning", "Partitioning"),
     (Tab::Insights, "insights", "NPU insights"),
     (Tab::Performance, "performance", "Performance"),
     (Tab::Boundness, "boundness", "Boundness"),
+    (Tab::Hardware, "hardware", "Hardware"),
     (Tab::Compare, "compare", "Compare"),
     (Tab::Sql, "sql", "SQL"),
 ];
@@ -90,16 +93,16 @@ pub(super) fn serve(engines: &Engines, tab: Tab, parameters: &Parameters, answer
     engines.together(&Vec::from_iter(run.as_ref().filter(|_| tab.is_about_a_run())), |engine| {
         let site = Site { engine: &engine, parameters, run: run.clone(), is_served: true };
         let content = if tab == Tab::Sql { site.sql(answer) } else { site.content(tab) };
-        site.document(&TABS.map(|(tab, ..)| tab), &[(tab, content?)])
+        site.document(&site.tabs(), &[(tab, content?)])
     })
 }
 
 /// A run's pages in one file, with a comparison if the parameters name a `base`.
 pub(crate) fn export(engine: &Engine, run: &RunId, parameters: &Parameters) -> Result<String> {
     let is_wanted = |tab: &Tab| tab.is_about_a_run() || (*tab == Tab::Compare && parameters.contains_key("base"));
-    let tabs: Vec<Tab> = TABS.iter().map(|(tab, ..)| *tab).filter(is_wanted).collect();
     engine.together(&[], |engine| {
         let site = Site { engine, parameters, run: Some(run.clone()), is_served: false };
+        let tabs: Vec<Tab> = site.tabs().into_iter().filter(is_wanted).collect();
         let pages = tabs.iter().map(|&tab| Ok((tab, site.content(tab)?))).collect::<Result<Vec<_>>>()?;
         site.document(&tabs, &pages).map(Markup::into_string)
     })
@@ -111,6 +114,11 @@ pub(super) fn failure(error: &Error) -> Markup {
 }
 
 impl Site<'_> {
+    /// The Hardware page is offered only for a run that has something for it.
+    fn tabs(&self) -> Vec<Tab> {
+        TABS.iter().map(|(tab, ..)| *tab).filter(|tab| *tab != Tab::Hardware || self.has_hardware_page()).collect()
+    }
+
     fn content(&self, tab: Tab) -> Result<Markup> {
         match tab {
             Tab::Runs => self.runs(),
@@ -119,6 +127,7 @@ impl Site<'_> {
             Tab::Insights => self.insights(),
             Tab::Performance => self.performance(),
             Tab::Boundness => self.boundness(),
+            Tab::Hardware => self.hardware(),
             Tab::Compare => self.compare(),
             Tab::Sql => self.sql(None),
         }

@@ -3,9 +3,12 @@
 mod aie;
 mod compare;
 mod graph;
+mod openvino;
 mod ort;
+mod popvision;
 mod timers;
 mod versal;
+mod vtune;
 
 use std::path::PathBuf;
 

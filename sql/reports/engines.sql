@@ -1,0 +1,20 @@
+-- How long each engine of an Intel NPU is busy, and with which other.
+--
+-- run_id       The run.
+-- timeline     The clock.
+-- engine       `DPU`, `SW`, `DMA` or `M2I`; or `any`, for all together.
+-- tasks        Its tasks.
+-- task_us      Their summed length.
+-- busy_us      The time in which at least one runs.
+-- busy_pct     That as a part of the inference.
+-- alone_us     The busy time in which no other engine runs.
+-- with_dpu_us  The busy time in which the DPU runs too.
+-- with_sw_us   The same for the Shave cores.
+-- with_dma_us  The same for DMA.
+--
+-- @title Engines
+-- @bar busy_pct
+-- @spare task_us, tasks
+-- @footnote DPU is Intel's matrix engine, and SW its Shave cores. An engine with no row had no tasks, or was not recorded.
+-- @empty The run has no Intel NPU task trace. Run with counters on and NPU_PRINT_PROFILING=JSON, and ingest profiling.json.
+SELECT * FROM npu_engines WHERE run_id = $run ORDER BY timeline, engine = 'any', busy_us DESC

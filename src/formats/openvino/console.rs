@@ -1,0 +1,139 @@
+//! What benchmark_app prints, saved or pasted into any text. One file may hold several runs.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::report::Report;
+use super::{Counter, Counters, clock_time, status};
+use crate::formats::time::{MICROSECOND, MILLISECOND, SECOND, nanoseconds};
+use crate::formats::{Damage, Head};
+use crate::note::Note;
+
+const FIRST_STEP: &str = "[Step 1/11]";
+const TABLE_TITLE: &str = "Performance counts ";
+
+/// How a line starts, and the key that the report has for its number.
+const RESULTS: [(&str, &str); 16] = [
+    ("Read model took", "read model time (ms)"),
+    ("Read network took", "read model time (ms)"),
+    ("Reshape model took", "reshape model time (ms)"),
+    ("Compile model took", "compile model time (ms)"),
+    ("Load network took", "compile model time (ms)"),
+    ("Import model took", "import model time (ms)"),
+    ("First inference took", "first inference time (ms)"),
+    ("Count:", "total number of iterations"),
+    ("Duration:", "total execution time (ms)"),
+    ("Latency:", "latency (ms)"),
+    ("Median:", "latency (ms)"),
+    ("Average:", "avg latency"),
+    ("AVG:", "avg latency"),
+    ("Min:", "min latency"),
+    ("Max:", "max latency"),
+    ("Throughput:", "throughput"),
+];
+
+/// A row is found by its labels, which can run into the cells before them.
+static ROW: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let start =
+        r"^(?<name>.*?)\s*(?:Status\.)?(?<status>EXECUTED|NOT_RUN|OPTIMIZED_OUT)\s*layerType:\s*(?<type>.*?)\s*";
+    let newer = r"execType:\s*(?<exec>.*?)\s*realTime \(ms\):\s*(?<ms>[\d.]+)\s*cpuTime \(ms\):\s*(?<cpu_ms>[\d.]+)";
+    let older =
+        r"realTime:\s*(?<real>[\d.:]+)\s*cpu:\s*(?<cpu>[\d.:]+)\s*execType:\s*(?<old_exec>.*?)\s*(?:proportion:.*)?$";
+    Regex::new(&format!("{start}(?:{newer}|{older})")).ok()
+});
+
+#[derive(Debug, Default)]
+pub(crate) struct LoggedRun {
+    pub(crate) report: Report,
+    pub(crate) counters: Counters,
+}
+
+pub(in crate::formats) fn recognise(head: &Head) -> bool {
+    let is_telling = |line: &str| {
+        line.trim_start().starts_with(FIRST_STEP)
+            || (message(line).starts_with(TABLE_TITLE) && line.contains("infer request"))
+    };
+    head.text.lines().any(is_telling)
+}
+
+pub(crate) fn parse(text: &str) -> Result<Vec<LoggedRun>, Damage> {
+    let lines: Vec<&str> = text.lines().collect();
+    let runs = lines.chunk_by(|_, next| !next.trim_start().starts_with(FIRST_STEP));
+    // What stands before the first run is someone's prose, unless the log was cut to its tables.
+    let is_a_run = |lines: &&[&str]| !text.contains(FIRST_STEP) || lines[0].contains(FIRST_STEP);
+    let has_results = |run: &LoggedRun| !run.report.results.is_empty() || !run.counters.blocks.is_empty();
+    let runs: Vec<LoggedRun> = runs.filter(is_a_run).map(parse_run).filter(has_results).collect();
+    if runs.is_empty() { Err(Damage::new("ends before benchmark_app measured anything")) } else { Ok(runs) }
+}
+
+fn parse_run(lines: &[&str]) -> LoggedRun {
+    let LoggedRun { mut report, mut counters } = LoggedRun::default();
+    let (mut block, mut error) = (Vec::new(), None);
+    for (at, line) in lines.iter().enumerate() {
+        let said = message(line);
+        let number =
+            |rest: &str| rest.split_whitespace().next().filter(|word| word.parse::<f64>().is_ok()).map(str::to_owned);
+        if let Some(counter) = counter(line) {
+            block.push(counter);
+        } else if said.starts_with("Total time:") {
+            counters.end_block(std::mem::take(&mut block), None);
+        } else if said.starts_with(TABLE_TITLE) {
+            counters.end_cut_block(std::mem::take(&mut block));
+        } else if line.trim_start().starts_with("[ ERROR ]") {
+            let rest = lines[at + 1..].iter().map(|line| line.trim());
+            let rest = rest
+                .take_while(|line| !line.is_empty() && !line.starts_with(['[', '`']) && !line.starts_with("Traceback"));
+            error.get_or_insert_with(|| [said].into_iter().chain(rest).collect::<Vec<_>>().join("\n"));
+        } else if let Some(version) = said.strip_prefix("Build .") {
+            report.setup.push(("openvino_version".to_owned(), version.trim_start_matches(['.', ' ']).to_owned()));
+        } else if let Some(devices) = said.strip_prefix("Execution Devices:") {
+            let names = devices.split(['[', ']', '\'', ',', ' ']).filter(|name| !name.is_empty());
+            report.setup.insert(0, ("target device".to_owned(), names.collect::<Vec<_>>().join(",")));
+        } else if let Some(device) = lines.get(at + 1).filter(|_| said == "Device info:") {
+            report.setup.push(("target device".to_owned(), message(device).to_owned()));
+        } else if let Some((percentile, rest)) = said.split_once(" percentile:") {
+            report.results.extend(number(rest).map(|ms| (format!("latency ({percentile} percentile) (ms)"), ms)));
+        } else if let Some((rest, key)) =
+            RESULTS.iter().find_map(|(start, key)| Some((said.strip_prefix(start)?, *key)))
+        {
+            report.results.extend(number(rest).map(|value| (key.to_owned(), value)));
+        }
+    }
+    counters.end_cut_block(block);
+    // An error that the run survived is no failure.
+    let has_finished = report.latency().frames_per_s.is_some();
+    report.results.extend(error.filter(|_| !has_finished).map(|error| ("error".to_owned(), error)));
+    if counters.blocks.iter().flatten().any(|counter| counter.name.ends_with("...")) {
+        let remedy = "run benchmark_app with -report_type average_counters, and ingest its report folder";
+        counters.notes.push(Note::warning(
+            "names_cut",
+            "the console cuts long names short, so its layers are told apart by position",
+            remedy,
+        ));
+    }
+    LoggedRun { report, counters }
+}
+
+/// The line without `[ INFO ]` or the like.
+fn message(line: &str) -> &str {
+    let line = line.trim();
+    line.strip_prefix("[ ").and_then(|rest| rest.split_once(" ]")).map_or(line, |(_, message)| message.trim())
+}
+
+fn counter(line: &str) -> Option<Counter> {
+    let found = ROW.as_ref().filter(|_| line.contains("layerType:"))?.captures(line.trim())?;
+    let time = |in_ms: &str, unlabelled: &str| match (found.name(in_ms), found.name(unlabelled).map(|it| it.as_str())) {
+        (Some(ms), _) => nanoseconds(ms.as_str().parse().ok()?, MILLISECOND),
+        (_, Some(time)) if time.contains(':') => nanoseconds(clock_time(time)?, SECOND),
+        (_, time) => nanoseconds(time?.parse().ok()?, if time?.contains('.') { MILLISECOND } else { MICROSECOND }),
+    };
+    Some(Counter {
+        name: found["name"].to_owned(),
+        status: status(&found["status"])?,
+        layer_type: found["type"].to_owned(),
+        exec_type: found.name("exec").or(found.name("old_exec"))?.as_str().to_owned(),
+        real_ns: time("ms", "real")?,
+        cpu_ns: time("cpu_ms", "cpu"),
+    })
+}

@@ -1,0 +1,160 @@
+//! `benchmark_report.csv` or `.json`: the options and results of one run, even a failed one.
+
+use serde_json::Value;
+
+use crate::formats::time::{MILLISECOND, nanoseconds};
+use crate::formats::{Damage, Head, Properties, delimited, json};
+
+/// Each section's title in the CSV, and its key in the JSON.
+const SECTIONS: [(&str, &str); 3] = [
+    ("commandlineparameters", "cmd_options"),
+    ("configurationsetup", "configuration_setup"),
+    ("executionresults", "execution_results"),
+];
+
+/// Keys are as the file spells them. A console log fills it with those of the Python app.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Report {
+    pub(crate) options: Properties,
+    pub(crate) setup: Properties,
+    pub(crate) results: Properties,
+}
+
+/// The latency that the app measured around whole inferences.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub(crate) struct Latency {
+    pub(crate) inferences: Option<i64>,
+    pub(crate) median_ns: Option<i64>,
+    pub(crate) p95_ns: Option<i64>,
+    pub(crate) mean_ns: Option<i64>,
+    pub(crate) min_ns: Option<i64>,
+    pub(crate) max_ns: Option<i64>,
+    pub(crate) first_ns: Option<i64>,
+    pub(crate) elapsed_ns: Option<i64>,
+    pub(crate) frames_per_s: Option<f64>,
+}
+
+pub(in crate::formats) fn recognise_csv(head: &Head) -> bool {
+    head.text.lines().take(20).any(|line| section_of(line).is_some())
+        && head.text.lines().filter_map(section_of).count() > 1
+}
+
+pub(in crate::formats) fn recognise_json(head: &Head) -> bool {
+    head.has_key("cmd_options") && (head.has_key("execution_results") || head.has_key("configuration_setup"))
+}
+
+fn section_of(line: &str) -> Option<usize> {
+    let heading = (line.len() < 60).then(|| delimited::heading(line))?;
+    SECTIONS.iter().position(|(title, _)| *title == heading)
+}
+
+pub(crate) fn parse_csv(text: &str) -> Result<Report, Damage> {
+    let (mut sections, mut section) = (<[Properties; 3]>::default(), None);
+    // A spreadsheet may have changed it.
+    let delimiter = [';', '\t', '|', ',']
+        .into_iter()
+        .find(|&it| text.matches(it).count() * 3 > text.lines().count())
+        .unwrap_or(';');
+    let mut lines = text.lines();
+    while let Some(line) = lines.next() {
+        let clean = |cell: &str| cell.trim_end_matches([delimiter, '\r']).trim().trim_matches('"').to_owned();
+        if let Some(next) = section_of(line) {
+            section = Some(next);
+        } else if delimited::heading(line) == "grouplatencies" {
+            section = None;
+        } else if let Some((section, (key, value))) = section.zip(line.split_once(delimiter)) {
+            let (key, mut value) = (clean(key), clean(value));
+            if key == "error" {
+                let rest = lines.by_ref().map(clean).filter(|line| !line.is_empty());
+                value = [value].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
+            }
+            sections[section].extend((!key.is_empty()).then_some((key, value)));
+        }
+    }
+    Report::of(sections)
+}
+
+pub(crate) fn parse_json(text: &str) -> Result<Report, Damage> {
+    let file: Value = serde_json::from_str(text)?;
+    let pairs =
+        |key: &str| file[key].as_object().into_iter().flatten().map(|(key, value)| (key.clone(), json::text(value)));
+    Report::of(SECTIONS.map(|(_, key)| pairs(key).collect()))
+}
+
+impl Report {
+    fn of([options, setup, results]: [Properties; 3]) -> Result<Self, Damage> {
+        if results.is_empty() {
+            return Err(Damage::new("ends before its execution results"));
+        }
+        // Of an option given twice, the last counts. Python's have dashes, and C++'s have none.
+        let options = options.into_iter().rev().map(|(key, value)| (key.trim_start_matches('-').to_owned(), value));
+        Ok(Self { options: options.collect(), setup, results })
+    }
+
+    pub(crate) fn error(&self) -> Option<&str> {
+        first(&self.results, &["error"])
+    }
+
+    /// The device that was asked for.
+    pub(crate) fn device(&self) -> Option<&str> {
+        first(&self.setup, &["targetdevice"]).or_else(|| first(&self.options, &["d", "targetdevice"]))
+    }
+
+    /// The model file's stem. Converters call every topology `main_graph` or `Model0`.
+    pub(crate) fn model(&self) -> Option<&str> {
+        let file = first(&self.options, &["m", "pathtomodel"]).and_then(|path| path.rsplit(['/', '\\']).next());
+        let stem =
+            file.map(|file| file.rsplit_once('.').map_or(file, |(stem, _)| stem)).filter(|stem| !stem.is_empty());
+        stem.or_else(|| first(&self.setup, &["topology"]))
+    }
+
+    pub(crate) fn wrote_no_counters(&self) -> bool {
+        self.error().is_some() || first(&self.options, &["reporttype"]) == Some("no_counters")
+    }
+
+    pub(crate) fn latency(&self) -> Latency {
+        let number = |keys: &[&str]| first(&self.results, keys).and_then(delimited::decimal);
+        // The C++ app calls any percentile its median, and gives the percentile apart.
+        let percentile = |wanted: f64, python_key: &str| {
+            let is_wanted = number(&["percentileboundary"]).unwrap_or(50.0) == wanted;
+            self.time(&[python_key]).or(self.time(&["medianlatencyms", "latencymedian"]).filter(|_| is_wanted))
+        };
+        Latency {
+            inferences: number(&["totalnumberofiterations", "iterationsnum"])
+                .filter(|n| (0.0..1e12).contains(n))
+                .map(|n| n as i64),
+            median_ns: percentile(50.0, "latencyms"),
+            p95_ns: percentile(95.0, "latency95percentilems"),
+            mean_ns: self.time(&["avglatency", "averagelatencyms", "latencyavg"]),
+            min_ns: self.time(&["minlatency", "minlatencyms", "latencymin"]),
+            max_ns: self.time(&["maxlatency", "maxlatencyms", "latencymax"]),
+            first_ns: self.time(&["firstinferencetimems", "firstinferencetime"]),
+            elapsed_ns: self.time(&["totalexecutiontimems", "executiontime"]),
+            frames_per_s: number(&["throughput"]),
+        }
+    }
+
+    /// What happens once, before the first inference.
+    pub(crate) fn setup_times(&self) -> Vec<(String, i64)> {
+        let time = |step: &str| {
+            let old = if step == "compile" { "load" } else { step };
+            let keys = [
+                format!("{step}modeltimems"),
+                format!("{step}modeltime"),
+                format!("{old}networktimems"),
+                format!("{old}networktime"),
+            ];
+            Some((format!("{step} model"), self.time(&keys.each_ref().map(String::as_str))?))
+        };
+        ["read", "reshape", "compile", "import"].into_iter().filter_map(time).collect()
+    }
+
+    fn time(&self, keys: &[&str]) -> Option<i64> {
+        nanoseconds(delimited::decimal(first(&self.results, keys)?)?, MILLISECOND)
+    }
+}
+
+/// Shape groups repeat some keys after those of the whole run.
+fn first<'a>(pairs: &'a Properties, keys: &[&str]) -> Option<&'a str> {
+    pairs.iter().find(|(key, _)| keys.contains(&delimited::heading(key).as_str())).map(|(_, value)| value.as_str())
+}

@@ -1,0 +1,29 @@
+//! The newest run of Intel's tools. They overwrite their files, so older runs lie in other folders.
+
+use super::{CLOSING, keep_only, of_formats};
+use crate::formats::Format;
+use crate::ingest::sources::Source;
+use crate::ingest::{openvino, vtune};
+
+pub(super) fn skip_older(sources: &mut [Source]) {
+    for formats in [&openvino::FORMATS[..], &[Format::NpuTasksJson, Format::NpuTasksText], &vtune::RESULT_FOLDER] {
+        // A log is often kept elsewhere, or saved later.
+        let newest = of_formats(sources, formats).map(|at| &sources[at]);
+        let newest =
+            newest.max_by_key(|source| (source.format != Some(Format::BenchmarkLog), source.file.modified)).map(home);
+        let kept: Vec<usize> = of_formats(sources, formats).filter(|&at| Some(home(&sources[at])) == newest).collect();
+        keep_only(sources, formats, &kept);
+    }
+    // Each -report_type has a file name of its own, and so outlives a run with another.
+    let taken = || of_formats(sources, &openvino::COUNTERS).filter(|&at| !sources[at].is_skipped);
+    let newest = taken().filter_map(|at| sources[at].file.modified).max();
+    let is_recent =
+        |at: &usize| newest.zip(sources[*at].file.modified).is_none_or(|(newest, own)| newest - own <= CLOSING);
+    let kept: Vec<usize> = taken().filter(is_recent).collect();
+    keep_only(sources, &openvino::COUNTERS, &kept);
+}
+
+/// A VTune result keeps three of its files one folder down.
+fn home(source: &Source) -> &str {
+    source.file.folder().trim_end_matches("config").trim_end_matches('/')
+}

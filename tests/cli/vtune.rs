@@ -1,0 +1,115 @@
+//! VTune, on made-up files: delimiters, and the failures of which no real result is public.
+
+use crate::sandbox::Sandbox;
+
+pub(crate) const KERNELS: &str = "Computing Task,Computing Task:Total Time,EU Array:Active(%),\"GPU Memory Bandwidth, GB/sec:Read\"\n\
+                                  \"f<a, b>\",3.0,10.0,1.0\ng,1.0,,\n\"f<a, b>\",1.0,50.0,5.0\n[Outside any task],0.0,1.0,0.5\n";
+
+pub(crate) const SUMMARY: &str = "Elapsed Time: 2.000s\n\nNPU Device Load\nDevice  NPU DDR Data Transferred\n------  ------------------------\n\
+                                  Boost                     1.5 MB\nCollection and Platform Info\n    Application Command Line: app\n";
+
+#[test]
+fn any_delimiter_gives_the_same_kernels() {
+    let sandbox = Sandbox::new();
+    for (name, delimiter) in [("comma", ","), ("tab", "\t"), ("semicolon", ";"), ("caret", "^"), ("bar", "|")] {
+        let text = KERNELS.replace(", ", "~").replace(',', delimiter).replace('~', ", ");
+        let text = if name == "comma" { text } else { text.replace('"', "") };
+        sandbox.write(name, format!("war:Column filter is ON.\n{text}vtune: Executing actions 100 % done\n"));
+    }
+    sandbox.ok("ingest comma tab semicolon caret bar");
+    // (3 × 10 + 50) / 4, and (3 × 1 + 5) / 4.
+    sandbox.check(
+        "SELECT kernel, share_pct, active_pct, memory_read_gb_per_s, count(*) FROM gpu_kernels GROUP BY 1, 2, 3, 4 ORDER BY 1",
+        "\"f<a, b>\",80.0,20.0,2.0,5 | g,20.0,,,5",
+    );
+    sandbox.check(
+        "SELECT DISTINCT timeline, basis, mean_us FROM layer_stats ORDER BY 3",
+        "gpu,total,1000000.0 | gpu,total,4000000.0",
+    );
+    sandbox.check_notes("");
+}
+
+#[test]
+fn a_csv_summary_s_table_keeps_its_rows() {
+    let summary = "Hierarchy Level;Metric Name;Metric Value\n0;Elapsed Time;3.5\n0;Top Hotspots;\n0;Function;Module;CPU Time\n0;f;m.so;2.0\n0;g;m.so;0.5\n0;Threads;4\n";
+    let sandbox = Sandbox::with_capture(&[("s.csv", summary)]);
+    sandbox.check(
+        "SELECT source, name, share_pct FROM hotspots ORDER BY name",
+        "Top Hotspots,f,80.0 | Top Hotspots,g,20.0",
+    );
+    sandbox.check(
+        "SELECT metric, value FROM vtune_metrics WHERE row_id IS NULL ORDER BY 1",
+        "Elapsed Time,3.5 | Threads,4.0",
+    );
+}
+
+#[test]
+fn each_sign_of_missing_data_is_a_finding() {
+    let result = |analysis: &str| format!("<root><rdmgr><variables><at>{analysis}</at></variables></rdmgr></root>");
+    let workload = |target: &str, program: &str| {
+        format!(
+            r#"<bag><pointer:workload><workload targetName="x" launch_app.app_to_launch="{program}"><contextValue id="targetType" value="{target}"/></workload></pointer:workload></bag>"#
+        )
+    };
+    let log = |status: u8, message: &str| {
+        format!(
+            r#"<bag><message_entry_t int:status="{status}" msg="Broke"><message msg="{message}" int:severity="1"/></message_entry_t></bag>"#
+        )
+    };
+    let no_kernels = "Elapsed Time: 1.000s\nHottest GPU Computing Tasks\nComputing Task  Total Time\n--------------  ----------\nCollection and Platform Info\n";
+    let cases = [
+        ("a", vec![result("gh"), workload("system", "")], "gpu_untraceable"),
+        ("b", vec![result("go"), workload("launch", "/usr/bin/docker")], "gpu_untraceable"),
+        ("c", vec![result("hs"), workload("system", "")], ""),
+        ("d", vec![result("gh"), workload("attach", "/opt/dockerless")], ""),
+        ("e", vec![result("npu"), workload("launch", "app")], ""),
+        ("f", vec![SUMMARY.to_owned()], "npu_nothing_ran"),
+        (
+            "g",
+            vec![result("npu"), "Elapsed Time: 1.000s\nCollection and Platform Info\n".to_owned()],
+            "npu_nothing_ran",
+        ),
+        ("h", vec![no_kernels.to_owned()], "gpu_nothing_traced"),
+        (
+            "i",
+            vec!["Computing Task,Computing Task:Total Time\n[Outside any task],0.0\n".to_owned()],
+            "gpu_nothing_traced",
+        ),
+        (
+            "j",
+            vec!["vtune: Error: Cannot collect GPU hardware metrics due to a lack of permissions.\n".to_owned()],
+            "gpu_no_permission",
+        ),
+        (
+            "k",
+            vec!["vtune: Error: Cannot collect GPU hardware metrics because libigdmd.so was not found.\n".to_owned()],
+            "gpu_library_missing",
+        ),
+        ("l", vec![log(2, "Collection paused.")], "collection_paused"),
+        ("m", vec![log(1, "Application execution time is too short.")], "collection_too_short"),
+        ("n", vec![log(4, "x")], "collection_failed"),
+    ];
+    let sandbox = Sandbox::new();
+    for (run, files, _) in &cases {
+        files.iter().enumerate().for_each(|(at, text)| sandbox.write(&format!("{run}/{at}"), text));
+    }
+    sandbox.ok(&format!("ingest {}", cases.each_ref().map(|case| case.0).join(" ")));
+    let expected = cases.iter().filter(|case| !case.2.is_empty()).map(|(run, _, code)| format!("{run},{code}"));
+    sandbox.check("SELECT run_id, code FROM findings ORDER BY 1", &expected.collect::<Vec<_>>().join(" | "));
+    assert!(sandbox.ok("report findings --run f").contains("OpenVINO release matches the NPU driver"));
+    assert!(sandbox.ok("report findings --run j").contains("perf_stream_paranoid"));
+}
+
+#[test]
+fn a_file_that_cannot_be_read_says_what_to_export() {
+    let sandbox = Sandbox::new();
+    for (name, content, remedy) in [
+        ("trace.pvti", "SQLite format 3\0", "profile.pop"),
+        ("graph.json", r#"{"target": {"bytesPerTile": 1}}"#, "profile.pop"),
+        ("dicer.db", "SQLite format 3\0", "vtune -report summary"),
+        ("profiling.out", "\x01\x02", "NPU_PRINT_PROFILING=JSON"),
+    ] {
+        sandbox.write(name, content);
+        sandbox.fails(&format!("ingest {name}"), &[name, remedy]);
+    }
+}
