@@ -1,5 +1,6 @@
-//! `sql/` is compiled into the binary, so a new or changed file there must cause a rebuild.
+//! These folders are compiled into the binary, so a new or changed file in one must cause a rebuild.
 
 fn main() {
     println!("cargo::rerun-if-changed=sql");
+    println!("cargo::rerun-if-changed=fixtures/demo");
 }

@@ -1,8 +1,30 @@
 //! An embedded analytics database for NPU profiles.
 //!
-//! The modules are listed from the top of the dependency order down: each may use only those
-//! below it. `docs/architecture.md` is the map.
+//! Open a [`Store`], ingest captures into it, and query it with SQL. Rows come back as [`arrow`] data.
+//!
+//! ```
+//! use vaisql::arrow::array::AsArray;
+//! use vaisql::{IngestOptions, Store};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let store = Store::open(folder.path())?;
+//! let runs = store.ingest("fixtures/demo/baseline", &IngestOptions::default().run("first").model("demo"))?;
+//! assert_eq!(runs, ["first"]);
+//!
+//! let rows = store.query("SELECT layer FROM layer_stats WHERE run_id = 'first' ORDER BY mean_us DESC")?;
+//! assert_eq!(rows.column(0).as_string::<i32>().value(0), "backbone_conv");
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! `SELECT * FROM descriptions` explains every table, view and column.
 
+#![warn(missing_docs)]
+
+// Each module uses only those below it. `docs/architecture.md` is the map.
+
+mod api;
 mod cli;
 
 mod serve;
@@ -27,4 +49,8 @@ mod outputs;
 mod parallel;
 mod wording;
 
+/// The release of Arrow that [`Store::query`] gives its rows in.
+pub use arrow;
+
+pub use api::{Error, IngestOptions, Store};
 pub use cli::run_command_line;

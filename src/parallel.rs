@@ -2,12 +2,25 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{OnceLock, mpsc};
+use std::sync::{Mutex, OnceLock, mpsc};
 
 /// Planning a query recurses through every view that it names, with large frames in a debug build.
 pub(crate) const STACK_BYTES: usize = 32 << 20;
 /// Each task may hold hundreds of megabytes, and uses the pool besides.
 const MOST_TASKS: usize = 4;
+
+/// Runs the work on a new thread with `STACK_BYTES`, or on this one if no thread can be had.
+pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let work = Mutex::new(Some(work));
+    let run = || work.lock().ok().and_then(|mut work| work.take()).map(|work| work());
+    let outcome = std::thread::scope(|scope| {
+        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => run(),
+        }
+    });
+    outcome.unwrap_or_else(|| unreachable!("the work is taken once"))
+}
 
 /// Runs a few long tasks side by side, on threads of their own, since they wait for the pool's.
 ///

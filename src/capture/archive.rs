@@ -10,8 +10,8 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::file::{CaptureFile, Location, Progress};
-use super::is_litter;
-use crate::error::{Error, Result};
+use super::{MOST_FILES, is_litter, too_many_files};
+use crate::error::{Error, FileContext, Result};
 
 /// Clones share the directory and read through a handle each, so entries can be read in parallel.
 pub(super) type Archive = ZipArchive<Handle>;
@@ -28,6 +28,9 @@ pub(super) fn list(path: &Path, progress: &Arc<Progress>) -> Result<Vec<CaptureF
             .found(cause.to_string())
             .help("it was probably cut short; copy it again, or give the folder it was made from")
     };
+    if stated_entries(path).or_cannot("read", path)? > MOST_FILES as u64 {
+        return Err(too_many_files(path));
+    }
     let archive = ZipArchive::new(Handle { path: path.into(), file: None }).map_err(broken)?;
     let mut files = Vec::new();
     for index in 0..archive.len() {
@@ -50,6 +53,18 @@ pub(super) fn list(path: &Path, progress: &Arc<Progress>) -> Result<Vec<CaptureF
         });
     }
     Ok(files)
+}
+
+/// The zip crate would load a directory of any size. One of over 65,535 entries gives its count in
+/// a ZIP64 record near the end of the file.
+fn stated_entries(path: &Path) -> io::Result<u64> {
+    const TAIL_BYTES: u64 = 66 << 10;
+    let (mut file, mut tail) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    file.read_to_end(&mut tail)?;
+    // The record's length field says 44, which a signature that turns up by chance would lack.
+    let record = memchr::memmem::rfind(&tail, b"PK\x06\x06\x2c\0\0\0\0\0\0\0");
+    Ok(record.and_then(|at| tail.get(at + 32..)?.first_chunk()).map_or(0, |count| u64::from_le_bytes(*count)))
 }
 
 fn local_time(time: zip::DateTime) -> Option<NaiveDateTime> {

@@ -15,6 +15,8 @@ use super::archive::Archive;
 /// The most that is read into memory whole. The largest timer file is about 13 MB.
 const WHOLE_FILE_LIMIT: u64 = 256 << 20;
 
+/// The most that one run's files may hold when expanded. The largest real profile is about 0.5 GiB.
+pub(crate) const EXPANDED_LIMIT: u64 = 16 << 30;
 const GZIP: &[u8] = &[0x1f, 0x8b];
 
 #[derive(Clone)]
@@ -73,12 +75,15 @@ impl CaptureFile {
         let decode = |raw: &mut dyn Read| {
             let mut raw = BufReader::new(Counted { inner: raw, progress: &self.progress });
             let is_gzip = raw.fill_buf()?.starts_with(GZIP);
-            let bytes: Box<dyn Read + '_> = if is_gzip { Box::new(MultiGzDecoder::new(raw)) } else { Box::new(raw) };
+            let bytes: Box<dyn Read + '_> =
+                if is_gzip { Box::new(Limited(MultiGzDecoder::new(raw).take(EXPANDED_LIMIT))) } else { Box::new(raw) };
             consume(&mut DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
         };
         match &self.location {
             Location::Disk(path) => decode(&mut File::open(path)?),
-            Location::Zip(archive, index) => decode(&mut archive.clone().by_index(*index)?),
+            Location::Zip(archive, index) => {
+                decode(&mut Limited(archive.clone().by_index(*index)?.take(EXPANDED_LIMIT)))
+            }
         }
     }
 
@@ -93,10 +98,11 @@ impl CaptureFile {
 
     pub(crate) fn bytes(&self) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.stream(|reader| reader.take(WHOLE_FILE_LIMIT + 1).read_to_end(&mut bytes))?;
-        if bytes.len() as u64 > WHOLE_FILE_LIMIT {
-            let limit = WHOLE_FILE_LIMIT >> 20;
-            return Err(io::Error::other(format!("it is over {limit} MiB, the limit for a file that is read whole")));
+        if self.size <= WHOLE_FILE_LIMIT {
+            self.stream(|reader| reader.take(WHOLE_FILE_LIMIT).read_to_end(&mut bytes))?;
+        }
+        if self.size.max(bytes.len() as u64) >= WHOLE_FILE_LIMIT {
+            return Err(too_large(&format!("{} MiB, the limit for a file that is read whole", WHOLE_FILE_LIMIT >> 20)));
         }
         Ok(bytes)
     }
@@ -108,6 +114,22 @@ impl CaptureFile {
             .unwrap_or_else(|not_utf8| encoding_rs::WINDOWS_1252.decode(not_utf8.as_bytes()).0.into_owned());
         // Old Macintosh programs end lines with a bare carriage return.
         Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+    }
+}
+
+fn too_large(limit: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("expands past {limit}"))
+}
+
+/// A gzip file does not say how much it holds, and a zip entry may lie.
+struct Limited<R>(io::Take<R>);
+
+impl<R: Read> Read for Limited<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.limit() {
+            0 => Err(too_large(&format!("{} GiB, the limit for any file", EXPANDED_LIMIT >> 30))),
+            _ => self.0.read(buffer),
+        }
     }
 }
 

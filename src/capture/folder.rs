@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::file::{CaptureFile, Progress};
-use super::is_litter;
+use super::{MOST_FILES, is_litter};
 use crate::note::Note;
 
 /// Lists every file once. Links are followed last, so a file that has a real path in the folder
@@ -16,7 +16,9 @@ pub(super) fn list(root: &Path, is_deep: bool, progress: &Arc<Progress>, notes: 
     let mut walk =
         Walk { is_deep, progress, files: Vec::new(), seen: HashSet::new(), paths: Vec::new(), links: Vec::new() };
     walk.paths.push((root.to_owned(), String::new()));
-    while let Some((location, path)) = walk.paths.pop().or_else(|| walk.links.pop()) {
+    while let Some((location, path)) = walk.paths.pop().or_else(|| walk.links.pop())
+        && walk.files.len() <= MOST_FILES
+    {
         if let Err(cause) = walk.visit(location, &path) {
             let remedy = "if it is part of the capture, mend the link or the permissions and ingest again";
             notes.push(Note::warning("path_unreadable", format!("it cannot be read: {cause}"), remedy).about(&path));

@@ -9,10 +9,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use file::{CaptureFile, Progress};
+pub(crate) use file::{CaptureFile, EXPANDED_LIMIT, Progress};
 
 use crate::error::{Error, FileContext, Result};
 use crate::note::Note;
+use crate::wording::thousands;
+
+/// A capture with a dump for each of a thousand inferences has a hundredth of this.
+const MOST_FILES: usize = 200_000;
 
 /// One path given to `ingest`, and the files in it.
 pub(crate) struct Capture {
@@ -47,8 +51,7 @@ impl Capture {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             (Kind::File, vec![CaptureFile::on_disk(name, path.to_owned(), &metadata, progress)])
         };
-
-        Ok(Self::new(path, kind, files, notes))
+        Self::new(path, kind, files, notes)
     }
 
     /// The files of a folder, without those in its subfolders.
@@ -56,13 +59,25 @@ impl Capture {
         fs::read_dir(path).or_cannot("list", path)?;
         let mut notes = Vec::new();
         let files = folder::list(path, false, &Arc::default(), &mut notes);
-        Ok(Self::new(path, Kind::Folder, files, notes))
+        Self::new(path, Kind::Folder, files, notes)
     }
 
-    fn new(path: &Path, kind: Kind, mut files: Vec<CaptureFile>, notes: Vec<Note>) -> Self {
+    fn new(path: &Path, kind: Kind, mut files: Vec<CaptureFile>, notes: Vec<Note>) -> Result<Self> {
+        if files.len() > MOST_FILES {
+            return Err(too_many_files(path));
+        }
         files.sort_by_cached_key(|file| natural_order(&file.path));
-        Self { path: path.to_owned(), kind, files, notes }
+        Ok(Self { path: path.to_owned(), kind, files, notes })
     }
+}
+
+fn too_many_files(path: &Path) -> Error {
+    Error::new(format!(
+        "{} holds more than {} files, which is the limit",
+        path.display(),
+        thousands(MOST_FILES as i128)
+    ))
+    .help("give only the folder in which the program ran, or pack its newest capture with `vaisql collect`")
 }
 
 /// A sort key under which `x_9` comes before `x_10`, and `x.json` before `x_1.json`.

@@ -144,10 +144,7 @@ fn next_step(context: &Context, engine: &Engine, run: &RunId) -> Result<String> 
             break;
         }
     }
-    let root = context.store.root();
-    let is_default = std::env::var_os("VAISQL_STORE").map_or(root == "vaisql-data", |stated| root == stated);
-    let store =
-        if is_default { String::new() } else { format!(" --store \"{}\"", printable(&root.display().to_string())) };
+    let store = context.store_argument();
     Ok(format!("Next: vaisql report {report} --run {}{store}\n", as_argument(run)))
 }
 

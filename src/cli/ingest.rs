@@ -105,7 +105,7 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
 pub(super) fn ingest_all(context: &Context, paths: &[PathBuf], options: &Options) -> Result<(Vec<Outcome>, Status)> {
     let (progress, mut outcomes, mut status) = (Arc::<Progress>::default(), Vec::new(), Status::Done);
     let jobs = ingest::plan(paths, options, &progress)?;
-    progress.restart(jobs.iter().map(Job::bytes).sum());
+    progress.restart(jobs.iter().map(Job::bytes).fold(0, u64::saturating_add));
     let label = some_of(jobs.iter().map(|job| &job.label));
     for outcome in progress::while_showing(&progress, &label, || ingest::ingest(&context.store, &jobs, options)) {
         match outcome {

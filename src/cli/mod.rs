@@ -2,10 +2,12 @@
 //! progress to standard error.
 
 mod announce;
+mod check;
 mod collect;
 mod compare;
 mod completions;
 mod console;
+mod demo;
 mod export;
 mod ingest;
 mod merge;
@@ -20,6 +22,7 @@ mod shell;
 mod tag;
 mod trace_options;
 
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -27,13 +30,13 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::engine::{self, Engine};
 use crate::error::Result;
-use crate::render::Format;
+use crate::render::{Format, printable};
 use crate::store::Store;
 use console::Console;
 
 /// An embedded analytics database for NPU profiles.
 ///
-/// Start with `vaisql ingest PATH`, then `vaisql report`. Wherever a command takes a run, it also
+/// Start with `vaisql demo` or `vaisql ingest PATH`, then `vaisql report`. Wherever a command takes a run, it also
 /// takes `latest`, `previous`, or pairs such as `model=resnet,baseline=yes`.
 #[derive(Parser)]
 #[command(name = "vaisql", version)]
@@ -87,6 +90,10 @@ enum Command {
     Tag(tag::Arguments),
     /// Remove runs
     Rm(rm::Arguments),
+    /// Verify the store, and name any damaged or missing file
+    Check,
+    /// Load two made-up captures, to try vaisql with no hardware
+    Demo,
     /// Show runs in a browser, and let BI tools query them
     Serve(serve::Arguments),
     /// How the web server runs a browser's SQL
@@ -119,24 +126,31 @@ impl Context {
         engine.library().problems.iter().for_each(console::show_warning);
         Ok(engine)
     }
+
+    /// What a suggested command needs in order to find this store, with a space before it.
+    fn store_argument(&self) -> String {
+        let root = self.store.root();
+        let is_default = std::env::var_os("VAISQL_STORE").map_or(root == "vaisql-data", |stated| root == stated);
+        if is_default { String::new() } else { format!(" --store \"{}\"", printable(&root.display().to_string())) }
+    }
 }
 
-/// Runs the `vaisql` command with the process's arguments.
+/// Runs the `vaisql` command with the process's arguments. It is public only for that binary, and
+/// is no part of the library's interface.
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
     let command_line = CommandLine::parse();
     // The main thread's stack is 1 MiB on Windows, too little to plan a deep query.
-    let worker = std::thread::Builder::new().stack_size(crate::parallel::STACK_BYTES).spawn(move || {
-        match dispatch(command_line) {
-            Ok(status) => status,
-            Err(error) if error.is_closed_pipe => Status::Done,
-            Err(error) => {
-                console::show_error(&error);
-                Status::Failed
-            }
+    let work = || match dispatch(command_line) {
+        Ok(status) => status,
+        Err(error) if error.is_closed_pipe => Status::Done,
+        Err(error) => {
+            console::show_error(&error);
+            Status::Failed
         }
-    });
-    ExitCode::from(worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(Status::Failed) as u8)
+    };
+    let status = std::panic::catch_unwind(AssertUnwindSafe(|| crate::parallel::with_deep_stack(work)));
+    ExitCode::from(status.unwrap_or(Status::Failed) as u8)
 }
 
 fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {
@@ -161,6 +175,8 @@ impl Command {
             Self::Runs => runs::run(context),
             Self::Tag(arguments) => tag::run(context, &arguments),
             Self::Rm(arguments) => announce::freed_by(context, || rm::run(context, &arguments)),
+            Self::Check => check::run(context),
+            Self::Demo => demo::run(context),
             Self::Serve(arguments) => serve::run(context, arguments),
             Self::Confined => crate::serve::answer_confined().map(|()| Status::Done),
             Self::Completions(arguments) => completions::run(context, &arguments),

@@ -37,7 +37,7 @@ pub(super) fn execute(console: Console, engine: &Engine, sql: &str) -> Result<()
     engine.run_script(sql, |rows| console.print_rows(rows, &Look::default()))
 }
 
-pub(super) fn standard_input() -> Result<String> {
+fn standard_input() -> Result<String> {
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes).or_cannot("read", Path::new("standard input"))?;
     Ok(decode(&bytes))

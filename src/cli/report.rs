@@ -2,7 +2,7 @@
 
 use super::console::{self, Console};
 use super::{Context, Status};
-use crate::engine::{Engine, SqlFile, quote};
+use crate::engine::{Engine, Rows, SqlFile};
 use crate::error::{Error, Result};
 use crate::render::{self, Look, Page};
 use crate::store::{RunId, Snapshot};
@@ -36,24 +36,38 @@ fn show(console: Console, engine: &Engine, arguments: &Arguments) -> Result<()> 
     let Some(name) = &arguments.name else {
         return list(
             console,
-            engine,
             ["report", "purpose"],
             engine.library().reports.iter().map(|report| [report.name.to_owned(), report.purpose()]),
         );
     };
     let report = engine.library().report(name)?;
     let runs = choose_runs(&engine.store().snapshot()?, report, arguments)?;
-    let runs: Vec<&RunId> = runs.iter().collect();
+    if report.is_about_a_run() {
+        return show_about(console, engine, report, &[&runs[0]], arguments);
+    }
+    let (shown, warning) =
+        engine.store().sparing_sound_runs(&runs, |runs| show_about(console, engine, report, runs, arguments));
+    warning.iter().for_each(console::show_warning);
+    shown
+}
+
+fn show_about(
+    console: Console,
+    engine: &Engine,
+    report: &SqlFile,
+    runs: &[&RunId],
+    arguments: &Arguments,
+) -> Result<()> {
     // A user's report may well set its run beside others.
-    let about = if report.is_the_users() { &[] } else { runs.as_slice() };
+    let about = if report.is_the_users() { &[] } else { runs };
     if !console.format.is_for_people() {
-        let rows = engine.together(about, |engine| engine.report(report, &runs)?.keep())?;
+        let rows = engine.together(about, |engine| engine.report(report, runs)?.keep())?;
         return console.print_rows(rows.first(arguments.limit.unwrap_or(usize::MAX)), &Look::default());
     }
     let sections: Vec<_> = engine.together(about, |held| {
         let read = |name| {
             let section = engine.library().report(name)?;
-            Ok((section, Page::read(held.report(section, &runs)?)?))
+            Ok((section, Page::read(held.report(section, runs)?)?))
         };
         report.directive("sections").unwrap_or(report.name).split(", ").map(read).collect()
     })?;
@@ -121,11 +135,8 @@ fn choose_runs(store: &Snapshot, report: &SqlFile, arguments: &Arguments) -> Res
 /// Prints a list of our own as a query's rows, so that it comes in every format.
 pub(super) fn list<const N: usize>(
     console: Console,
-    engine: &Engine,
     columns: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) -> Result<()> {
-    let rows: Vec<String> = rows.map(|row| format!("({})", row.map(|cell| quote(&cell)).join(", "))).collect();
-    let sql = format!("SELECT * FROM (VALUES {}) AS list(\"{}\")", rows.join(", "), columns.join("\", \""));
-    console.print_rows(engine.query(&sql, &[])?, &Look { wraps_last: true, ..Look::default() })
+    console.print_rows(Rows::of_texts(columns, &Vec::from_iter(rows))?, &Look { wraps_last: true, ..Look::default() })
 }

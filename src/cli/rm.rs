@@ -35,7 +35,11 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
 
 fn choose(store: &Snapshot, arguments: &Arguments) -> Result<Vec<RunId>> {
     let Some(age) = arguments.older_than else {
-        let mut runs = arguments.runs.iter().map(|selector| store.select(selector)).collect::<Result<Vec<_>>>()?;
+        // A run that has lost its row in `runs` still has its name on its other files.
+        let remnant =
+            |name: &str| RunId::new(name).ok().filter(|run| store.runs_with_files().is_ok_and(|all| all.contains(run)));
+        let select = |selector: &String| store.select(selector).or_else(|error| remnant(selector).ok_or(error));
+        let mut runs = arguments.runs.iter().map(select).collect::<Result<Vec<_>>>()?;
         runs.sort();
         runs.dedup();
         return store.check_unheld(&runs).map(|()| runs);

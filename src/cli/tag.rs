@@ -22,7 +22,7 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
     let id = update.select(&arguments.run)?;
     let (mut run, mut properties) = (update.run(&id)?, update.properties(&id)?);
     run.apply_tags(&mut properties, &arguments.tags);
-    let mut out = RunWriter::for_tables(&update, id.clone(), &[RunRow::TABLE, PropertyRow::TABLE])?;
+    let mut out = RunWriter::revising(&update, id.clone(), &[RunRow::TABLE, PropertyRow::TABLE])?;
     run.write(&properties, &mut out)?;
     update.publish(out.finish()?)?;
 

@@ -1,5 +1,8 @@
 //! The options that say what an AI Engine trace's files do not.
 
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+
 use crate::formats::aie_events::{EventNames, Generation, Module};
 use crate::ingest::TraceOptions;
 use crate::wording::nearest;
@@ -20,6 +23,22 @@ pub(super) struct TraceArguments {
     /// Cycles to add to a trace's times, if its clock is not the timers'
     #[arg(long, value_name = "CYCLES", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1 << 61..1 << 61))]
     trace_offset: Option<i64>,
+}
+
+impl ValueEnum for Generation {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Aie1, Self::Aie2, Self::Aie2p, Self::Aie2ps]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let (name, devices) = match self {
+            Self::Aie1 => ("aie1", "VCK190"),
+            Self::Aie2 => ("aie2", "Phoenix, VEK280"),
+            Self::Aie2p => ("aie2p", "Strix"),
+            Self::Aie2ps => ("aie2ps", "Versal AI Edge Gen 2"),
+        };
+        Some(PossibleValue::new(name).help(devices))
+    }
 }
 
 impl From<TraceArguments> for TraceOptions {

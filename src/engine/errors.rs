@@ -27,8 +27,7 @@ pub(super) fn explain(cause: &DataFusionError, sql: &str, library: &Library) -> 
             .found("sorts and aggregates spill to disk, but joins, windows and medians cannot")
             .help("raise --memory-limit, or ask about fewer runs with WHERE run_id = '...'"),
         DataFusionError::ParquetError(_) | DataFusionError::ObjectStore(_) => {
-            lines("a Parquet file cannot be read or written", &cause.to_string())
-                .help("if it is in the store, remove its run with `vaisql rm` and ingest it again")
+            lines("a Parquet file cannot be read or written", &cause.to_string()).help(crate::store::DAMAGE_REMEDY)
         }
         DataFusionError::Internal(message) => {
             lines("the query engine failed", message).help("this is a bug; please report it with the query")

@@ -62,6 +62,12 @@ pub(crate) struct Options {
     pub(crate) catches_interrupt: bool,
 }
 
+impl Default for Options {
+    fn default() -> Self {
+        Self { settings: Vec::new(), memory_bytes: 2 << 30, catches_interrupt: false }
+    }
+}
+
 pub(crate) struct Engine {
     sessions: Sessions,
     context: SessionContext,

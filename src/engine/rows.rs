@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, AsArray, RecordBatch};
-use arrow::compute::cast;
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringArray};
+use arrow::compute::{cast, concat_batches};
 use arrow::datatypes::{DataType, Field, Float64Type, Schema, SchemaRef};
 use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
@@ -45,6 +45,12 @@ impl<'a> Rows<'a> {
         Self { schema, batches: Box::new(batches.into_iter().map(Ok)) }
     }
 
+    pub(crate) fn of_texts<const N: usize>(columns: [&str; N], rows: &[[String; N]]) -> Result<Self> {
+        let column = |at: usize| Arc::new(StringArray::from_iter_values(rows.iter().map(|row| &row[at]))) as ArrayRef;
+        let batch = RecordBatch::try_from_iter(columns.into_iter().zip((0..N).map(column))).map_err(unprintable)?;
+        Ok(Self::from_batches(batch.schema(), vec![batch]))
+    }
+
     pub(crate) fn schema(&self) -> SchemaRef {
         self.schema.clone()
     }
@@ -61,6 +67,14 @@ impl<'a> Rows<'a> {
     /// Runs the query to its end, and holds the rows in memory.
     pub(crate) fn keep(self) -> Result<Rows<'static>> {
         Ok(Rows::from_batches(self.schema(), self.collect::<Result<_>>()?))
+    }
+
+    /// The same as one batch.
+    pub(crate) fn into_batch(self) -> Result<RecordBatch> {
+        let (schema, batches) = (self.nullable_schema(), self.collect::<Result<Vec<_>>>()?);
+        concat_batches(&schema, &batches).map_err(|cause| {
+            Error::new("the result is too large for one batch").found(cause.to_string()).help("ask for fewer rows")
+        })
     }
 
     /// Only the first `limit` rows.

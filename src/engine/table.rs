@@ -22,8 +22,8 @@ use datafusion::physical_plan::empty::EmptyExec;
 use super::reader::Readers;
 use super::scope::Scope;
 use crate::error::{self, FileContext};
-use crate::schema::{MemberRow, Row, Table};
-use crate::store::{RunId, Store};
+use crate::schema::{MemberRow, Row, RunRow, Table};
+use crate::store::{DAMAGE_REMEDY, RunId, Store};
 
 #[derive(Debug)]
 pub(super) struct StoreTable {
@@ -42,7 +42,7 @@ impl StoreTable {
             // Views start from this table, so they leave out a merged run's members as runs.
             Some(scope) if self.table.name == MemberRow::TABLE.name => scope.runs.clone(),
             Some(scope) => scope.with_members.clone(),
-            None => self.store.runs_in(self.table)?,
+            None => self.store.runs_in(RunRow::TABLE)?,
         };
         runs.retain(|run| filters.iter().filter_map(wanted_run).all(|wanted| wanted == run.as_str()));
         runs.iter().filter_map(|run| self.describe(run).transpose()).collect()
@@ -52,7 +52,10 @@ impl StoreTable {
     fn describe(&self, run: &RunId) -> error::Result<Option<PartitionedFile>> {
         let path = self.store.table_file(self.table, run);
         let size = match path.metadata() {
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
+                let missing = error::Error::new(format!("{} is missing", path.display())).help(DAMAGE_REMEDY);
+                return if self.store.was_written(self.table, run) { Err(missing) } else { Ok(None) };
+            }
             metadata => metadata.or_cannot("read", &path)?.len(),
         };
         Ok(Some(PartitionedFile::new(format!("{}/{run}.parquet", self.table.name), size).with_extension(path)))

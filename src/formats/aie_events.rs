@@ -5,15 +5,11 @@ use std::str::FromStr;
 
 const EVENTS: &str = include_str!("aie_events.txt");
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Generation {
-    /// VCK190
     Aie1,
-    /// Phoenix, VEK280
     Aie2,
-    /// Strix
     Aie2p,
-    /// Versal AI Edge Gen 2
     Aie2ps,
 }
 

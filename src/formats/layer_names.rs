@@ -99,9 +99,9 @@ mod tests {
 
     #[test]
     fn faults_name_their_line() {
-        assert!(parse("id,name\n1,a\nx,b\n").unwrap_err().0.contains("`x` on line 3"));
-        assert!(parse("id,name\n1,a\n1,b\n").unwrap_err().0.contains("id 1 a second time"));
-        assert!(parse("id,name\n1,a,b\n").unwrap_err().0.contains("more cells on line 2"));
-        assert!(parse("1,a\n").unwrap_err().0.contains("no header"));
+        assert!(parse("id,name\n1,a\nx,b\n").unwrap_err().to_string().contains("`x` on line 3"));
+        assert!(parse("id,name\n1,a\n1,b\n").unwrap_err().to_string().contains("id 1 a second time"));
+        assert!(parse("id,name\n1,a,b\n").unwrap_err().to_string().contains("more cells on line 2"));
+        assert!(parse("1,a\n").unwrap_err().to_string().contains("no header"));
     }
 }

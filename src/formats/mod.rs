@@ -12,6 +12,7 @@ pub(crate) mod host_timers;
 pub(crate) mod id_map;
 mod json;
 pub(crate) mod layer_names;
+mod limits;
 pub(crate) mod npu_tasks;
 pub(crate) mod openvino;
 pub(crate) mod ort;
@@ -29,36 +30,59 @@ use std::fmt;
 
 pub(crate) use registry::{Format, HEAD_BYTES, Head, Role};
 
+use crate::note::Note;
+use crate::wording::thousands;
+
 /// Why a file cannot be read, as the end of a sentence that begins with the file's name.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Damage(pub(crate) String);
+pub(crate) struct Damage {
+    cause: String,
+    /// The file may be sound, and is only too large.
+    pub(crate) is_over_limit: bool,
+}
 
 impl Damage {
     pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self(cause.into())
+        Self { cause: cause.into(), is_over_limit: false }
     }
 
     pub(crate) fn over_limit(limit: usize, what: &str) -> Self {
-        Self(format!("has more than {} {what}, which is the limit", crate::wording::thousands(limit as i128)))
+        Self {
+            cause: format!("has more than {} {what}, which is the limit", thousands(limit as i128)),
+            is_over_limit: true,
+        }
+    }
+
+    pub(crate) fn over_limit_note(&self) -> Note {
+        let remedy =
+            "capture fewer inferences at a time, and merge the runs; no profiler writes this much in ordinary use";
+        Note::error("over_limit", format!("it {self}"), remedy)
     }
 }
 
 impl fmt::Display for Damage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.cause)
     }
 }
 
 impl From<std::io::Error> for Damage {
     fn from(cause: std::io::Error) -> Self {
-        Self(format!("cannot be read: {cause}"))
+        let is_over_limit = cause.kind() == std::io::ErrorKind::FileTooLarge;
+        Self {
+            cause: if is_over_limit { cause.to_string() } else { format!("cannot be read: {cause}") },
+            is_over_limit,
+        }
     }
 }
 
 impl From<serde_json::Error> for Damage {
     fn from(cause: serde_json::Error) -> Self {
         use serde_json::error::Category;
-        Self(match cause.classify() {
+        if cause.to_string().starts_with("recursion limit") {
+            return Self::over_limit(128, "levels of nesting");
+        }
+        Self::new(match cause.classify() {
             Category::Eof => format!("is cut off at line {}", cause.line()),
             Category::Data => format!("has unexpected content: {cause}"),
             Category::Syntax | Category::Io => format!("is not valid JSON: {cause}"),

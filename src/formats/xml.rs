@@ -6,9 +6,6 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::{Damage, Head};
 
-/// An execution graph of ten thousand layers has about a tenth of this.
-const MOST_ELEMENTS: usize = 2_000_000;
-
 pub(super) struct Element {
     pub(super) name: String,
     attributes: Vec<(String, String)>,
@@ -41,7 +38,7 @@ pub(super) fn elements(text: &str) -> Result<Vec<Element>, Damage> {
     let (mut reader, mut elements) = (Reader::from_str(text), Vec::<Element>::new());
     let (mut depth, mut text_start) = (0_usize, None);
     let invalid = |cause: quick_xml::Error| Damage::new(format!("is not valid XML: {cause}"));
-    while elements.len() <= MOST_ELEMENTS {
+    loop {
         let before = reader.buffer_position() as usize;
         match reader.read_event().map_err(invalid)? {
             Event::Start(tag) => {
@@ -64,5 +61,4 @@ pub(super) fn elements(text: &str) -> Result<Vec<Element>, Damage> {
             _ => {}
         }
     }
-    Err(Damage::over_limit(MOST_ELEMENTS, "XML elements"))
 }

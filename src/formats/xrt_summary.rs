@@ -3,7 +3,7 @@
 use super::{Head, Properties};
 
 pub(super) fn recognise(head: &Head) -> bool {
-    head.text.trim_start().starts_with("Profile Summary")
+    head.text.lines().take(5).any(|line| line.starts_with("Profile Summary"))
 }
 
 pub(crate) fn parse(text: &str) -> Properties {

@@ -164,6 +164,7 @@ impl<'a> RunBuilder<'a> {
             source: Some(paths.collect::<Vec<_>>().join("\n")),
             fingerprint: fingerprint.to_owned(),
         };
+        self.properties.sort();
         run.apply_tags(&mut self.properties, &self.options.tags);
         run.write(&self.properties, self.out)?;
         self.out.push(&MemberRow { member_id: run.id.as_str(), ordinal: 0 })?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::sources::{self, Origin, Source};
 use super::{Options, newest};
-use crate::capture::{Capture, Kind, Progress};
+use crate::capture::{Capture, EXPANDED_LIMIT, Kind, Progress};
 use crate::error::{Error, Result};
 use crate::formats::{Format, Role, layer_names};
 use crate::note::Note;
@@ -120,7 +120,19 @@ impl Job {
 
     /// How much there is to read.
     pub(crate) fn bytes(&self) -> u64 {
-        self.sources.iter().filter(|source| source.is_taken()).map(|source| source.file.size).sum()
+        self.sources
+            .iter()
+            .filter(|source| source.is_taken())
+            .map(|source| source.file.size)
+            .fold(0, u64::saturating_add)
+    }
+
+    pub(super) fn check_size(&self) -> Result<()> {
+        if self.bytes() <= EXPANDED_LIMIT {
+            return Ok(());
+        }
+        Err(Error::new(format!("{} expands past {} GiB, the limit for one run", self.label, EXPANDED_LIMIT >> 30))
+            .help("ingest its files as several runs, and merge those"))
     }
 }
 

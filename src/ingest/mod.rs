@@ -92,7 +92,7 @@ pub(crate) fn ingest(store: &Store, jobs: &[Job], options: &Options) -> Vec<Resu
         }
         ingest_one(store, job, options, wait_for_earlier)
     });
-    // The job that made the folder could not take it away while the others were writing in it.
+    // This removes only an empty folder.
     if is_new && outcomes.iter().all(Result::is_err) {
         drop(std::fs::remove_dir(store.root()));
     }
@@ -100,6 +100,7 @@ pub(crate) fn ingest(store: &Store, jobs: &[Job], options: &Options) -> Vec<Resu
 }
 
 fn ingest_one(store: &Store, job: &Job, options: &Options, wait_for_earlier: &dyn Fn()) -> Result<Outcome> {
+    job.check_size()?;
     let fingerprint = fingerprint::of(job, options);
     let claim = Claim {
         name: options.run.as_ref(),

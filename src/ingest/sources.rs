@@ -92,11 +92,17 @@ impl Source {
     pub(super) fn text(&self) -> Result<String, Damage> {
         match &self.defect {
             Some(defect) => Err(defect.damage()),
-            None => Ok(self.file.text()?),
+            None => {
+                let text = self.file.text()?;
+                self.format.map_or(Ok(()), |format| format.check_size(&text)).map(|()| text)
+            }
         }
     }
 
     pub(super) fn damage_note(&self, damage: &Damage) -> Note {
+        if damage.is_over_limit {
+            return damage.over_limit_note().about(&self.path);
+        }
         let is_typed_by_hand = matches!(self.format, Some(Format::LayerNames | Format::VitisConfig));
         let usual = if is_typed_by_hand { "correct the file" } else { "copy the file again from where it was written" };
         let remedy = self.defect.as_ref().and_then(Defect::remedy).unwrap_or(usual);

@@ -31,6 +31,7 @@ pub(crate) const TABLES: &[&Table] = &[
     PropertyRow::TABLE,
     SourceFileRow::TABLE,
     NoteRow::TABLE,
+    StoredFileRow::TABLE,
     TimelineRow::TABLE,
     LayerRow::TABLE,
     InferenceRow::TABLE,

@@ -85,3 +85,15 @@ table! {
         remedy: &'a str,
     }
 }
+
+table! {
+    /// One row per other file of a run, by which `vaisql check` knows that it is whole.
+    stored_files: StoredFileRow<'a> {
+        /// The file's table.
+        table_name: &'a str,
+        /// Its size.
+        size_bytes: i64,
+        /// The 64-bit XXH3 hash of its bytes, in hexadecimal.
+        xxh3: &'a str,
+    }
+}

@@ -40,8 +40,11 @@ impl Journal {
         if let Some(staging) = staging.filter(|_| Self::is_pending(store)) {
             staging.hand_over();
         }
-        written?;
-        self.carry_out(store)
+        let unfinished = |error: Error| match Self::is_pending(store) {
+            true => error.found("the change is recorded, and the next command will finish it"),
+            false => error,
+        };
+        written.and_then(|()| self.carry_out(store)).map_err(unfinished)
     }
 
     pub(super) fn finish_pending(store: &Store) -> Result<()> {
@@ -73,8 +76,9 @@ impl Journal {
             Self::Remove { runs } => remove(store, runs)?,
         }
         index::refresh(store, self.runs());
+        // This needs no sync. If a crash brings the journal back, no later change has been committed.
         let path = store.root.join(JOURNAL);
-        fs::remove_file(&path).and_then(|()| sync_folder(&store.root)).or_cannot("remove", &path)
+        fs::remove_file(&path).or_cannot("remove", &path)
     }
 }
 
@@ -98,7 +102,7 @@ fn remove(store: &Store, runs: &[RunId]) -> Result<()> {
 }
 
 fn sync_tables(store: &Store) -> Result<()> {
-    let folders = TABLES.par_iter().map(|table| store.table_folder(table));
+    let folders = TABLES.par_iter().map(|table| store.table_folder(table)).chain([store.root.clone()]);
     folders.try_for_each(|folder| unless_missing(sync_folder(&folder)).map(drop).or_cannot("sync", &folder))
 }
 

@@ -7,16 +7,19 @@
 //! .index                     a copy of what selectors read, which may be stale or missing
 //! .lock                      shared by queries, exclusive while publishing
 //! .staging-*/                files being written
+//! .draft                     the manifest or the journal, before it is renamed into place
 //! .journal                   exists only from the commit point until the renames are done
 //! ```
 
 mod catalog;
+mod check;
 mod index;
 mod journal;
 mod run_id;
 mod selector;
 mod staging;
 mod stored;
+mod sums;
 mod table_file;
 mod writer;
 
@@ -29,10 +32,11 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use catalog::{Property, Run};
+pub(crate) use check::Checked;
 pub(crate) use index::Entry;
 pub(crate) use run_id::RunId;
 pub(crate) use staging::Staging;
-pub(crate) use stored::StoredRow;
+pub(crate) use stored::{DAMAGE_REMEDY, StoredRow};
 pub(crate) use table_file::TableFile;
 pub(crate) use writer::RunWriter;
 
@@ -43,6 +47,7 @@ use journal::Journal;
 const FORMAT_VERSION: u64 = 1;
 const MANIFEST: &str = "vaisql.json";
 const LOCK: &str = ".lock";
+const DRAFT: &str = ".draft";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Store {
@@ -112,13 +117,12 @@ impl Store {
         loop {
             let lock = self.lock_shared()?;
             if !Journal::is_pending(self) {
-                if lock.is_some() {
-                    staging::clear_abandoned(self);
-                }
+                self.clear_leftovers(lock.is_some());
                 return Ok(Snapshot { store: self.clone(), _lock: lock, entries: OnceLock::new() });
             }
             drop(lock);
-            self.update()?;
+            self.update()
+                .map_err(|error| error.found("an interrupted change must be finished before the store can be read"))?;
         }
     }
 
@@ -130,10 +134,20 @@ impl Store {
         lock.lock().or_cannot("lock", &path)?;
         if !self.exists() {
             self.write_whole(MANIFEST, &Manifest { format_version: FORMAT_VERSION })?;
+            // A folder that cannot be opened was not made here, and needs no sync.
+            drop(sync_folder(&self.root.join("..")));
         }
         Journal::finish_pending(self)?;
-        staging::clear_abandoned(self);
+        self.clear_leftovers(true);
         Ok(Update(Snapshot { store: self.clone(), _lock: Some(lock), entries: OnceLock::new() }))
+    }
+
+    /// Removes what killed processes left. Only a holder of the exclusive lock writes a draft.
+    fn clear_leftovers(&self, is_locked: bool) {
+        staging::clear_abandoned(self);
+        if is_locked {
+            drop(fs::remove_file(self.root.join(DRAFT)));
+        }
     }
 
     fn exists(&self) -> bool {
@@ -171,7 +185,7 @@ impl Store {
 
     /// Makes a small JSON file appear whole and durable. The caller holds the exclusive lock.
     fn write_whole(&self, name: &str, content: &impl Serialize) -> Result<()> {
-        let (draft, path) = (self.root.join(".draft"), self.root.join(name));
+        let (draft, path) = (self.root.join(DRAFT), self.root.join(name));
         let write = || {
             let mut file = File::create(&draft)?;
             writeln!(file, "{}", serde_json::to_string(content)?)?;

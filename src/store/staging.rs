@@ -1,43 +1,42 @@
 //! A private folder in the store where one run's files are written before they are published.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+use super::journal::{Journal, unless_missing};
 use super::{RunId, Store, open_for_locking};
 use crate::error::{FileContext, Result};
 use crate::schema::Table;
 
 const PREFIX: &str = ".staging-";
-/// Locked for as long as the writing process lives, and not empty once it has been locked.
+/// Locked for as long as the writing process lives. It comes before any other file.
 const OWNER: &str = "owner";
+const ATTEMPTS: usize = 20;
 
 /// Dropping it unpublished leaves the store as it was.
 pub(crate) struct Staging {
     folder: PathBuf,
     run: RunId,
     owner: Option<File>,
-    /// The store's folder did not exist before.
-    made_root: bool,
     is_handed_over: bool,
 }
 
 impl Staging {
     pub(super) fn new(store: &Store, run: RunId) -> Result<Self> {
-        let made_root = !store.root.exists();
+        // Until the owner is locked, another process may take the folder for a leftover and remove it.
+        // A first ingest that fails takes the empty store away too.
         let make = || {
             fs::create_dir_all(&store.root)?;
-            tempfile::Builder::new().prefix(PREFIX).tempdir_in(&store.root)
+            let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(&store.root)?;
+            let owner = open_for_locking(&folder.path().join(OWNER))?;
+            owner.lock()?;
+            folder.path().join(OWNER).metadata()?;
+            io::Result::Ok((folder.keep(), Some(owner)))
         };
-        // A first ingest that fails takes the empty store away again, perhaps at this very moment.
-        let folder = make().or_else(|_| make()).or_cannot("write to the store", &store.root)?.keep();
-        let mut staging = Self { folder, run, owner: None, made_root, is_handed_over: false };
-        let path = staging.folder.join(OWNER);
-        let mut owner = open_for_locking(&path).or_cannot("write", &path)?;
-        owner.lock().and_then(|()| write!(owner, "{}", std::process::id())).or_cannot("lock", &path)?;
-        staging.owner = Some(owner);
-        Ok(staging)
+        let made = (0..ATTEMPTS).find_map(|_| unless_missing(make()).transpose());
+        let (folder, owner) = made.unwrap_or_else(make).or_cannot("write to the store", &store.root)?;
+        Ok(Self { folder, run, owner, is_handed_over: false })
     }
 
     pub(super) fn run(&self) -> &RunId {
@@ -64,9 +63,6 @@ impl Drop for Staging {
         self.owner = None;
         if !self.is_handed_over {
             drop(fs::remove_dir_all(&self.folder));
-            if let Some(root) = self.folder.parent().filter(|_| self.made_root) {
-                drop(fs::remove_dir(root));
-            }
         }
     }
 }
@@ -80,24 +76,21 @@ pub(super) fn is_folder_name(name: &str) -> bool {
     name.strip_prefix(PREFIX).is_some_and(|rest| rest.chars().all(|c| c.is_ascii_alphanumeric()))
 }
 
-/// Removes what killed processes left. The caller holds the lock and has seen no journal, so none
-/// of these files is committed.
+/// Removes the folders of processes that died before their commit point.
 pub(super) fn clear_abandoned(store: &Store) {
     let entries = fs::read_dir(&store.root).into_iter().flatten().flatten();
-    for folder in entries.filter(|entry| is_folder_name(&entry.file_name().to_string_lossy())).map(|entry| entry.path())
-    {
-        if is_abandoned(&folder) {
-            drop(fs::remove_dir_all(folder));
-        }
+    for entry in entries.filter(|entry| is_folder_name(&entry.file_name().to_string_lossy())) {
+        drop(clear_if_abandoned(store, &entry.path()));
     }
 }
 
-fn is_abandoned(folder: &Path) -> bool {
-    match File::open(folder.join(OWNER)) {
-        Ok(owner) if owner.metadata().is_ok_and(|metadata| metadata.len() > 0) => owner.try_lock_shared().is_ok(),
-        // Its process is about to lock it, or died just before.
-        _ => fs::metadata(folder)
-            .and_then(|metadata| metadata.modified())
-            .is_ok_and(|made| made.elapsed().is_ok_and(|age| age > Duration::from_secs(60))),
+fn clear_if_abandoned(store: &Store, folder: &Path) -> io::Result<()> {
+    match unless_missing(File::open(folder.join(OWNER)))? {
+        // The journal is looked for last: once the owner is known to be dead, it can write none.
+        Some(owner) if owner.try_lock().is_ok() && !Journal::is_pending(store) => fs::remove_dir_all(folder),
+        Some(_) => Ok(()),
+        // An empty folder may be about to get its owner. One with other files has lost it.
+        None => fs::remove_dir(folder)
+            .or_else(|_| if folder.join(OWNER).exists() { Ok(()) } else { fs::remove_dir_all(folder) }),
     }
 }

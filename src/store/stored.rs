@@ -12,6 +12,9 @@ use super::{RunId, Store};
 use crate::error::{Error, Result};
 use crate::schema::Table;
 
+pub(crate) const DAMAGE_REMEDY: &str =
+    "`vaisql check` names every damaged file and its run; restore it, or remove the run and ingest it again";
+
 /// One row. A column that an older release did not write reads as NULL.
 pub(crate) struct StoredRow<'a> {
     batch: &'a RecordBatch,
@@ -39,9 +42,7 @@ impl Store {
             Ok(rows)
         };
         read().map_err(|cause| {
-            Error::new(format!("{} cannot be read", path.display()))
-                .found(cause.to_string())
-                .help(format!("remove the run with `vaisql rm {run}`, and ingest it again"))
+            Error::new(format!("{} cannot be read", path.display())).found(cause.to_string()).help(DAMAGE_REMEDY)
         })
     }
 }

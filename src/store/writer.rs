@@ -5,15 +5,18 @@ use std::fs::File;
 use rayon::prelude::*;
 
 use super::staging::{self, Staging};
+use super::sums::Sum;
 use super::table_file::TableFile;
 use super::{RunId, Store, sync_folder};
 use crate::error::{FileContext, Result};
-use crate::schema::{Row, TABLES, Table};
+use crate::schema::{Row, StoredFileRow, TABLES, Table};
 
 pub(crate) struct RunWriter {
     // Declared first, so that the files are closed before their folder is removed.
     files: Vec<TableFile>,
     staging: Staging,
+    /// The sums of the run's files that stay as they are.
+    kept: Vec<(String, Sum)>,
     /// The file that was written last, and most likely will be next.
     last: usize,
 }
@@ -22,15 +25,21 @@ impl RunWriter {
     /// Starts a run. Every table gets a file, even with no rows, so that a reader's
     /// `<table>/*.parquet` always finds the columns.
     pub(crate) fn new(store: &Store, run: RunId) -> Result<Self> {
-        Self::for_tables(store, run, TABLES)
+        Self::for_tables(store, run, TABLES, Vec::new())
     }
 
     /// Starts new files for some tables of a run that exists.
-    pub(crate) fn for_tables(store: &Store, run: RunId, tables: &[&'static Table]) -> Result<Self> {
+    pub(crate) fn revising(store: &Store, run: RunId, tables: &[&'static Table]) -> Result<Self> {
+        let mut kept = store.sums(&run)?;
+        kept.retain(|(name, _)| tables.iter().all(|table| table.name != name));
+        Self::for_tables(store, run, &[tables, &[StoredFileRow::TABLE]].concat(), kept)
+    }
+
+    fn for_tables(store: &Store, run: RunId, tables: &[&'static Table], kept: Vec<(String, Sum)>) -> Result<Self> {
         let staging = Staging::new(store, run)?;
         let create =
             |&table| TableFile::create(staging::table_file(staging.folder(), table), table, staging.run().clone());
-        Ok(Self { files: tables.iter().map(create).collect::<Result<_>>()?, staging, last: 0 })
+        Ok(Self { files: tables.iter().map(create).collect::<Result<_>>()?, staging, kept, last: 0 })
     }
 
     pub(crate) fn run(&self) -> &RunId {
@@ -68,7 +77,13 @@ impl RunWriter {
 
     /// Closes and syncs the files, ready to publish.
     pub(crate) fn finish(mut self) -> Result<Staging> {
-        self.files.par_iter_mut().try_for_each(TableFile::close)?;
+        let mut list = self.files.swap_remove(self.position(StoredFileRow::TABLE));
+        let close = |file: &mut TableFile| Ok((file.table.name.to_owned(), file.close()?));
+        let sums: Vec<(String, Sum)> = self.files.par_iter_mut().map(close).collect::<Result<_>>()?;
+        for (table_name, sum) in self.kept.iter().chain(&sums) {
+            list.push(&StoredFileRow { table_name, size_bytes: sum.bytes, xxh3: &sum.hash })?;
+        }
+        list.close()?;
         sync_folder(self.staging.folder()).or_cannot("sync", self.staging.folder())?;
         Ok(self.staging)
     }

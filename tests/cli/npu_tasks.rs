@@ -3,7 +3,7 @@
 use crate::sandbox::Sandbox;
 
 /// DMA runs from 0 to 3 µs, two DPU tasks from 2 to 6 and 4 to 7, and a Shave task from 9 to 10.
-pub(crate) fn trace(layer: &str) -> String {
+fn trace(layer: &str) -> String {
     let event = |name: &str, cat: &str, ts: u8, dur: u8| {
         format!(r#"{{"name":"{name}", "cat":"{cat}", "ph":"X", "ts":{ts}.000, "dur":{dur}.000, "pid":0, "tid":0}}"#)
     };

@@ -7,14 +7,14 @@ use crate::sandbox::{Sandbox, assert_contains};
 const HEADER: &str = "layerName;execStatus;layerType;execType;realTime (ms);cpuTime (ms)";
 const MEANS: &str = "SELECT layer, device, mean_us FROM layer_stats ORDER BY timeline, ordinal";
 
-pub(crate) fn counters(conv_ms: f64) -> String {
+fn counters(conv_ms: f64) -> String {
     let total = conv_ms + 0.5;
     format!(
         "{HEADER}\na;b;Status.EXECUTED;Convolution;jit_avx2_f32;{conv_ms:.3};{conv_ms:.3}\nrelu;Status.NOT_RUN;Relu;undef;0.000;0.000\nTotal;Status.EXECUTED;Add;jit_avx2_f32;0.500;0.500\nTotal;;;;{total:.3};{total:.3}\n\n"
     )
 }
 
-pub(crate) fn report(device: &str, median_ms: f64) -> String {
+fn report(device: &str, median_ms: f64) -> String {
     format!(
         "Command line parameters\n-m;nets/tiny.xml\n\nConfiguration setup\ntarget device;{device}\n\nExecution results\ntotal number of iterations;40\nlatency (ms);{median_ms}\nthroughput;400.00\n"
     )

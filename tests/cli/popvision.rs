@@ -1,21 +1,12 @@
 //! Poplar profiles that are made up inside the real schema: a tile that does not fit, and executed steps.
 
-use crate::sandbox::{Sandbox, assert_contains};
+use crate::sandbox::{Sandbox, assert_contains, project};
 use crate::synthetic::zip;
 
-const PROFILE: &str = "
-    CREATE TABLE version_info(major, minor, point, is_unstable_format); INSERT INTO version_info VALUES (3, 8, 0, 0);
-    CREATE TABLE target_info(bytes_per_tile, tiles_per_ipu, architecture); INSERT INTO target_info VALUES (1000, 2, 'ipu2');
-    CREATE TABLE memory_by_tile(tile, total, total_including_gaps, always_live_bytes, not_always_live_max_bytes);
-    INSERT INTO memory_by_tile VALUES (0, 900, 1000, 800, 100), (1, 990, 1200, 900, 90), (2, 10, 20, 10, 0);
-    CREATE TABLE vars_string_table(id, string); INSERT INTO vars_string_table VALUES (0, '<b>w#');
-    CREATE TABLE vars_info(name_base_id, name_prefix__vertex_field_, name_suffix, unlowered_var_id, category, size_bytes, tile, bitset);
-    INSERT INTO vars_info VALUES (0, NULL, '1', NULL, 0, 700, 1, 5), (0, 3, '2', NULL, 0, 50, 1, 1), (0, NULL, '3', NULL, 0, 9999, 1, 0);
-    CREATE TABLE steps(id, type, program, sync_type); INSERT INTO steps VALUES (0, 'Sync', 4, 'Internal'), (1, 'OnTileExecute', 5, NULL);
-    CREATE TABLE steps_by_ipu(step_id, ipu, cycles, tile_balance); INSERT INTO steps_by_ipu VALUES (1, 0, 70, 0.5), (1, 1, 80, 1.0);";
-
-pub(crate) fn write_profile(sandbox: &Sandbox, name: &str, changes: &str) {
-    rusqlite::Connection::open(sandbox.path(name)).unwrap().execute_batch(&format!("{PROFILE}{changes}")).unwrap();
+/// A copy of the sample profile, with changes.
+fn write_profile(sandbox: &Sandbox, name: &str, changes: &str) {
+    sandbox.write(name, std::fs::read(project("fixtures/samples/poplar/profile.pop")).unwrap());
+    rusqlite::Connection::open(sandbox.path(name)).unwrap().execute_batch(changes).unwrap();
 }
 
 #[test]
@@ -42,6 +33,12 @@ fn a_tile_that_does_not_fit_is_a_finding_and_steps_are_only_copied() {
         "SELECT ordinal, step_type, ipu, cycles, args LIKE '%tile_balance%' FROM ipu_executed_steps WHERE run_id = 'p' ORDER BY 1, 3",
         "0,Sync,,,false | 1,OnTileExecute,0,70,true | 1,OnTileExecute,1,80,true",
     );
+    // The blobs hold 300 vertices, and 7 bytes sent from one tile and 2 from each of two more.
+    sandbox.check("SELECT DISTINCT name, vertices FROM ipu_compute_sets", "add,300");
+    sandbox.check(
+        "SELECT depth, name, repeats, sent_bytes, temporary_bytes FROM ipu_programs WHERE run_id = 'p' ORDER BY step",
+        "0,,4,,0 | 1,fetch,,11,100 | 1,add,,,0",
+    );
     sandbox.check("SELECT count(*) FROM layer_stats", "0");
 }
 
@@ -55,9 +52,12 @@ fn a_database_that_would_compute_or_is_cut_is_refused() {
     write_profile(&sandbox, "whole.pop", "");
     sandbox.write("cut.pop", &std::fs::read(sandbox.path("whole.pop")).unwrap()[..5000]);
     sandbox.write("old.pop", "{}");
-    for (file, cause) in
-        [("view", "no sound Poplar profile"), ("generated", "computed"), ("cut", "malformed"), ("old", "no SQLite database")]
-    {
+    for (file, cause) in [
+        ("view", "no sound Poplar profile"),
+        ("generated", "computed"),
+        ("cut", "malformed"),
+        ("old", "no SQLite database"),
+    ] {
         sandbox.fails(&format!("ingest {file}.pop"), &[file, cause]);
     }
 }

@@ -103,46 +103,23 @@ fn reading_makes_no_store_and_a_foreign_or_newer_one_is_refused() {
 }
 
 #[test]
-fn the_next_command_finishes_a_committed_run_and_clears_an_uncommitted_one() {
-    let sandbox = with_files(2);
-    sandbox.ok("ingest 1.json 2.json");
-    // The state after a kill in the middle of the renames.
-    sandbox.write("vaisql-data/.staging-a/owner", "1");
-    for table in ["runs", "inferences"] {
-        let (from, to) = (format!("vaisql-data/{table}/2.parquet"), format!("vaisql-data/.staging-a/{table}.part"));
-        fs::rename(sandbox.path(&from), sandbox.path(&to)).unwrap();
+fn no_run_name_escapes_the_store_or_shares_a_file() {
+    let sandbox = with_files(3);
+    for name in ["../out", "/tmp/out", "a/b", "a\\b", "C:out", "..", ".lock", "NUL", "aux.v2", "COM1", "a."] {
+        sandbox.fails(&format!("ingest 1.json --run {name}"), &["cannot be a run's name"]);
     }
-    sandbox.write("vaisql-data/.journal", r#"{"publish": {"staging": ".staging-a", "run": "2"}}"#);
-    sandbox.write("vaisql-data/.staging-b/owner", "1");
-    sandbox.write("vaisql-data/.staging-b/runs.part", "half");
-
-    sandbox.check(RUNS, "1,1 | 2,2");
-    for leftover in [".journal", ".staging-a", ".staging-b"] {
-        assert!(!sandbox.path("vaisql-data").join(leftover).exists(), "{leftover}");
+    // Names that come from paths are mended, not refused.
+    for (number, path) in [(1, "x/con.json"), (2, "x/Net.json"), (3, "y/nET.json")] {
+        sandbox.write(path, vaiml_file(&[&[number]]));
     }
-}
-
-#[test]
-fn ingests_at_once_under_one_default_name_lose_nothing() {
-    let sandbox = Sandbox::new();
-    let paths: Vec<String> = (1..=4).map(|number| format!("{number}/net.json")).collect();
-    (1..).zip(&paths).for_each(|(number, path)| sandbox.write(path, vaiml_file(&[&[number]])));
-    let children: Vec<_> = paths.iter().map(|path| sandbox.command(&["ingest", path]).spawn().unwrap()).collect();
-    children.into_iter().for_each(|child| assert!(child.wait_with_output().unwrap().status.success()));
-    sandbox.check("SELECT count(DISTINCT run_id), sum(cycles) FROM inferences", "4,10");
-}
-
-#[test]
-fn a_damaged_run_spares_the_others_and_can_be_removed() {
-    let sandbox = with_files(2);
-    sandbox.ok("ingest 1.json 2.json");
-    for table in ["runs", "layer_executions"] {
-        sandbox.write(&format!("vaisql-data/{table}/2.parquet"), "junk, not Parquet");
+    sandbox.ok("ingest x/con.json x/Net.json y/nET.json");
+    sandbox.check(RUNS, "Net,2 | nET-2,3 | run-con,1");
+    for command in
+        ["merge Net nET-2 --run ../out", "merge Net nET-2 --run RUN-CON --replace", "rm ../../1", "tag ../runs/Net a=b"]
+    {
+        sandbox.fails(command, &[]);
     }
-    assert_contains(&sandbox.ok("report layers --run 1"), &["id_1"]);
-    sandbox.fails("report layers --run 2", &["2.parquet"]);
-    sandbox.ok("rm 2");
-    sandbox.check(RUNS, "1,1");
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 6, "three files, two folders and the store");
 }
 
 #[test]

@@ -24,6 +24,15 @@ fn with_events(events: &str, intervals: &[Interval]) -> Sandbox {
 }
 
 #[test]
+fn a_unit_in_event_pc_mode_gives_program_counters_and_no_intervals() {
+    let sandbox = Sandbox::new();
+    // The frames are C4 04 01 00 and C4 08 02 00: one slot's bit, and then the counter.
+    sandbox.ok("ingest @fixtures/samples/trace-pc");
+    sandbox.check("SELECT tile_col, tile_row, slot, pc FROM aie_pc_events ORDER BY sequence", "1,2,0,256 | 1,2,1,512");
+    sandbox.check("SELECT count(*) FROM aie_events", "0");
+}
+
+#[test]
 fn a_stall_is_woken_by_the_latest_burst_within_16_cycles() {
     let stalls = [(0, 1, 100), (0, 110, 200), (0, 210, 300), (0, 395, 410), (0, 900, 1001)];
     let bursts = [(1, 50, 84), (1, 150, 190), (2, 150, 195), (1, 250, 283), (1, 390, 405), (2, 990, 996)];

@@ -2,10 +2,10 @@
 
 use crate::sandbox::Sandbox;
 
-pub(crate) const KERNELS: &str = "Computing Task,Computing Task:Total Time,EU Array:Active(%),\"GPU Memory Bandwidth, GB/sec:Read\"\n\
+const KERNELS: &str = "Computing Task,Computing Task:Total Time,EU Array:Active(%),\"GPU Memory Bandwidth, GB/sec:Read\"\n\
                                   \"f<a, b>\",3.0,10.0,1.0\ng,1.0,,\n\"f<a, b>\",1.0,50.0,5.0\n[Outside any task],0.0,1.0,0.5\n";
 
-pub(crate) const SUMMARY: &str = "Elapsed Time: 2.000s\n\nNPU Device Load\nDevice  NPU DDR Data Transferred\n------  ------------------------\n\
+const SUMMARY: &str = "Elapsed Time: 2.000s\n\nNPU Device Load\nDevice  NPU DDR Data Transferred\n------  ------------------------\n\
                                   Boost                     1.5 MB\nCollection and Platform Info\n    Application Command Line: app\n";
 
 #[test]

@@ -49,7 +49,7 @@ impl Shell {
             [".quit" | ".exit" | "\\q"] => return Ok(ControlFlow::Break(Status::Done)),
             [".help" | "\\?"] => {
                 let rows = COMMANDS.iter().map(|[name, takes, does]| [format!("{name} {takes}"), (*does).to_owned()]);
-                report::list(console, engine, ["command", "purpose"], rows)?;
+                report::list(console, ["command", "purpose"], rows)?;
             }
             [".tables" | "\\d"] => {
                 let rows = engine
@@ -57,7 +57,7 @@ impl Shell {
                     .relations()
                     .into_iter()
                     .map(|it| [it.name.to_owned(), it.kind.to_owned(), it.description]);
-                report::list(console, engine, ["name", "kind", "holds"], rows)?;
+                report::list(console, ["name", "kind", "holds"], rows)?;
             }
             [".describe" | "\\d", name] => self.describe(&name.to_lowercase())?,
             [".sql", name] => {
@@ -137,7 +137,6 @@ impl Shell {
         {
             Some(relation) => report::list(
                 console,
-                &self.engine,
                 ["column", "meaning"],
                 relation.columns.into_iter().map(|(column, meaning)| [column.to_owned(), meaning]),
             ),

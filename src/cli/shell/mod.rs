@@ -3,17 +3,18 @@
 mod commands;
 mod editor;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor};
 
-use super::{Context, Status, console, query};
+use super::{Context, Status, console};
 use crate::engine::{self, Engine};
-use crate::error::{Error, Result};
+use crate::error::{Error, FileContext, Result};
 use crate::render::Look;
 use crate::wording::duration;
 
@@ -40,16 +41,20 @@ pub(super) fn run(context: &Context) -> Result<Status> {
         is_timing: false,
         depth: 0,
     };
-    let ending = if is_prompt { shell.converse()? } else { shell.run_script(&query::standard_input()?)? };
+    let ending = if is_prompt { shell.converse()? } else { shell.run_lines(piped_lines())? };
     Ok(ending.break_value().unwrap_or(Status::Done))
 }
 
 impl Shell {
-    /// The first error or failed gate ends a script, so that its exit status can be trusted.
     fn run_script(&mut self, script: &str) -> Result<ControlFlow<Status>> {
+        self.run_lines(script.lines().map(|line| Ok(line.to_owned())))
+    }
+
+    /// The first error or failed gate ends a script, so that its exit status can be trusted.
+    fn run_lines(&mut self, lines: impl Iterator<Item = io::Result<String>>) -> Result<ControlFlow<Status>> {
         let mut pending = String::new();
-        for line in script.lines() {
-            pending.extend([line, "\n"]);
+        for line in lines {
+            pending.extend([&line.or_cannot("read", Path::new("standard input"))?, "\n"]);
             if is_whole(&pending)
                 && let ControlFlow::Break(status) = self.execute(&std::mem::take(&mut pending))?
             {
@@ -111,6 +116,16 @@ impl Shell {
         }
         Ok(ControlFlow::Continue(()))
     }
+}
+
+/// As they arrive, so that a program can hold a conversation. PowerShell may send UTF-16.
+fn piped_lines() -> impl Iterator<Item = io::Result<String>> {
+    let decoded = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(io::stdin());
+    BufReader::new(decoded).lines()
 }
 
 fn is_command(entry: &str) -> bool {

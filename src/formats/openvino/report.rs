@@ -44,7 +44,7 @@ pub(in crate::formats) fn recognise_json(head: &Head) -> bool {
 }
 
 fn section_of(line: &str) -> Option<usize> {
-    let heading = (line.len() < 60).then(|| delimited::heading(line))?;
+    let heading = (line.len() < 60 && !line.contains('{')).then(|| delimited::heading(line))?;
     SECTIONS.iter().position(|(title, _)| *title == heading)
 }
 

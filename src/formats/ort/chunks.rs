@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::formats::json;
+use crate::formats::{Damage, json};
 
 const CHUNK_BYTES: usize = 1 << 20;
 /// The longest real record is a few kilobytes.
@@ -62,7 +62,7 @@ pub(super) struct Chunks<'a> {
     /// The array's closing bracket was seen.
     pub(super) is_closed: bool,
     /// Why reading stopped early.
-    pub(super) fault: Option<String>,
+    pub(super) fault: Option<Damage>,
 }
 
 impl<'a> Chunks<'a> {
@@ -73,7 +73,7 @@ impl<'a> Chunks<'a> {
     /// The next chunk, in a buffer whose content does not matter.
     pub(super) fn next_in(&mut self, mut buffer: Vec<u8>) -> Option<Chunk> {
         if self.pending.len() > RECORD_LIMIT && !self.is_finished {
-            self.stop(format!("a record is longer than {} MiB", RECORD_LIMIT >> 20));
+            self.stop(Damage::over_limit(RECORD_LIMIT >> 20, "MiB in one record"));
         }
         if self.is_finished {
             return None;
@@ -100,13 +100,13 @@ impl<'a> Chunks<'a> {
             match self.reader.read(&mut buffer[filled..]) {
                 Ok(length) => (filled, self.is_finished) = (filled + length, length == 0),
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-                Err(cause) => self.stop(cause.to_string()),
+                Err(cause) => self.stop(cause.into()),
             }
         }
         filled
     }
 
-    fn stop(&mut self, fault: String) {
+    fn stop(&mut self, fault: Damage) {
         (self.is_finished, self.fault) = (true, Some(fault));
     }
 

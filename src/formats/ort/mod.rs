@@ -12,7 +12,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, Read, Write};
 
 use chrono::{NaiveDateTime, TimeDelta};
@@ -28,6 +28,9 @@ use record::Parser;
 
 /// The runtime drops host events past this many. Up to release 1.30 the count is the only sign.
 const EVENT_CAP: usize = 1_000_000;
+
+/// They are held in memory, at 32 bytes each.
+pub(crate) const MOST_EVENTS: usize = 16_000_000;
 
 pub(super) fn recognise(head: &Head) -> bool {
     (head.has_pair("cat", "Session") || head.has_pair("cat", "Node")) && head.has_key("dur") && head.has_key("ts")
@@ -63,6 +66,7 @@ pub(crate) fn length(reader: &mut dyn Read) -> Option<TimeDelta> {
 /// since they differ from event to event and would not fit in memory.
 ///
 /// Damage ends up in `notes`, with the whole records kept; only a failing `other_args` is an error.
+/// It stops soon after `MOST_EVENTS`, which the caller must check.
 pub(crate) fn read(
     reader: &mut dyn Read,
     file_bytes: u64,
@@ -85,7 +89,9 @@ fn read_with(
     let mut chunks = Chunks::new(reader);
     // A parser that comes back is used again, since it knows the nodes by then.
     let idle = RefCell::new(Vec::new());
+    let is_full = Cell::new(false);
     let next = || {
+        (!is_full.get()).then_some(())?;
         let (parser, buffer) = idle.borrow_mut().pop().unwrap_or_else(|| (new_parser(), Vec::new()));
         Some((parser, chunks.next_in(buffer)?))
     };
@@ -94,6 +100,7 @@ fn read_with(
         |(parser, chunk): (Parser, _)| (parser.parse(&chunk), chunk.into_buffer()),
         |(mut parser, buffer)| {
             table.take_events(&mut parser.table, &mut parser.known_as, 0);
+            is_full.set(table.events.len() > MOST_EVENTS);
             repairs.add(&std::mem::take(&mut parser.repairs));
             other_args.write_all(&std::mem::take(&mut parser.other_args))?;
             idle.borrow_mut().extend(parser.is_worth_keeping().then_some((parser, buffer)));
@@ -101,10 +108,15 @@ fn read_with(
         },
     )?;
 
+    if is_full.get() {
+        return Ok(table);
+    }
     notes.extend(settle_names(&mut table, &repairs));
     notes.extend(repair_notes(&repairs));
-    if let Some(cause) = &chunks.fault {
-        let message = format!("it cannot be read past event {}: {cause}", table.events.len());
+    if let Some(damage) = chunks.fault.as_ref().filter(|damage| damage.is_over_limit) {
+        notes.push(damage.over_limit_note());
+    } else if let Some(cause) = &chunks.fault {
+        let message = format!("past event {}, it {cause}", table.events.len());
         notes.push(Note::error("file_damaged", message, "copy the file again from where it was written"));
     } else if !chunks.is_closed {
         notes.push(Note::warning(

@@ -16,8 +16,8 @@ use super::sources::Source;
 use super::timeline::{self, Timeline};
 use crate::capture::natural_order;
 use crate::error::{Error, Result};
-use crate::formats::Format;
 use crate::formats::ort::{self, Event, EventTable, Subject};
+use crate::formats::{Damage, Format};
 use crate::note::Note;
 use crate::schema::{ExecutionRow, OrtEventRow};
 use crate::wording::count;
@@ -153,6 +153,10 @@ fn read_files(run: &mut RunBuilder, files: &[&Source], other_args: &mut dyn Writ
                 continue;
             }
         };
+        if table.events.len() + events.events.len() > ort::MOST_EVENTS {
+            run.damaged(source, &Damage::over_limit(ort::MOST_EVENTS, "events"));
+            return Ok(EventTable::default());
+        }
         run.note_all(source, notes);
         // Two microseconds clear the slack that rounding needs.
         let shift = end;

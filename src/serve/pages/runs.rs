@@ -7,12 +7,20 @@ use crate::engine::Value;
 use crate::error::Result;
 use crate::render::Page;
 use crate::render::html::{self, Trend, Width};
+use crate::store::RunId;
 
 impl Site<'_> {
     pub(super) fn runs(&self) -> Result<Markup> {
+        let (page, warning) = self.engine.store().sparing_sound_runs(&[], |runs| self.runs_among(runs));
+        Ok(html! { @if let Some(warning) = &warning { div.panel { (html::error(warning)) } } (page?) })
+    }
+
+    /// Among all, if none is given.
+    fn runs_among(&self, runs: &[&RunId]) -> Result<Markup> {
+        let among = Vec::from_iter(runs.iter().map(|run| ("run", *run)));
         let to_run =
             |page: &Page, row: &[Value]| Some(address(Tab::Overview, &[("run", &page.get(row, "run_id").to_text())]));
-        let mut runs = self.panel_about("runs", &[], &[], usize::MAX)?.titled("Newest first");
+        let mut runs = self.panel_about("runs", &among, &[], usize::MAX)?.titled("Newest first");
         runs.page.rows.reverse();
         let table = |page: &Page| {
             html! {
@@ -23,7 +31,7 @@ impl Site<'_> {
             }
         };
 
-        let history = self.panel_about("latency_history", &[], &[], usize::MAX)?;
+        let history = self.panel_about("latency_history", &among, &[], usize::MAX)?;
         let models =
             history.page.rows.chunk_by(|a, b| history.page.get(a, "model") == history.page.get(b, "model")).count();
         let width = if models > 1 { Width::Half } else { Width::Full };

@@ -19,6 +19,7 @@ use parquet::errors::ParquetError;
 use parquet::file::writer::SerializedFileWriter;
 
 use super::RunId;
+use super::sums::{Sum, Summed};
 use crate::error::{FileContext, Result};
 use crate::schema::{Cell, ColumnBuilder, Row, Table};
 use column::Chunk;
@@ -32,7 +33,7 @@ pub(crate) struct TableFile {
     pub(super) table: &'static Table,
     path: PathBuf,
     run: RunId,
-    file: SerializedFileWriter<File>,
+    file: SerializedFileWriter<Summed<File>>,
     /// The page in progress, from `run_id` on.
     page: Vec<ColumnBuilder>,
     /// The finished pages of the row group in progress.
@@ -45,7 +46,7 @@ impl TableFile {
     pub(super) fn create(path: PathBuf, table: &'static Table, run: RunId) -> Result<Self> {
         let open = || {
             let schema = ArrowSchemaConverter::new().convert(&table.arrow_schema())?;
-            SerializedFileWriter::new(File::create(&path)?, schema.root_schema_ptr(), Arc::default())
+            SerializedFileWriter::new(Summed::new(File::create(&path)?), schema.root_schema_ptr(), Arc::default())
         };
         let file = open().map_err(as_io_error).or_cannot("write", &path)?;
         let (page, chunks) = table.columns().map(|column| (ColumnBuilder::default(), Chunk::new(column.kind))).unzip();
@@ -65,10 +66,10 @@ impl TableFile {
     }
 
     /// Writes the rest, and syncs the file.
-    pub(super) fn close(&mut self) -> Result<()> {
+    pub(super) fn close(&mut self) -> Result<Sum> {
         let mut close = || {
             self.end_row_group().and_then(|()| self.file.finish()).map_err(as_io_error)?;
-            self.file.inner().sync_all()
+            self.file.inner().inner.sync_all().map(|()| self.file.inner().sum())
         };
         close().or_cannot("write", &self.path)
     }

@@ -1,0 +1,130 @@
+//! The library's public face. Everything behind it is private, and free to change.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::Schema;
+
+use crate::engine::{self, Engine};
+use crate::store::RunId;
+use crate::{error, ingest, parallel, store};
+
+/// A folder of Parquet tables.
+///
+/// Any number of threads and processes may use one store at once. Every method blocks.
+#[derive(Debug, Clone)]
+pub struct Store(store::Store);
+
+/// How to read a capture. The default is that of `vaisql ingest`.
+#[derive(Debug, Default, Clone)]
+#[must_use]
+pub struct IngestOptions {
+    run: Option<String>,
+    options: ingest::Options,
+}
+
+/// What went wrong. It displays as one line that names the file or the SQL, and the cause.
+#[derive(Debug)]
+pub struct Error(error::Error);
+
+impl Store {
+    /// Opens a store. A folder that does not exist is an empty one, and the first ingest makes it.
+    ///
+    /// # Errors
+    /// If the folder holds other files, or a store of a newer format.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        store::Store::open(folder.as_ref()).map(Self).map_err(Error)
+    }
+
+    /// Turns a zip, a folder or a file into a run, and returns its name. A folder of zips gives a run
+    /// for each. Content that the store has already gives the name that it has there.
+    ///
+    /// Each repair, guess and loss is a row of the table `ingest_notes`.
+    ///
+    /// # Errors
+    /// If the path holds nothing usable, or the store cannot be written. A run is stored whole or not
+    /// at all; of several, the sound ones are stored.
+    pub fn ingest(&self, path: impl AsRef<Path>, options: &IngestOptions) -> Result<Vec<String>, Error> {
+        let paths = [path.as_ref().to_owned()];
+        on_own_thread(|| {
+            let run = options.run.as_deref().map(RunId::new).transpose()?;
+            let options = ingest::Options { run, ..options.options.clone() };
+            let jobs = ingest::plan(&paths, &options, &Default::default())?;
+            ingest::ingest(&self.0, &jobs, &options).into_iter().map(|outcome| Ok(outcome?.run.to_string())).collect()
+        })
+    }
+
+    /// Runs SQL over the tables and views, and returns all rows of the last statement that gives any.
+    ///
+    /// The SQL is trusted, as in `vaisql query`: it can read and write other files too.
+    ///
+    /// # Errors
+    /// If the SQL is wrong, a file is damaged, or a join needs more than 2 GiB.
+    pub fn query(&self, sql: &str) -> Result<RecordBatch, Error> {
+        on_own_thread(|| {
+            let mut result = RecordBatch::new_empty(Schema::empty().into());
+            Engine::new(&self.0, &engine::Options::default())?.run_script(sql, |rows| {
+                result = rows.into_batch()?;
+                Ok(())
+            })?;
+            Ok(result)
+        })
+    }
+}
+
+/// Planning needs a deep stack, and the caller's thread may belong to another async runtime.
+fn on_own_thread<T: Send>(work: impl FnOnce() -> error::Result<T> + Send) -> Result<T, Error> {
+    parallel::with_deep_stack(work).map_err(Error)
+}
+
+impl IngestOptions {
+    /// Names the run, and makes one run of a folder of zips. Otherwise it is named after its path.
+    pub fn run(self, name: impl Into<String>) -> Self {
+        Self { run: Some(name.into()), ..self }
+    }
+
+    /// Names the model, which ties its runs together over time.
+    pub fn model(self, name: impl Into<String>) -> Self {
+        self.tag("model", name)
+    }
+
+    /// Adds a label, for selectors such as `baseline=yes`.
+    pub fn tag(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.options.tags.push((key.into(), value.into()));
+        self
+    }
+
+    /// Gives the compiler's output folder, for layer names, the graph and the build's settings.
+    pub fn design(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.options.design = Some(folder.into());
+        self
+    }
+
+    /// Overwrites a run of the same name.
+    pub fn replace(mut self, replace: bool) -> Self {
+        self.options.replace = replace;
+        self
+    }
+
+    /// Refuses a capture that has a damaged file.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.options.strict = strict;
+        self
+    }
+}
+
+impl Error {
+    /// What to do about it, in the words of the command line.
+    pub fn remedy(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}

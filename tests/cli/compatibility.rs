@@ -1,0 +1,44 @@
+//! A store of each released format version opens whole. The stores in `fixtures/stores` are never
+//! written again; if this fails, the release needs a migration.
+
+use std::fs::{self, File};
+
+use crate::sandbox::{Sandbox, assert_contains, project};
+
+#[test]
+fn the_store_of_version_1_opens_whole_and_takes_changes() {
+    let sandbox = Sandbox::new();
+    zip::ZipArchive::new(File::open(project("fixtures/stores/version-1.zip")).unwrap())
+        .unwrap()
+        .extract(sandbox.path("vaisql-data"))
+        .unwrap();
+    sandbox.ok("check");
+
+    // What DuckDB found in each column of each table: how many values, and the largest.
+    let facts = fs::read_to_string(project("fixtures/stores/version-1.json")).unwrap();
+    let facts: serde_json::Map<String, serde_json::Value> = serde_json::from_str(&facts).unwrap();
+    let query = |(table, columns): (&String, &serde_json::Value)| {
+        let fact = |column: &String| match column.ends_with("_at") {
+            true => format!("[count({column})::TEXT, max({column})::BIGINT::TEXT] AS {column}"),
+            false => format!(r#"[count("{column}")::TEXT, max("{column}")::TEXT] AS "{column}""#),
+        };
+        format!("SELECT {} FROM {table};", Vec::from_iter(columns.as_object().unwrap().keys().map(fact)).join(", "))
+    };
+    let found = sandbox.query(&facts.iter().map(query).collect::<String>(), "ndjson");
+    assert_eq!(found.lines().count(), facts.len());
+    for ((table, expected), found) in facts.iter().zip(found.lines()) {
+        assert_eq!(&serde_json::from_str::<serde_json::Value>(found).unwrap(), expected, "{table}");
+    }
+
+    assert_contains(&sandbox.ok("report boundness --run passes"), &["stem_conv", "ifm"]);
+    for command in [
+        "report summary --run samples",
+        "tag samples a=b",
+        "ingest @fixtures/samples/dpu",
+        "rm passes",
+        "runs",
+        "check",
+    ] {
+        sandbox.ok(command);
+    }
+}
