@@ -7,6 +7,7 @@ use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
 
 use crate::engine::{self, Engine};
+use crate::ingest::{Change, Outcome};
 use crate::store::RunId;
 use crate::{error, ingest, parallel, store};
 
@@ -24,6 +25,16 @@ pub struct IngestOptions {
     options: ingest::Options,
 }
 
+/// What an ingest did with one capture.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ingested {
+    /// The run's name, which is its `run_id` in every table.
+    pub run_id: String,
+    /// False if the store had this content with these options already, and nothing changed.
+    pub was_written: bool,
+}
+
 /// What went wrong. It displays as one line that names the file or the SQL, and the cause.
 #[derive(Debug)]
 pub struct Error(error::Error);
@@ -37,21 +48,28 @@ impl Store {
         store::Store::open(folder.as_ref()).map(Self).map_err(Error)
     }
 
-    /// Turns a zip, a folder or a file into a run, and returns its name. A folder of zips gives a run
-    /// for each. Content that the store has already gives the name that it has there.
+    /// Turns a zip, a folder or a file into a run. A folder of zips gives a run for each.
     ///
     /// Each repair, guess and loss is a row of the table `ingest_notes`.
     ///
     /// # Errors
     /// If the path holds nothing usable, or the store cannot be written. A run is stored whole or not
-    /// at all; of several, the sound ones are stored.
-    pub fn ingest(&self, path: impl AsRef<Path>, options: &IngestOptions) -> Result<Vec<String>, Error> {
+    /// at all. Of several, some may be stored by then, and a second try passes over those.
+    pub fn ingest(&self, path: impl AsRef<Path>, options: &IngestOptions) -> Result<Vec<Ingested>, Error> {
         let paths = [path.as_ref().to_owned()];
         on_own_thread(|| {
+            if let Some((key, _)) = options.options.tags.iter().find(|(key, _)| !store::is_tag_key(key)) {
+                return Err(error::Error::new(format!("`{key}` cannot be the key of a tag"))
+                    .help("give a key with no comma or equals sign, and no space at its ends"));
+            }
             let run = options.run.as_deref().map(RunId::new).transpose()?;
             let options = ingest::Options { run, ..options.options.clone() };
             let jobs = ingest::plan(&paths, &options, &Default::default())?;
-            ingest::ingest(&self.0, &jobs, &options).into_iter().map(|outcome| Ok(outcome?.run.to_string())).collect()
+            let tell = |Outcome { run, change }| Ingested {
+                run_id: run.to_string(),
+                was_written: change != Change::Unchanged,
+            };
+            ingest::ingest(&self.0, &jobs, &options).into_iter().map(|outcome| outcome.map(tell)).collect()
         })
     }
 
@@ -80,7 +98,7 @@ fn on_own_thread<T: Send>(work: impl FnOnce() -> error::Result<T> + Send) -> Res
 
 impl IngestOptions {
     /// Names the run, and makes one run of a folder of zips. Otherwise it is named after its path.
-    pub fn run(self, name: impl Into<String>) -> Self {
+    pub fn run_name(self, name: impl Into<String>) -> Self {
         Self { run: Some(name.into()), ..self }
     }
 

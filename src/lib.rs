@@ -9,8 +9,8 @@
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! # let folder = tempfile::tempdir()?;
 //! let store = Store::open(folder.path())?;
-//! let runs = store.ingest("fixtures/demo/baseline", &IngestOptions::default().run("first").model("demo"))?;
-//! assert_eq!(runs, ["first"]);
+//! let runs = store.ingest("fixtures/demo/baseline", &IngestOptions::default().run_name("first").model("demo"))?;
+//! assert_eq!(runs[0].run_id, "first");
 //!
 //! let rows = store.query("SELECT layer FROM layer_stats WHERE run_id = 'first' ORDER BY mean_us DESC")?;
 //! assert_eq!(rows.column(0).as_string::<i32>().value(0), "backbone_conv");
@@ -52,5 +52,5 @@ mod wording;
 /// The release of Arrow that [`Store::query`] gives its rows in.
 pub use arrow;
 
-pub use api::{Error, IngestOptions, Store};
+pub use api::{Error, IngestOptions, Ingested, Store};
 pub use cli::run_command_line;

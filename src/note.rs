@@ -49,3 +49,6 @@ impl Note {
         self
     }
 }
+
+/// The remedy for a file that was damaged on its way.
+pub(crate) const COPY_AGAIN: &str = "copy the file again from where it was written, or capture again";

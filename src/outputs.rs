@@ -1,5 +1,5 @@
 //! Files that vaisql writes outside the store. Each appears whole, and none replaces a file that
-//! someone else wrote or edited.
+//! someone else wrote. A folder's files, which people open in a spreadsheet, are also kept once edited.
 
 use std::collections::BTreeMap;
 use std::fs;

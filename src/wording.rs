@@ -20,9 +20,8 @@ pub(crate) fn thousands(n: i128) -> String {
     text
 }
 
-/// Units are two characters wide, so that the decimal points of a column line up.
 pub(crate) fn duration(microseconds: f64) -> String {
-    scaled(microseconds, &[(1e6, "s "), (1e3, "ms"), (1.0, "µs")])
+    scaled(microseconds, &[(1e6, "s"), (1e3, "ms"), (1.0, "µs")])
 }
 
 /// The number in the largest of the units that it reaches.

@@ -34,6 +34,13 @@ whole AS (
            bool_or(least(base_averages, candidate_averages) = 0 AND base_averages + candidate_averages > 0) AS is_mixed
     FROM compare_total($base, $candidate)
 ),
+failed AS (
+    SELECT min(m.member_id) AS run_id
+    FROM runs_compared r
+    JOIN run_members m ON m.run_id = r.run_id
+    JOIN reported_times t ON t.run_id = m.member_id
+    WHERE t.error IS NOT NULL
+),
 moves AS (
     SELECT count(*) AS moves, min(coalesce(op_type, name)) AS moved
     FROM compare_moves($base, $candidate)
@@ -88,6 +95,7 @@ judged AS (
                CASE WHEN m.moves > 0 AND g.gate <> 'total' THEN concat('work moved off the NPU', ': ' || m.moved) END
            ), '') AS failure,
            CASE
+               WHEN f.run_id IS NOT NULL THEN concat('the benchmark failed in ', f.run_id, '; `vaisql report findings --run ', f.run_id, '` has its error')
                WHEN w.is_mixed THEN 'one run has samples and the other only averages, and no test compares those'
                WHEN w.has_averages AND (w.has_too_few OR g.undecided_pct > setting('undecided_pct')) THEN concat(
                    'too few samples; these sources give one average per capture, so capture each side ', n.needed, ' times and merge the captures')
@@ -106,7 +114,7 @@ judged AS (
                    g.noun, 's that held ', percent(g.removed_pct), ' of the time are gone, and no host timeline shows where their work went; ',
                    'add an ONNX Runtime profile, or use --gate total if the model was only fused differently')
            END AS doubt
-    FROM gates g CROSS JOIN whole w CROSS JOIN moves m CROSS JOIN lost l
+    FROM gates g CROSS JOIN whole w CROSS JOIN moves m CROSS JOIN lost l CROSS JOIN failed f
     LEFT JOIN needs n ON n.gate = g.gate
 )
 SELECT gate,

@@ -45,6 +45,7 @@ judged_hosts AS (
     WHERE base_us IS NOT NULL AND candidate_us IS NOT NULL
 )
 SELECT * FROM moved_nodes
+-- @include parts/moved_layers
 UNION ALL
 SELECT first_added, added_type, 'NPU', 'CPU',
        CASE WHEN candidate_has_npu

@@ -4,13 +4,13 @@
 -- part       What takes the time.
 -- mean_us    Its time in an average inference.
 -- share_pct  Its part of the inference.
--- basis      What the parts rest on. It is on the last row.
+-- reason     What the parts rest on. It is on the last row.
 --
 -- @title Breakdown
 -- @bar share_pct
--- @detail basis
+-- @detail reason
 -- @empty The run has no complete inference, or only a tool's averages. `vaisql report summary` has what there is.
-SELECT run_id, part, mean_us, share_pct, CASE part WHEN 'unattributed' THEN basis END AS basis
+SELECT run_id, part, mean_us, share_pct, CASE part WHEN 'unattributed' THEN reason END AS reason
 FROM breakdown
 WHERE run_id = $run
 ORDER BY ordinal

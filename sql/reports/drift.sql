@@ -10,7 +10,7 @@
 -- drift_pct       How much slower the last third is.
 --
 -- @title Drift
--- @empty The run has no complete inference. `vaisql report notes` says why.
+-- @empty The run has no complete inference. OpenVINO and VTune record none; for other sources, `vaisql report notes` says why.
 SELECT *
 FROM latency_drift
 WHERE run_id = $run

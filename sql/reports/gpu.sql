@@ -25,8 +25,10 @@
 -- @empty The run has no GPU kernels; `vaisql report findings` may say why. Export them with `vtune -report hotspots -group-by computing-task -r DIR -format csv -report-output gpu.csv`.
 SELECT * EXCLUDE (table_id),
        nullif(concat_ws(' ',
-           'L3 reads ' || round(l3_read_gb_per_s, 2)::TEXT || ' and writes ' || round(l3_write_gb_per_s, 2)::TEXT || ' GB/s.',
-           'Memory reads ' || round(memory_read_gb_per_s, 2)::TEXT || ' and writes ' || round(memory_write_gb_per_s, 2)::TEXT || ' GB/s.'
+           'L3 ' || nullif(concat_ws(' and ', 'reads ' || round(l3_read_gb_per_s, 2)::TEXT,
+                                              'writes ' || round(l3_write_gb_per_s, 2)::TEXT), '') || ' GB/s.',
+           'Memory ' || nullif(concat_ws(' and ', 'reads ' || round(memory_read_gb_per_s, 2)::TEXT,
+                                                  'writes ' || round(memory_write_gb_per_s, 2)::TEXT), '') || ' GB/s.'
        ), '') AS bandwidth
 FROM gpu_kernels
 WHERE run_id IN (SELECT member_id FROM run_members WHERE run_id = $run)

@@ -12,7 +12,7 @@
 -- @rows 20
 -- @bar duration_us
 -- @sections drift, outliers, inferences
--- @empty Nothing in this run is timed per inference.
+-- @empty Nothing in this run is timed per inference. `vaisql report summary` has any latency that was reported.
 SELECT run_id, member_id, timeline, inference, status, change_pct, duration_us
 FROM inference_stats
 WHERE run_id = $run

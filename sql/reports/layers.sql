@@ -10,6 +10,7 @@
 -- median_cycles  Its median self time in NPU cycles.
 -- median_us      Its median self time.
 -- mean_us        Its self time in an average inference.
+-- total_us       Its time in the whole collection, from a source that counts no inferences.
 -- p95_us         The 95th percentile.
 -- share_pct      Its part of the time in all layers of the timeline.
 --
@@ -18,7 +19,8 @@
 -- @bar share_pct
 -- @spare p95_us, median_cycles, samples, device
 -- @empty No layer was timed in a complete inference. `vaisql report notes` says why.
-SELECT run_id, timeline, layer, op_type, device, nullif(basis, 'sample') AS basis, nullif(samples, 0) AS samples, median_cycles, median_us, mean_us, p95_us, share_pct
+SELECT run_id, timeline, layer, op_type, device, nullif(basis, 'sample') AS basis, nullif(samples, 0) AS samples, median_cycles, median_us,
+       CASE WHEN basis <> 'total' THEN mean_us END AS mean_us, CASE WHEN basis = 'total' THEN mean_us END AS total_us, p95_us, share_pct
 FROM layer_stats
 WHERE run_id = $run
-ORDER BY timeline, mean_us DESC, ordinal
+ORDER BY timeline, mean_us DESC, total_us DESC, ordinal

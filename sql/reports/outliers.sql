@@ -11,7 +11,7 @@
 --
 -- @title Outliers
 -- @rows 10
--- @empty No inference stands out.
+-- @empty No recorded inference stands out.
 WITH layer_changes AS (
     SELECT member_id, timeline, inference, layer,
            (self_ns - median(self_ns::DOUBLE) OVER (PARTITION BY member_id, timeline, layer)) / 1e3 AS layer_change_us

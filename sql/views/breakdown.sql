@@ -4,7 +4,7 @@
 -- part       `CPU nodes`, `other nodes`, `host overhead`, `NPU layers`, `NPU calls` or `unattributed`.
 -- mean_us    Its time.
 -- share_pct  Its part of the inference.
--- basis      What the parts rest on; and if the NPU calls are not split into overhead and layers, why not.
+-- reason     What the parts rest on; and if the NPU calls are not split into overhead and layers, why not.
 -- ordinal    The part's place in that list.
 --
 -- Nothing ties the NPU's clock to the host's, so their inferences pair up by order alone. That is
@@ -72,11 +72,11 @@ settled AS (
                WHEN paired_us IS NOT NULL THEN 'not paired: the NPU''s layers outlast the calls around them, so check --frequency'
                ELSE concat('not paired: the host has ', amount(on_host, 'inference'), ' and the NPU has ', on_npu,
                            ', and pairing needs one session with as many, all complete')
-           END AS basis
+           END AS reason
     FROM means
 ),
 parts AS (
-    SELECT run_id, part, total_us, basis, ordinal,
+    SELECT run_id, part, total_us, reason, ordinal,
            CASE part
                WHEN 'CPU nodes' THEN cpu_us
                WHEN 'other nodes' THEN other_us
@@ -89,6 +89,6 @@ parts AS (
     CROSS JOIN (VALUES (0, 'CPU nodes'), (1, 'other nodes'), (2, 'host overhead'), (3, 'NPU layers'), (4, 'NPU calls'), (5, 'unattributed'))
         AS names(ordinal, part)
 )
-SELECT run_id, part, mean_us, 100 * mean_us / nullif(total_us, 0) AS share_pct, basis, ordinal
+SELECT run_id, part, mean_us, 100 * mean_us / nullif(total_us, 0) AS share_pct, reason, ordinal
 FROM parts
 WHERE mean_us IS NOT NULL

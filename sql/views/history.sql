@@ -8,16 +8,17 @@
 -- timeline         Its main timeline.
 -- inferences       The steady inferences on it.
 -- median_us        Their median length.
--- previous_run_id  The last run before it with the same model and a timeline in common.
+-- previous_run_id  The last run before it with the same model, the same reported device and a timeline in common.
 -- compared_on      The timeline of the change: the host's if both have one, and otherwise the NPU's.
 --                  Of several, one that became slower comes first, and then the largest change.
 -- change_pct       How much slower it is than that run.
--- step             `slower` or `faster`, when `compare_total` would say so.
--- layers           For a step, the layers behind it: up to three, matched by name.
+-- verdict          `slower` or `faster`, when `compare_total` would say so.
+-- changed_layers   For a step, the layers behind it: up to three, matched by name.
 -- ordinal          The run's place in its model's history, from 0.
+-- device           The device that a benchmark reported. Each has a series of its own.
 WITH standing AS (
     SELECT r.run_id, r.model, r.captured_at, r.ingested_at, coalesce(r.captured_at, r.ingested_at) AS placed_at,
-           t.timeline, t.inferences, t.median_us
+           t.timeline, t.inferences, t.median_us, t.device
     FROM runs r
     LEFT JOIN main_timelines t ON t.run_id = r.run_id
     WHERE r.run_id IN (SELECT run_id FROM run_members)
@@ -32,7 +33,7 @@ chained AS (
     FROM in_order p
     JOIN run_summary s ON s.run_id = p.run_id
     WHERE p.model IS NOT NULL AND s.median_us IS NOT NULL
-    WINDOW own AS (PARTITION BY p.model, s.timeline ORDER BY p.ordinal)
+    WINDOW own AS (PARTITION BY p.model, s.device, s.timeline ORDER BY p.ordinal)
 ),
 pairs AS (
     SELECT run_id, timeline, previous_run_id, concat_ws(' ', timeline, run_id) AS item
@@ -76,19 +77,19 @@ causes AS (
     QUALIFY row_number() OVER (PARTITION BY t.item ORDER BY c.change_us * (t.candidate_us - t.base_us) DESC, c.layer) <= 3
 ),
 steps AS (
-    SELECT item, change_pct, total_change_us, CASE WHEN has_moved THEN CASE WHEN is_slower THEN 'slower' ELSE 'faster' END END AS step,
-           string_agg(cause, ', ' ORDER BY abs(change_us) DESC, cause)::TEXT AS layers
+    SELECT item, change_pct, total_change_us, CASE WHEN has_moved THEN CASE WHEN is_slower THEN 'slower' ELSE 'faster' END END AS verdict,
+           string_agg(cause, ', ' ORDER BY abs(change_us) DESC, cause)::TEXT AS changed_layers
     FROM causes
     GROUP BY item, change_pct, total_change_us, has_moved, is_slower
 ),
 changes AS (
-    SELECT p.run_id, p.previous_run_id, p.timeline AS compared_on, s.change_pct, s.step, s.layers
+    SELECT p.run_id, p.previous_run_id, p.timeline AS compared_on, s.change_pct, s.verdict, s.changed_layers
     FROM pairs p
     JOIN steps s ON s.item = p.item
-    QUALIFY row_number() OVER (PARTITION BY p.run_id ORDER BY s.step DESC NULLS LAST, abs(s.total_change_us) DESC, p.timeline) = 1
+    QUALIFY row_number() OVER (PARTITION BY p.run_id ORDER BY s.verdict DESC NULLS LAST, abs(s.total_change_us) DESC, p.timeline) = 1
 )
 SELECT p.run_id, p.model, p.captured_at, g.tags, p.timeline, p.inferences, p.median_us, c.previous_run_id, c.compared_on,
-       c.change_pct, c.step, c.layers, p.ordinal
+       c.change_pct, c.verdict, c.changed_layers, p.ordinal, p.device
 FROM in_order p
 LEFT JOIN changes c ON c.run_id = p.run_id
 LEFT JOIN run_tags g ON g.run_id = p.run_id

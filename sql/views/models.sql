@@ -6,7 +6,7 @@
 -- captured_at    When that was captured.
 -- median_us      Its latency.
 -- change_pct     How much slower it is than the run before.
--- step           `slower` or `faster`, if that is more than noise.
+-- verdict        `slower` or `faster`, if that is more than noise.
 -- npu_share_pct  The NPU's part of the inference where a profile shows it; otherwise of the MACs, or
 --                failing that of the nodes.
 -- top_finding    The code of its first finding.
@@ -17,7 +17,7 @@ WITH latest AS (
     WHERE model IS NOT NULL
     QUALIFY row_number() OVER (PARTITION BY model ORDER BY ordinal DESC) = 1
 )
-SELECT l.model, l.ordinal + 1 AS runs, l.run_id, l.captured_at, l.median_us, l.change_pct, l.step,
+SELECT l.model, l.ordinal + 1 AS runs, l.run_id, l.captured_at, l.median_us, l.change_pct, l.verdict,
        coalesce(p.npu_time_pct, p.npu_macs_pct, p.npu_nodes_pct) AS npu_share_pct,
        f.code AS top_finding, f.evidence
 FROM latest l

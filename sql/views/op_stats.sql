@@ -7,6 +7,7 @@
 -- layers     How many timed layers have this type.
 -- mean_us    Their summed time.
 -- share_pct  Their part of the time in all layers of the timeline.
-SELECT run_id, timeline, op_type, device, count(*) AS layers, sum(mean_us) AS mean_us, sum(share_pct) AS share_pct
+-- basis      As in `layer_stats`.
+SELECT run_id, timeline, op_type, device, count(*) AS layers, sum(mean_us) AS mean_us, sum(share_pct) AS share_pct, min(basis) AS basis
 FROM layer_stats
 GROUP BY run_id, timeline, op_type, device

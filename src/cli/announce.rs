@@ -98,7 +98,7 @@ fn latencies(summary: &Page) -> String {
         let number = |column| summary.get(row, column).as_f64();
         let amount = |column, noun| count(number(column).unwrap_or(0.0) as usize, noun);
         let latency = number("median_us")
-            .map_or("none complete".to_owned(), |us| format!("median {BOLD}{}{BOLD:#}", duration(us).trim_end()));
+            .map_or("none complete".to_owned(), |us| format!("median {BOLD}{}{BOLD:#}", duration(us)));
         let incomplete = number("incomplete_inferences")
             .filter(|n| *n > 0.0)
             .map(|n| format!(" ({n} incomplete)"))
@@ -106,8 +106,7 @@ fn latencies(summary: &Page) -> String {
         let [timeline, basis, device] =
             ["timeline", "basis", "device"].map(|column| summary.get(row, column).to_text());
         let layers = amount("timed_layers", if basis == "total" { "timed name" } else { "layer" });
-        let time =
-            |column, words| number(column).map(|us| format!(", {words} {BOLD}{}{BOLD:#}", duration(us).trim_end()));
+        let time = |column, words| number(column).map(|us| format!(", {words} {BOLD}{}{BOLD:#}", duration(us)));
         let rest = match basis.as_str() {
             "total" => time("layer_sum_us", "in all").unwrap_or_default(),
             "average" => {
@@ -155,12 +154,11 @@ pub(super) fn freed_by<T>(context: &Context, command: impl FnOnce() -> Result<T>
     let outcome = command()?;
     if !held.is_empty() {
         let runs = context.store.snapshot()?.selectable()?;
-        let freed: Vec<&str> =
-            runs.iter().filter(|run| held.contains_key(&run.id)).map(|run| run.id.as_str()).collect();
+        let freed: Vec<&RunId> = runs.iter().filter(|run| held.contains_key(&run.id)).map(|run| &run.id).collect();
         if !freed.is_empty() {
             console::tell(&format!(
-                "note: former members of a merged run now count as runs of their own, in history and for selectors\n  help: to drop them, run `vaisql rm {}`\n",
-                freed.join(" ")
+                "note: former members of a merged run now count as runs of their own, in history and for selectors\n  help: to drop them, run `{}`\n",
+                context.command_to_remove(&freed)
             ));
         }
     }

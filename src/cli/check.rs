@@ -1,7 +1,6 @@
 //! `vaisql check`.
 
-use super::console::{self, as_argument};
-use super::{Context, Status, report};
+use super::{Context, Status, console, report};
 use crate::error::{Error, Result};
 use crate::store::Checked;
 use crate::wording::count;
@@ -25,13 +24,12 @@ pub(super) fn run(context: &Context) -> Result<Status> {
         console::tell(&format!("Checked {}; every file is as it was written.\n", count(sound.len(), "run")));
         return Ok(Status::Done);
     }
-    let mut damaged: Vec<String> =
-        problems.iter().filter_map(|problem| problem.run.as_ref()).map(as_argument).collect();
+    let mut damaged = Vec::from_iter(problems.iter().filter_map(|problem| problem.run.as_ref()));
     damaged.dedup();
     let help = if damaged.is_empty() {
         "move those files out of the store".to_owned()
     } else {
-        format!("restore the files from a backup; or run `vaisql rm {}`, and ingest again", damaged.join(" "))
+        format!("restore the files from a backup; or run `{}`, and ingest again", context.command_to_remove(&damaged))
     };
     let error = Error::new(format!("the store {} has {}", root.display(), count(problems.len(), "problem")));
     Err(error.found(format!("{} with none", count(sound.len(), "run"))).help(help))

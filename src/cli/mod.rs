@@ -31,7 +31,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::engine::{self, Engine};
 use crate::error::Result;
 use crate::render::{Format, printable};
-use crate::store::Store;
+use crate::store::{RunId, Store};
 use console::Console;
 
 /// An embedded analytics database for NPU profiles.
@@ -66,7 +66,7 @@ struct Globals {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Turn captures and ONNX Runtime profiles into runs
+    /// Turn captures from Vitis AI, ONNX Runtime, OpenVINO, VTune and PopVision into runs
     Ingest(ingest::Arguments),
     /// Show a ready-made report, or list them
     Report(report::Arguments),
@@ -133,13 +133,20 @@ impl Context {
         let is_default = std::env::var_os("VAISQL_STORE").map_or(root == "vaisql-data", |stated| root == stated);
         if is_default { String::new() } else { format!(" --store \"{}\"", printable(&root.display().to_string())) }
     }
+
+    /// A command to suggest. Another store may have runs of the same names.
+    fn command_to_remove(&self, runs: &[&RunId]) -> String {
+        let names = Vec::from_iter(runs.iter().map(|run| console::as_argument(run)));
+        format!("vaisql rm {}{}", names.join(" "), self.store_argument())
+    }
 }
 
 /// Runs the `vaisql` command with the process's arguments. It is public only for that binary, and
 /// is no part of the library's interface.
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
-    let command_line = CommandLine::parse();
+    // Windows shells leave wildcards to the program.
+    let command_line = CommandLine::parse_from(wild::args_os());
     // The main thread's stack is 1 MiB on Windows, too little to plan a deep query.
     let work = || match dispatch(command_line) {
         Ok(status) => status,
@@ -198,9 +205,7 @@ fn parse_size(text: &str) -> Result<usize, &'static str> {
 
 fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
-        Some((key, value)) if !key.trim().is_empty() && !key.contains(',') => {
-            Ok((key.trim().to_owned(), value.to_owned()))
-        }
+        Some((key, value)) if crate::store::is_tag_key(key.trim()) => Ok((key.trim().to_owned(), value.to_owned())),
         _ => Err("write KEY=VALUE, with no comma in the key"),
     }
 }

@@ -14,10 +14,10 @@ pub(super) struct Arguments {
     /// The run's name, or a selector [default: latest]
     #[arg(long, value_name = "RUN")]
     pub(super) run: Option<String>,
-    /// For runs, history and models: only the runs of this model
+    /// Only the runs of this model; for a report about one run, the latest of them
     #[arg(long, value_name = "NAME")]
     pub(super) model: Option<String>,
-    /// For runs, history and models: only the runs with this tag
+    /// Only the runs with this tag, likewise
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = super::parse_pair)]
     pub(super) tags: Vec<(String, String)>,
     /// Show only the first N rows

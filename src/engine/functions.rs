@@ -15,7 +15,7 @@ pub(super) fn all() -> Vec<ScalarUDF> {
         of_a_number("percent", DataType::Utf8, |numbers| {
             as_text(numbers, |n| format!("{}%", (n * 10.0).round() / 10.0))
         }),
-        of_a_number("duration", DataType::Utf8, |numbers| as_text(numbers, |us| duration(us).trim_end().to_owned())),
+        of_a_number("duration", DataType::Utf8, |numbers| as_text(numbers, duration)),
         function("amount", vec![DataType::Int64, DataType::Utf8], DataType::Utf8, |arrays| {
             let pairs = arrays[0].as_primitive::<Int64Type>().iter().zip(arrays[1].as_string::<i32>());
             Arc::new(pairs.map(|(n, noun)| Some(count(usize::try_from(n?).ok()?, noun?))).collect::<StringArray>())

@@ -1,8 +1,9 @@
 //! The views, reports and table functions: those in `sql/`, and a user's own in the store.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::{ArrayRef, Int32Array, RecordBatch, StringArray};
 use arrow::error::ArrowError;
@@ -53,7 +54,6 @@ impl Library {
         library
     }
 
-    /// The text lives as long as the process, like that of the files compiled in.
     fn read_own(&self, path: &Path, is_view: bool) -> Result<SqlFile> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         if !name.starts_with(|c: char| c.is_ascii_lowercase())
@@ -65,7 +65,7 @@ impl Library {
             return Err(Error::new(format!("the name {name} is taken")).help("rename the file"));
         }
         let text = encoding_rs::UTF_8.decode(&fs::read(path).or_cannot("read", path)?).0.into_owned();
-        let file = SqlFile { name: name.leak(), text: text.leak(), path: Some(path.to_owned()) };
+        let file = SqlFile { name: lasting(name), text: lasting(text), path: Some(path.to_owned()) };
         script::check_is_one_query(&file.with(&[("run", "")])).map(|()| file)
     }
 
@@ -159,6 +159,16 @@ impl Library {
             ("description", text(rows.iter().map(|row| Some(row.3.as_str())).collect())),
         ])
     }
+}
+
+/// The text lives as long as the process, like that of the files compiled in. A program that makes
+/// many engines keeps each text once.
+fn lasting(text: String) -> &'static str {
+    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let text = kept.get(text.as_str()).copied().unwrap_or_else(|| text.leak());
+    kept.insert(text);
+    text
 }
 
 fn left_out(path: &Path, cause: Error) -> Error {

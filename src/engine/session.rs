@@ -1,10 +1,11 @@
 //! How a DataFusion session over the store is set up.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use datafusion::catalog::{CatalogProvider, MemoryCatalogProvider, Session};
-use datafusion::common::{Result, internal_datafusion_err};
+use datafusion::common::{Result, exec_datafusion_err, internal_datafusion_err};
 use datafusion::datasource::memory::MemorySourceConfig;
 use datafusion::execution::context::{QueryPlanner, SQLOptions, SessionContext};
 use datafusion::execution::memory_pool::MemoryConsumer;
@@ -46,8 +47,11 @@ impl Sessions {
     }
 
     /// A session for one client of a server, whose queries the engine does not start itself.
-    pub(crate) fn for_client(&self) -> Result<SessionContext> {
-        self.build(SessionStateBuilder::new().with_query_planner(Arc::new(WholeResult(self.store.clone()))))
+    pub(crate) fn for_client(&self, time_limit: Duration) -> Result<SessionContext> {
+        self.build(
+            SessionStateBuilder::new()
+                .with_query_planner(Arc::new(WholeResult { store: self.store.clone(), time_limit })),
+        )
     }
 
     fn build(&self, state: SessionStateBuilder) -> Result<SessionContext> {
@@ -98,7 +102,10 @@ impl Sessions {
 /// Runs a query to its end under the store's lock, and plans only the replay of its rows. A client
 /// can then read as slowly as it likes without holding up an ingest.
 #[derive(Debug)]
-struct WholeResult(Store);
+struct WholeResult {
+    store: Store,
+    time_limit: Duration,
+}
 
 #[async_trait]
 impl QueryPlanner for WholeResult {
@@ -111,15 +118,23 @@ impl QueryPlanner for WholeResult {
         let mut session = state_of(session)?.clone();
         let memo = Arc::new(Memo::default());
         memo.lend_to(session.config_mut());
-        let _held = self.0.snapshot().map_err(external)?;
-        let mut stream = execute_stream(planner.create_physical_plan(plan, &session).await?, session.task_ctx())?;
-        let (memory, mut batches) =
-            (MemoryConsumer::new("the result").register(&session.runtime_env().memory_pool), Vec::new());
-        while let Some(batch) = stream.try_next().await? {
-            memory.try_grow(batch.get_array_memory_size())?;
-            batches.push(batch);
-        }
-        Ok(MemorySourceConfig::try_new_exec(&[batches], stream.schema(), None)?)
+        let _held = self.store.snapshot().map_err(external)?;
+        let work = async {
+            let mut stream = execute_stream(planner.create_physical_plan(plan, &session).await?, session.task_ctx())?;
+            let (memory, mut batches) =
+                (MemoryConsumer::new("the result").register(&session.runtime_env().memory_pool), Vec::new());
+            while let Some(batch) = stream.try_next().await? {
+                memory.try_grow(batch.get_array_memory_size())?;
+                batches.push(batch);
+            }
+            Ok(MemorySourceConfig::try_new_exec(&[batches], stream.schema(), None)? as _)
+        };
+        tokio::time::timeout(self.time_limit, work).await.map_err(|_| {
+            let limit = humantime::format_duration(self.time_limit);
+            exec_datafusion_err!(
+                "the query was stopped after {limit}; narrow it, or serve with a longer --query-timeout"
+            )
+        })?
     }
 }
 

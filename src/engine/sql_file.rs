@@ -73,6 +73,10 @@ fn expand(text: &str, empty_tables: &[&str]) -> String {
     text.lines().map(line).collect()
 }
 
+fn first_word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
+}
+
 impl SqlFile {
     pub(crate) fn purpose(&self) -> String {
         self.header().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
@@ -100,7 +104,7 @@ impl SqlFile {
     }
 
     pub(crate) fn is_about_a_run(&self) -> bool {
-        self.text.contains("$run")
+        expand(self.text, &[]).split('$').skip(1).any(|piece| first_word(piece) == "run")
     }
 
     /// The query, with a string literal in place of each `$name`.
@@ -108,7 +112,7 @@ impl SqlFile {
         let body = expand(self.text, &[]);
         let mut pieces = body.split('$');
         let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |sql, piece| match arguments.iter().find(|(name, _)| piece.starts_with(name)) {
+        pieces.fold(first, |sql, piece| match arguments.iter().find(|(name, _)| first_word(piece) == *name) {
             Some((name, value)) => sql + &quote(value) + &piece[name.len()..],
             None => sql + "$" + piece,
         })

@@ -1,4 +1,4 @@
-//! The liberties that AMD's JSON writers, and people who edit their files, take.
+//! The liberties that the vendors' JSON writers, and people who edit their files, take.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,6 @@
-//! Times that a file gives as fractions of some unit.
+//! Lengths of time and dates, as files give them.
+
+use chrono::{DateTime, Utc};
 
 /// The nanoseconds in a unit.
 pub(super) const MICROSECOND: f64 = 1e3;
@@ -12,4 +14,24 @@ pub(super) fn nanoseconds(amount: f64, unit: f64) -> Option<i64> {
 
 pub(crate) fn total(times: impl IntoIterator<Item = i64>) -> i64 {
     times.into_iter().fold(0, i64::saturating_add)
+}
+
+/// Other readers of the store refuse years of five digits.
+pub(super) fn moment(ms_since_1970: i64) -> Option<DateTime<Utc>> {
+    const YEAR_10000_MS: i64 = 253_402_300_800_000;
+    DateTime::from_timestamp_millis(ms_since_1970).filter(|_| (1..YEAR_10000_MS).contains(&ms_since_1970))
+}
+
+/// The latency that a tool measured around whole inferences.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub(crate) struct Latency {
+    pub(crate) inferences: Option<i64>,
+    pub(crate) median_ns: Option<i64>,
+    pub(crate) p95_ns: Option<i64>,
+    pub(crate) mean_ns: Option<i64>,
+    pub(crate) min_ns: Option<i64>,
+    pub(crate) max_ns: Option<i64>,
+    pub(crate) first_ns: Option<i64>,
+    pub(crate) elapsed_ns: Option<i64>,
+    pub(crate) frames_per_s: Option<f64>,
 }

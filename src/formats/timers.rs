@@ -64,9 +64,7 @@ impl Header {
 
     /// When the file was written, which is the end of the capture.
     pub(crate) fn written_at(&self) -> Option<DateTime<Utc>> {
-        // Other readers of the store refuse years of five digits.
-        const YEAR_10000_MS: i64 = 253_402_300_800_000;
-        DateTime::from_timestamp_millis(self.integer("time_created").filter(|ms| (1..YEAR_10000_MS).contains(ms))?)
+        super::time::moment(self.integer("time_created")?)
     }
 
     /// The same moment on the capturing machine's wall clock, which other file names use too.

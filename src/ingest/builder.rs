@@ -151,7 +151,6 @@ impl<'a> RunBuilder<'a> {
     pub(super) fn finish(mut self, fingerprint: &str) -> Result<()> {
         self.note_declined();
         self.check_usable()?;
-        let paths = self.job.paths.iter().map(|path| path.display().to_string());
         let mut run = Run {
             id: self.out.run().clone(),
             is_merged: false,
@@ -161,7 +160,7 @@ impl<'a> RunBuilder<'a> {
             ingested_at: Utc::now(),
             clock_mhz: self.clock.map(|clock| clock.mhz),
             clock_source: self.clock.map(|clock| clock.source.to_owned()),
-            source: Some(paths.collect::<Vec<_>>().join("\n")),
+            paths: Some(self.job.stored_paths()),
             fingerprint: fingerprint.to_owned(),
         };
         self.properties.sort();

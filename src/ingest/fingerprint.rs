@@ -18,7 +18,21 @@ const PART_BYTES: u64 = 16 << 20;
 /// The run's name is no part of it, nor are unrecognised files, which may be gigabytes.
 pub(super) fn of(job: &Job, options: &Options) -> String {
     let mut hash = Hash::of_tags(&options.tags);
-    hash.add(&format!("{:?}", (options.frequency_mhz, options.all_files, &options.trace, &job.design_name)));
+    let trace = &options.trace;
+    // Only what is set counts, so that a new option leaves the fingerprints in a store as they are.
+    let set = [
+        ("frequency", options.frequency_mhz.map(|mhz| mhz.to_string())),
+        ("all-files", options.all_files.then(String::new)),
+        ("design", job.design_name.clone()),
+        ("generation", trace.generation.map(|generation| generation.as_str().to_owned())),
+        ("column-shift", trace.column_shift.map(|shift| shift.to_string())),
+        ("trace-offset", (trace.offset != 0).then(|| trace.offset.to_string())),
+    ];
+    let events = trace.events.iter().map(|(module, events)| (module.as_str(), Some(events.join(","))));
+    set.into_iter()
+        .chain(events)
+        .filter_map(|(name, value)| Some(format!("--{name}={}", value?)))
+        .for_each(|it| hash.add(&it));
 
     let mut last_archive = None;
     for source in job.sources.iter().filter(|source| source.is_taken()) {
@@ -55,7 +69,8 @@ impl Hash {
     fn of_tags(tags: &[(String, String)]) -> Self {
         let mut hash = Self(Xxh3::new());
         // The last value given for a key is the one that counts.
-        hash.add(&format!("{:?}", tags.iter().cloned().collect::<BTreeMap<_, _>>()));
+        let tags: BTreeMap<_, _> = tags.iter().cloned().collect();
+        tags.iter().for_each(|(key, value)| hash.add(&format!("{key}={value}")));
         hash
     }
 

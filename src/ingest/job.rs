@@ -50,7 +50,14 @@ pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress
         let beside = design_files(job.sources.clone());
         let opened =
             archives.iter().map(|archive| Job::open(archive, options, progress)).collect::<Result<Vec<_>>>()?;
-        let mut captures: Vec<Job> = opened.into_iter().filter(Job::has_measurements).collect();
+        let (mut captures, others): (Vec<Job>, Vec<Job>) = opened.into_iter().partition(Job::has_measurements);
+        if let Some(first) = captures.first_mut() {
+            let remedy = "if it is meant to be a capture, collect it again";
+            let left_out = |other: &Job| {
+                Note::warning("archive_skipped", "this archive holds no profiling data", remedy).about(&other.label)
+            };
+            first.notes.extend(others.iter().map(left_out));
+        }
         for capture in &mut captures {
             // What lies beside one archive is that pass's own.
             let is_another_s = |file: &Source| {
@@ -116,6 +123,11 @@ impl Job {
             let remedy = "if it is a capture, give it to ingest by itself";
             self.notes.push(Note::info("archive_skipped", "this archive was not opened", remedy).about(&source.path));
         }
+    }
+
+    /// The value of `runs.paths`.
+    pub(super) fn stored_paths(&self) -> String {
+        Vec::from_iter(self.paths.iter().map(|path| path.display().to_string())).join("\n")
     }
 
     /// How much there is to read.

@@ -9,15 +9,19 @@ use chrono::Utc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::builder::write_notes;
-use super::{Claim, Outcome, fingerprint};
+use super::claim::Claim;
+use super::{Outcome, fingerprint};
 use crate::error::{Error, Result};
 use crate::note::Note;
-use crate::schema::{CounterRow, InferenceRow, LayerRow, MemberRow, Row};
+use crate::schema::{CounterRow, ExecutionRow, InferenceRow, LayerRow, MemberRow, Row};
 use crate::store::{Property, Run, RunId, Snapshot, Store};
 use crate::wording::{count, some_of};
 
 /// Compiler settings that differ between passes, or that do not change the build.
 const PROFILING_SETTINGS: [&str; 4] = ["ai_analyzer", "profiling", "keep_outputs", "logging_level"];
+
+/// What a benchmark was told that changes the work of every layer.
+const WORKLOAD: [&str; 4] = ["batch size", "batch_size", "option.shape", "option.data_shape"];
 
 pub(crate) struct Request<'a> {
     pub(crate) runs: &'a [RunId],
@@ -68,6 +72,8 @@ pub(crate) fn merge(store: &Store, request: &Request) -> Result<Outcome> {
         default_name: &default_name,
         replace: request.replace,
         fingerprint: &run.fingerprint,
+        paths: None,
+        has_namesake: false,
         needs: &needs,
     };
     claim.publish(store, |out| {
@@ -112,12 +118,16 @@ fn check_distinct(store: &Snapshot, a: &Member, b: &Member) -> Result<()> {
     if shared_inferences != inferences(b)? {
         return Ok(());
     }
-    let shared_counters = counters(a)?;
-    if shared_inferences.len() + shared_counters.len() < 2 || shared_counters != counters(b)? {
+    let averages = |member: &Member| match shared_inferences.is_empty() {
+        true => store.read(ExecutionRow::TABLE, &member.run.id, |row| row.integer("self_ns")),
+        false => Ok(Vec::new()),
+    };
+    let shared = (counters(a)?, averages(a)?);
+    if shared_inferences.len() + shared.0.len() + shared.1.len() < 2 || shared != (counters(b)?, averages(b)?) {
         return Ok(());
     }
     Err(Error::new(format!("{} and {} are one capture", a.run.id, b.run.id))
-        .found("all their inferences and counters are the same")
+        .found("all their times and counters are the same")
         .help("leave one of them out"))
 }
 
@@ -196,7 +206,7 @@ impl Member {
     fn settings(&self) -> BTreeMap<&str, &str> {
         self.properties
             .iter()
-            .filter(|it| it.origin == "compiler")
+            .filter(|it| it.origin == "compiler" || (it.origin == "header" && WORKLOAD.contains(&it.key.as_str())))
             .map(|it| (it.key.as_str(), it.value.as_str()))
             .collect()
     }
@@ -213,7 +223,7 @@ fn describe(members: &[Member]) -> (Run, Vec<Property>) {
         captured_at: runs().filter_map(|run| run.captured_at).max(),
         clock_mhz: clocked.and_then(|run| run.clock_mhz),
         clock_source: clocked.and_then(|run| run.clock_source.clone()),
-        source: None,
+        paths: None,
         ..members[0].run.clone()
     };
     let is_agreed = |property: &&Property| {

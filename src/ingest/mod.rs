@@ -2,6 +2,7 @@
 //! ordered, and stamped with its inference and layer, so views need only equality joins.
 
 mod builder;
+mod claim;
 mod collect;
 mod compiler;
 mod counter_names;
@@ -33,8 +34,9 @@ pub(crate) use trace::TraceOptions;
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::schema::{NoteRow, Row};
-use crate::store::{Run, RunId, RunWriter, Snapshot, Store};
+use crate::store::{RunId, Store};
 use builder::RunBuilder;
+use claim::Claim;
 
 /// The readers, in the order they run. Each takes the sources of its own formats.
 const READERS: &[fn(&mut RunBuilder) -> Result<()>] = &[
@@ -87,10 +89,11 @@ pub(crate) fn ingest(store: &Store, jobs: &[Job], options: &Options) -> Vec<Resu
     let outcomes = parallel::map_tasks(jobs, |job, wait_for_earlier| {
         // The name is in every row, so a job whose name an earlier one may take cannot start yet.
         let mut earlier = jobs.iter().take_while(|other| !std::ptr::eq(*other, job));
-        if earlier.any(|other| other.default_name.collides_with(&job.default_name)) {
+        let has_namesake = earlier.any(|other| other.default_name.collides_with(&job.default_name));
+        if has_namesake {
             wait_for_earlier();
         }
-        ingest_one(store, job, options, wait_for_earlier)
+        ingest_one(store, job, options, has_namesake, wait_for_earlier)
     });
     // This removes only an empty folder.
     if is_new && outcomes.iter().all(Result::is_err) {
@@ -99,7 +102,13 @@ pub(crate) fn ingest(store: &Store, jobs: &[Job], options: &Options) -> Vec<Resu
     outcomes
 }
 
-fn ingest_one(store: &Store, job: &Job, options: &Options, wait_for_earlier: &dyn Fn()) -> Result<Outcome> {
+fn ingest_one(
+    store: &Store,
+    job: &Job,
+    options: &Options,
+    has_namesake: bool,
+    wait_for_earlier: &dyn Fn(),
+) -> Result<Outcome> {
     job.check_size()?;
     let fingerprint = fingerprint::of(job, options);
     let claim = Claim {
@@ -107,6 +116,8 @@ fn ingest_one(store: &Store, job: &Job, options: &Options, wait_for_earlier: &dy
         default_name: &job.default_name,
         replace: options.replace,
         fingerprint: &fingerprint,
+        paths: Some(&job.stored_paths()),
+        has_namesake,
         needs: &[],
     };
     let outcome = claim.publish(store, |out| {
@@ -125,68 +136,4 @@ fn ingest_one(store: &Store, job: &Job, options: &Options, wait_for_earlier: &dy
         }
     }
     Ok(outcome)
-}
-
-/// What decides a new run's name, and whether there is anything to do.
-struct Claim<'a> {
-    name: Option<&'a RunId>,
-    default_name: &'a RunId,
-    replace: bool,
-    fingerprint: &'a str,
-    /// The members of a merged run, which must still be as they were.
-    needs: &'a [&'a Run],
-}
-
-impl Claim<'_> {
-    /// The name is part of every row, so it is chosen before the files are written and checked
-    /// again under the lock. If another process took it meanwhile, the run is written anew.
-    fn publish(&self, store: &Store, write: impl Fn(&mut RunWriter) -> Result<()>) -> Result<Outcome> {
-        loop {
-            let planned = self.settle(&store.snapshot()?)?;
-            if planned.change == Change::Unchanged {
-                return Ok(planned);
-            }
-            let mut out = RunWriter::new(store, planned.run.clone())?;
-            write(&mut out)?;
-            let staging = out.finish()?;
-            let update = store.update()?;
-            let settled = self.settle(&update)?;
-            if settled.run == planned.run && settled.change != Change::Unchanged {
-                return update.publish(staging).map(|()| settled);
-            }
-        }
-    }
-
-    fn settle(&self, store: &Snapshot) -> Result<Outcome> {
-        if let Some(gone) =
-            self.needs.iter().find(|run| !store.run(&run.id).is_ok_and(|now| now.ingested_at == run.ingested_at))
-        {
-            return Err(
-                Error::new(format!("run {} was removed or replaced during the merge", gone.id)).help("merge again")
-            );
-        }
-        let ids = store.run_ids()?;
-        if self.name.is_none() && !self.replace {
-            let same = store.runs()?.iter().rfind(|run| run.fingerprint == self.fingerprint);
-            return Ok(match same {
-                Some(same) => Outcome { run: same.id.clone(), change: Change::Unchanged },
-                None => Outcome { run: self.default_name.first_free(&ids), change: Change::Added },
-            });
-        }
-        let run = self.name.unwrap_or(self.default_name).clone();
-        let change = match ids.iter().find(|id| id.collides_with(&run)) {
-            None => Change::Added,
-            Some(taken) if *taken != run => {
-                return Err(Error::new(format!("the name {run} differs only in case from the run {taken}"))
-                    .help("choose another name; on Windows and macOS the two would be one file"));
-            }
-            Some(_) if self.replace => store.check_unheld(std::slice::from_ref(&run)).map(|()| Change::Replaced)?,
-            Some(_) if store.run(&run).is_ok_and(|taken| taken.fingerprint == self.fingerprint) => Change::Unchanged,
-            Some(_) => {
-                return Err(Error::new(format!("a run named {run} exists already"))
-                    .help("choose another name, or add --replace to overwrite it"));
-            }
-        };
-        Ok(Outcome { run, change })
-    }
 }

@@ -1,5 +1,7 @@
 //! A Poplar profile: its target, its memory and its programs.
 
+use std::path::Path;
+
 use super::builder::RunBuilder;
 use super::sources::Source;
 use crate::error::Result;
@@ -28,12 +30,14 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
 }
 
 fn open(source: &Source) -> Result<Profile, Damage> {
-    if !popvision::is_database(&source.file.head(16)?) {
+    let start = source.file.head(20)?;
+    if !popvision::is_database(&start) {
         return Err(Damage::new("is no SQLite database, as a profile of Poplar 3 is"));
     }
-    match source.file.plain_path()? {
+    let has_log = |path: &Path| path.with_file_name(format!("{}-wal", source.file.name())).exists();
+    match source.file.plain_path()?.filter(|path| !popvision::keeps_a_log(&start) || has_log(path)) {
         Some(path) => Profile::at(path),
-        None => Profile::in_memory(&source.file.bytes()?),
+        None => Profile::in_memory(source.file.bytes()?),
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::capture::{Capture, CaptureFile, Kind};
 use crate::formats::{Damage, Format, HEAD_BYTES, Head, Role, ort};
-use crate::note::Note;
+use crate::note::{COPY_AGAIN, Note};
 
 #[derive(Clone)]
 pub(super) struct Source {
@@ -104,7 +104,7 @@ impl Source {
             return damage.over_limit_note().about(&self.path);
         }
         let is_typed_by_hand = matches!(self.format, Some(Format::LayerNames | Format::VitisConfig));
-        let usual = if is_typed_by_hand { "correct the file" } else { "copy the file again from where it was written" };
+        let usual = if is_typed_by_hand { "correct the file" } else { COPY_AGAIN };
         let remedy = self.defect.as_ref().and_then(Defect::remedy).unwrap_or(usual);
         Note::error("file_damaged", format!("it {damage}"), remedy).about(&self.path)
     }

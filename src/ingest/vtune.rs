@@ -9,7 +9,7 @@ use super::builder::RunBuilder;
 use super::sources::Source;
 use super::timeline::{Averages, Basis, Layer};
 use crate::error::Result;
-use crate::formats::openvino::report::Latency;
+use crate::formats::time::Latency;
 use crate::formats::vtune::{Cell, Export, Table, result_folder, summary_csv, summary_text, tabular};
 use crate::formats::{Damage, Format, declined};
 use crate::note::Note;
@@ -21,7 +21,7 @@ pub(super) const RESULT_FOLDER: [Format; 4] =
 type Parser = fn(&str) -> Result<Export, Damage>;
 
 /// A full report comes before a summary's top few, so that it gets the plain name of its timeline.
-const EXPORTS: [(Format, Parser); 3] = [
+pub(super) const EXPORTS: [(Format, Parser); 3] = [
     (Format::VtuneReport, tabular::parse),
     (Format::VtuneSummaryCsv, summary_csv::parse),
     (Format::VtuneText, summary_text::parse),
@@ -61,7 +61,7 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
                 file,
                 ordinal,
                 stage: said.stage.as_deref(),
-                severity: said.severity,
+                severity_code: said.severity,
                 message: &said.text,
             })?;
         }

@@ -26,7 +26,8 @@ pub(crate) fn friendly(column: &str, value: &Value) -> String {
     };
     let sign = if n > 0.0 && ["change", "drift"].iter().any(|word| column.contains(word)) { "+" } else { "" };
     match column.rsplit('_').next().unwrap_or_default() {
-        "us" => format!("{sign}{}", duration(n)),
+        // Units are two characters wide, so that the decimal points of a column line up.
+        "us" => format!("{sign}{}{}", duration(n), if n.abs() >= 1e6 { " " } else { "" }),
         "pct" if n.abs() < 0.05 => "0.0%".to_owned(),
         "pct" => format!("{sign}{n:.1}%"),
         "mhz" => format!("{n} MHz"),

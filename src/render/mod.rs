@@ -1,4 +1,4 @@
-//! Result rows as text. Every number comes from a query; this only chooses how it looks.
+//! Result rows as text, pages and files. Every number comes from a query; this only chooses how it looks.
 
 mod cells;
 mod delimited;

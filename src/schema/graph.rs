@@ -80,7 +80,7 @@ table! {
         /// Its sizes as a JSON list, in which -1 is dynamic.
         shape: Option<&'a str>,
         /// Its size, with a dynamic batch counted as 1.
-        bytes: Option<i64>,
+        size_bytes: Option<i64>,
     }
 }
 

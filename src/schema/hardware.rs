@@ -21,7 +21,7 @@ table! {
         /// `read0`, `read1`, `write0` or `write1` for a shim; NULL for a core.
         channel: Option<&'a str>,
         /// For a core: `total`, `stall`, `memory_stall`, `stream_stall`, `cascade_stall`,
-        /// `lock_stall`, `ifm_wait` or `weights_wait`. For a shim: `running`, `lock_wait`,
+        /// `lock_stall`, `ifm_wait`, `weights_wait` or `ofm_wait`. For a shim: `running`, `lock_wait`,
         /// `ddr_wait` or `l2_wait`. Others keep their own names.
         counter: &'a str,
         /// The cycles counted.

@@ -122,7 +122,7 @@ table! {
         /// The step of the collection.
         stage: Option<&'a str>,
         /// 1 for information, 2 for a warning and 16 for a timing.
-        severity: Option<i32>,
+        severity_code: Option<i32>,
         /// What it says.
         message: &'a str,
     }

@@ -2,6 +2,7 @@
 //! fills, the Arrow schema, and the text of `.describe` and the reference page.
 
 mod cell;
+mod column_builder;
 mod graph;
 mod hardware;
 mod intel;
@@ -14,7 +15,8 @@ use std::sync::Arc;
 
 use arrow::datatypes::{Field, Schema, SchemaRef};
 
-pub(crate) use cell::{Cell, ColumnBuilder, Kind, Texts};
+pub(crate) use cell::{Cell, Kind};
+pub(crate) use column_builder::{ColumnBuilder, Texts};
 pub(crate) use graph::*;
 pub(crate) use hardware::*;
 pub(crate) use intel::*;

@@ -99,7 +99,7 @@ table! {
         phase: &'a str,
         /// The section of the phase, such as `Kernel Execution`. NULL for the phase itself.
         section: Option<&'a str>,
-        /// The partition, where the file names one.
+        /// The partition, where the file names one; for a further run of benchmark_app, its timeline.
         subgraph: Option<&'a str>,
         /// Which occurrence of the phase in the file, from 0.
         occurrence: i32,

@@ -23,7 +23,7 @@ table! {
         /// Where that clock came from: `option`, `header` or `assumed`.
         clock_source: Option<&'a str>,
         /// The paths given to `ingest`, one per line.
-        source: Option<&'a str>,
+        paths: Option<&'a str>,
         /// A hash of the content and the options, by which a repeated ingest is recognised.
         fingerprint: &'a str,
     }

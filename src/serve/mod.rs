@@ -49,6 +49,7 @@ pub(crate) fn run(engines: Engines, web: (Listener, WebOptions), postgres: Optio
                 adopt(listener.socket)?,
                 engines.sessions.clone(),
                 postgres::Token::new(password)?,
+                web.1.confinement.time,
             ));
         }
         let (Listener { socket, address }, options) = web;

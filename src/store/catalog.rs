@@ -22,7 +22,7 @@ pub(crate) struct Run {
     pub(crate) ingested_at: DateTime<Utc>,
     pub(crate) clock_mhz: Option<f64>,
     pub(crate) clock_source: Option<String>,
-    pub(crate) source: Option<String>,
+    pub(crate) paths: Option<String>,
     pub(crate) fingerprint: String,
 }
 
@@ -48,7 +48,7 @@ impl Run {
             ingested_at: self.ingested_at,
             clock_mhz: self.clock_mhz,
             clock_source: self.clock_source.as_deref(),
-            source: self.source.as_deref(),
+            paths: self.paths.as_deref(),
             fingerprint: &self.fingerprint,
         })?;
         properties.iter().try_for_each(|Property { key, value, origin }| out.push(&PropertyRow { key, value, origin }))
@@ -95,7 +95,7 @@ impl Store {
             ingested_at: row.time("ingested_at").unwrap_or_default(),
             clock_mhz: row.float("clock_mhz"),
             clock_source: row.text("clock_source"),
-            source: row.text("source"),
+            paths: row.text("paths"),
             fingerprint: row.text("fingerprint").unwrap_or_default(),
         })?;
         rows.pop()
@@ -153,7 +153,7 @@ impl Snapshot {
         for run in leaving {
             if let Some(holder) = holders.get(run).into_iter().flatten().find(|holder| !leaving.contains(holder)) {
                 return Err(Error::new(format!("run {run} is a member of the merged run {holder}"))
-                    .help(format!("remove {holder} first, with `vaisql rm {holder}`")));
+                    .help(format!("remove {holder} first")));
             }
         }
         Ok(())

@@ -35,6 +35,7 @@ pub(crate) use catalog::{Property, Run};
 pub(crate) use check::Checked;
 pub(crate) use index::Entry;
 pub(crate) use run_id::RunId;
+pub(crate) use selector::is_tag_key;
 pub(crate) use staging::Staging;
 pub(crate) use stored::{DAMAGE_REMEDY, StoredRow};
 pub(crate) use table_file::TableFile;
@@ -200,11 +201,26 @@ impl Store {
 impl Update {
     /// Moves the staged files into their tables, in place of any with the same names.
     pub(crate) fn publish(self, staging: Staging) -> Result<()> {
+        self.check_known(staging.run())?;
         Journal::publishing(&staging).commit(&self, Some(staging))
     }
 
     pub(crate) fn remove(self, runs: Vec<RunId>) -> Result<()> {
+        runs.iter().try_for_each(|run| self.check_known(run))?;
         Journal::removing(runs).commit(&self, None)
+    }
+
+    /// A change would leave the run's files in other tables behind, for a later release to read as current.
+    fn check_known(&self, run: &RunId) -> Result<()> {
+        let is_unknown = |table: &String| {
+            Table::named(table).is_none() && self.root.join(table).join(format!("{run}.parquet")).exists()
+        };
+        match self.sums(run).unwrap_or_default().into_iter().map(|(table, _)| table).find(is_unknown) {
+            Some(table) => Err(Error::new(format!("run {run} was written by a newer vaisql"))
+                .found(format!("it has the table {table}, which this release does not know"))
+                .help("upgrade vaisql to change or remove it")),
+            None => Ok(()),
+        }
     }
 }
 

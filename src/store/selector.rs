@@ -68,6 +68,11 @@ impl Snapshot {
     }
 }
 
+/// Whether a selector could name it.
+pub(crate) fn is_tag_key(key: &str) -> bool {
+    !key.is_empty() && key.trim() == key && !key.contains([',', '='])
+}
+
 fn is_selector(text: &str) -> bool {
     matches!(text, "latest" | "previous") || text.contains('=')
 }

@@ -47,6 +47,7 @@ fn a_trace_holds_the_chosen_inferences_in_microseconds() {
     sandbox.fails("export perfetto --out trace.json --inferences 7-9", &["no such inferences"]);
     assert_eq!(slices(&sandbox, "inference").len(), 1);
     sandbox.write("mine.json", "{}");
+    sandbox.fails("export parquet --out vaisql-data/runs --force", &["in a table of a store"]);
     sandbox.fails("export perfetto --out mine.json", &["mine.json", "--force"]);
     assert_eq!(sandbox.read("mine.json"), "{}");
 }

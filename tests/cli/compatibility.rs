@@ -31,6 +31,13 @@ fn the_store_of_version_1_opens_whole_and_takes_changes() {
     }
 
     assert_contains(&sandbox.ok("report boundness --run passes"), &["stem_conv", "ifm"]);
+    // Fingerprints are stored too, and must still be recognised.
+    assert_contains(
+        &sandbox.ok(
+            "ingest @fixtures/demo/baseline/read_ch0.zip --design @fixtures/demo/baseline --frequency 1250 --tag a=b",
+        ),
+        &["Already"],
+    );
     for command in [
         "report summary --run samples",
         "tag samples a=b",

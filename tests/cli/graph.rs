@@ -47,7 +47,8 @@ fn a_report_gives_work_traffic_edges_and_the_node_that_splits() {
         "conv,1500,300,15,500 | mm,1000,2000,80,400",
     );
     sandbox.check("SELECT count(*) FROM graph_edges", "5");
-    sandbox.check("SELECT element_type, shape, bytes FROM tensors WHERE tensor = 'q'", "int8,\"[-1,3,10,10]\",300");
+    sandbox
+        .check("SELECT element_type, shape, size_bytes FROM tensors WHERE tensor = 'q'", "int8,\"[-1,3,10,10]\",300");
     sandbox.check(
         "SELECT node, splits_npu, mean_us, reason FROM fallbacks ORDER BY ordinal",
         "q,false,, | /soft_output_0,true,7.0,axis 1 is not supported",
@@ -145,7 +146,7 @@ fn the_breakdown_splits_the_npu_call_only_when_the_counts_and_the_clock_allow() 
     let parts = |timers: &str, expected: &str, basis: &str| {
         let sandbox = Sandbox::with_capture(&[("p", &profile), ("t", timers)]);
         sandbox.check(
-            &format!("SELECT part, round(share_pct, 1) FROM breakdown WHERE basis LIKE '%{basis}%' ORDER BY ordinal"),
+            &format!("SELECT part, round(share_pct, 1) FROM breakdown WHERE reason LIKE '%{basis}%' ORDER BY ordinal"),
             expected,
         );
     };

@@ -14,13 +14,13 @@ fn history_follows_capture_order_marks_steps_and_filters_by_tag() {
         sandbox.ok(&format!("ingest d{day} --model net --tag branch={branch}"));
     }
     sandbox.check(
-        "SELECT run_id, round(change_pct), step, layers FROM history ORDER BY ordinal",
+        "SELECT run_id, round(change_pct), verdict, changed_layers FROM history ORDER BY ordinal",
         "d1,,, | d2,1.0,, | d3,98.0,slower,id_1 +9.90 µs | d4,-40.0,faster,id_1 -10.00 µs",
     );
     let main: Vec<serde_json::Value> =
         serde_json::from_str(&sandbox.ok("report history --tag branch=main --format json")).unwrap();
     assert_eq!(
-        serde_json::json!([main.len(), main[2]["run_id"], main[2]["step"], main[2]["layers"]]),
+        serde_json::json!([main.len(), main[2]["run_id"], main[2]["verdict"], main[2]["changed_layers"]]),
         serde_json::json!([3, "d4", "slower", "id_2 +2.00 µs"])
     );
     sandbox.check("SELECT model, runs, run_id, median_us, top_finding FROM models", "net,4,d4,12.01,few_inferences");
@@ -43,7 +43,7 @@ fn a_step_is_found_on_any_timeline_that_two_runs_share() {
     sandbox.write("c/profile.json", session_of(&[("call", "npu", 30)]));
     ["a", "b", "c"].iter().for_each(|run| drop(sandbox.ok(&format!("ingest {run} --model net"))));
     sandbox.check(
-        "SELECT run_id, timeline, previous_run_id, compared_on, step, layers FROM history ORDER BY ordinal",
+        "SELECT run_id, timeline, previous_run_id, compared_on, verdict, changed_layers FROM history ORDER BY ordinal",
         "a,npu,,,, | b,npu,a,npu:1,slower,id_1 +10.00 µs | c,host,b,npu,slower,id_1 +2.00 µs",
     );
     assert_contains(&sandbox.ok("report history"), &["Compared on npu:1"]);

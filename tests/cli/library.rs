@@ -15,7 +15,11 @@ fn a_store_ingests_and_answers_in_arrow_even_inside_another_runtime() {
     tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
         let store = Store::open(sandbox.path("store")).unwrap();
         let options = IngestOptions::default().design(sandbox.path("design")).model("net").tag("k", "v");
-        assert_eq!(store.ingest(sandbox.path("a.json"), &options).unwrap(), ["a"]);
+        for is_first in [true, false] {
+            let runs = store.ingest(sandbox.path("a.json"), &options).unwrap();
+            assert_eq!(Vec::from_iter(runs.iter().map(|run| (&*run.run_id, run.was_written))), [("a", is_first)]);
+        }
+        assert!(store.ingest(sandbox.path("a.json"), &options.clone().tag("a,b", "c")).is_err());
         let rows = store.query("SELECT sum(cycles) FROM layer_executions JOIN runs USING (run_id) WHERE model = 'net' AND layer <> 'id_1'").unwrap();
         assert_eq!(rows.column(0).as_primitive::<Int64Type>().values(), &[42]);
         let none = store.query("SELECT layer, ordinal FROM layers WHERE false").unwrap();
@@ -23,7 +27,7 @@ fn a_store_ingests_and_answers_in_arrow_even_inside_another_runtime() {
 
         assert_eq!(store.query("SELECT * FROM layer_stat").unwrap_err().remedy(), Some("did you mean layer_stats?"));
         assert_contains(&store.ingest("absent.zip", &options).unwrap_err().to_string(), &["absent.zip"]);
-        assert!(store.ingest(sandbox.path("a.json"), &options.run("../a")).is_err());
+        assert!(store.ingest(sandbox.path("a.json"), &options.run_name("../a")).is_err());
     });
 }
 

@@ -50,7 +50,7 @@ fn no_mutation_of_a_sample_panics_or_harms_the_store() {
                 (0..random.u8(1..4)).for_each(|_| mutate(&mut bytes, &mut random));
                 sandbox.write(&format!("{sample}/{name}"), &bytes);
                 let ingest =
-                    || store.ingest(sandbox.path(&sample), &IngestOptions::default().run(&sample).replace(true));
+                    || store.ingest(sandbox.path(&sample), &IngestOptions::default().run_name(&sample).replace(true));
                 let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(ingest));
                 let is_clear = outcome.is_ok_and(|outcome| outcome.err().is_none_or(|error| error.remedy().is_some()));
                 assert!(is_clear, "{sample}/{name}:\n{}", String::from_utf8_lossy(&bytes));

@@ -135,5 +135,92 @@ fn one_report_a_side_shows_changes_and_merged_repeats_can_fail_the_gate() {
     // The medians are 1.02 and 2.02 ms.
     sandbox.check(&verdicts("'old', 'new'"), "Total,0,5,0.0,same | a;b,0,5,98.0,slower");
     assert_eq!(sandbox.run("compare old new --fail-on-regression").status, 1);
-    sandbox.check("SELECT step, layers FROM history WHERE run_id = 'new'", "slower,a;b +1.00 ms");
+    sandbox.check("SELECT verdict, changed_layers FROM history WHERE run_id = 'new'", "slower,a;b +1.00 ms");
+}
+
+/// One request, in which a convolution of 1 ms and a softmax of 0.5 ms ran with these kernels.
+fn with_kernels(conv: &str, softmax: &str) -> String {
+    format!("{HEADER}\nc;EXECUTED;Conv;{conv};1.000;0\ns;EXECUTED;Softmax;{softmax};0.500;0\nTotal;;;;1.500;0\n")
+}
+
+fn ingest(sandbox: &Sandbox, run: &str, counters: &str, report: &str) {
+    sandbox.write(&format!("{run}/c.csv"), counters);
+    sandbox.write(&format!("{run}/r.csv"), report);
+    sandbox.ok(&format!("ingest {run}"));
+}
+
+#[test]
+fn a_layer_that_falls_back_to_the_cpu_fails_the_gate_and_is_a_finding() {
+    let sandbox = Sandbox::new();
+    ingest(&sandbox, "old", &with_kernels("DPU", "Shave"), &report("HETERO:NPU,CPU", 1.5));
+    ingest(&sandbox, "new", &with_kernels("DPU", "ref_f32"), &report("HETERO:NPU,CPU", 1.5));
+    sandbox.check("SELECT name, from_device, to_device FROM compare_moves('old', 'new')", "s,NPU,CPU");
+    assert_eq!(sandbox.run("compare old new --fail-on-regression").status, 1);
+    sandbox.check("SELECT run_id, code, layer, impact_us FROM findings", "new,cpu_layers,s,500.0");
+}
+
+#[test]
+fn requests_on_different_devices_are_noted() {
+    let both = with_kernels("DPU", "Shave") + &with_kernels("jit_x", "ref_f32");
+    let sandbox = Sandbox::with_capture(&[("c.csv", &both), ("r.csv", &report("MULTI:NPU,CPU", 1.5))]);
+    sandbox.check_notes("devices_mixed");
+    sandbox.check(MEANS, "c,,1000.0 | s,,500.0");
+}
+
+#[test]
+fn devices_compare_by_operator_and_have_their_own_histories() {
+    let sandbox = Sandbox::new();
+    ingest(&sandbox, "cpu", &with_kernels("jit_x", "ref_f32"), &report("CPU", 2.0));
+    ingest(&sandbox, "npu", &with_kernels("DPU", "Shave"), &report("NPU", 1.6));
+    ingest(&sandbox, "later", &with_kernels("jit_x", "ref_f32"), &report("CPU", 3.0));
+    sandbox.check("SELECT op_type, change_us FROM compare_ops('cpu', 'npu') ORDER BY 1", "Conv,0.0 | Softmax,0.0");
+    sandbox.check(
+        "SELECT run_id, device, previous_run_id, change_pct FROM history ORDER BY ordinal",
+        "cpu,CPU,, | npu,NPU,, | later,CPU,cpu,50.0",
+    );
+}
+
+#[test]
+fn what_averages_cannot_do_is_explained() {
+    let sandbox = Sandbox::new();
+    for batch in [1, 8] {
+        let report = report("CPU", 2.0).replace("target device", &format!("batch size;{batch}\ntarget device"));
+        ingest(&sandbox, &format!("b{batch}"), &counters(f64::from(batch)), &report);
+    }
+    sandbox.fails("merge b1 b8 --run both", &["batch size is 1 in b1 and 8 in b8"]);
+    sandbox.ok("ingest b1/c.csv --run again");
+    sandbox.fails("merge b1 again --run both", &["one capture"]);
+    sandbox.fails("export perfetto --run b8 --out t.json", &["nothing in run b8 has a start time"]);
+    sandbox.write("failed.csv", "Command line parameters\n-d;NPU\n\nExecution results\nerror;No device\n");
+    sandbox.ok("ingest failed.csv");
+    let gate = sandbox.run("compare b1 failed --fail-on-regression");
+    assert_eq!(gate.status, 2);
+    assert_contains(&(gate.out + &gate.err), &["the benchmark failed in failed"]);
+}
+
+#[test]
+fn the_latencies_of_shape_groups_are_kept() {
+    let csv = report("CPU", 2.0) + "\nGroup Latencies;\nData shape;Median;Average;Min;Max;\nx[1,3];4.5;5;3;7;\n";
+    let group = json!({"data_shape": "x[1,3]", "latency_median": 4.5, "latency_average": 5, "latency_min": 3, "latency_max": 7});
+    let json = json!({"cmd_options": {}, "execution_results": {"latency_median": 2}, "group_latencies": [group]});
+    for text in [csv, json.to_string()] {
+        let sandbox = Sandbox::with_capture(&[("r", &text)]);
+        sandbox
+            .check("SELECT value FROM run_properties WHERE key LIKE 'group x[1,3] %' ORDER BY key", "5 | 7 | 4.5 | 3");
+        sandbox.check("SELECT median_us, min_us FROM run_summary", "2000.0,");
+    }
+}
+
+#[test]
+fn a_log_may_lack_its_start_or_come_from_a_ci_server() {
+    let lines = [
+        "[Step 10/11] Measuring performance",
+        "[ INFO ] Count: 8 iterations",
+        "[ INFO ]    Median: 2.50 ms",
+        "[ INFO ] Throughput: 400 FPS",
+    ];
+    for stamp in ["", "2026-03-01T10:00:00.1234567Z ", "[2026-03-01T10:00:00.123Z] ", "10:00:00  "] {
+        let log = lines.map(|line| format!("{stamp}{line}\n")).concat();
+        Sandbox::with_capture(&[("log", &log)]).check("SELECT inferences, median_us FROM run_summary", "8,2500.0");
+    }
 }

@@ -61,3 +61,13 @@ fn a_database_that_would_compute_or_is_cut_is_refused() {
         sandbox.fails(&format!("ingest {file}.pop"), &[file, cause]);
     }
 }
+
+#[test]
+fn a_database_in_write_ahead_mode_is_read_and_nothing_is_left_beside_it() {
+    let sandbox = Sandbox::new();
+    write_profile(&sandbox, "report/profile.pop", "PRAGMA journal_mode = WAL;");
+    sandbox.write("packed.zip", zip(&[("profile.pop", &std::fs::read(sandbox.path("report/profile.pop")).unwrap())]));
+    sandbox.ok("ingest report packed.zip");
+    sandbox.check("SELECT count(*) FROM ipu_tiles GROUP BY run_id", "3 | 3");
+    assert_eq!(std::fs::read_dir(sandbox.path("report")).unwrap().count(), 1);
+}

@@ -132,3 +132,39 @@ fn captures_that_are_read_side_by_side_arrive_in_order_and_failures_leave_no_sto
     sandbox.fails("ingest 5.json again/5.json 3.json b.txt 6.json 1.json", &["b.txt"]);
     sandbox.check("SELECT run_id FROM runs ORDER BY ingested_at", "5 | 5-2 | 3 | 6 | 1");
 }
+
+#[test]
+fn replace_with_no_name_spares_another_capture_of_the_same_default_name() {
+    let sandbox = Sandbox::new();
+    let cycles = "SELECT run_id, cycles FROM layer_executions ORDER BY 1";
+    sandbox.write("a/net.json", vaiml_file(&[&[1]]));
+    sandbox.write("b/net.json", vaiml_file(&[&[2]]));
+    sandbox.ok("ingest a/net.json b/net.json --replace");
+    sandbox.check(cycles, "net,1 | net-2,2");
+    sandbox.write("b/net.json", vaiml_file(&[&[3]]));
+    sandbox.ok("ingest b/net.json --replace");
+    sandbox.check(cycles, "net,1 | net-2,3");
+}
+
+#[test]
+fn a_run_with_a_table_of_a_later_release_is_read_and_not_changed() {
+    let sandbox = Sandbox::with_capture(&[("t.json", &vaiml_file(&[&[7]]))]);
+    let listed = "SELECT * FROM stored_files UNION ALL SELECT 'capture', 'later', 0, ''";
+    sandbox.query(&format!("COPY ({listed}) TO 'listed.parquet'"), "csv");
+    std::fs::rename(sandbox.path("listed.parquet"), sandbox.path("vaisql-data/stored_files/capture.parquet")).unwrap();
+    sandbox.write("vaisql-data/later/capture.parquet", "");
+    for change in ["rm capture", "tag capture a=b", "ingest capture --replace"] {
+        sandbox.fails(change, &["newer vaisql", "later"]);
+    }
+    sandbox.check("SELECT cycles FROM layer_executions", "7");
+}
+
+#[test]
+fn a_zip_with_no_capture_among_others_is_noted() {
+    let sandbox = Sandbox::new();
+    sandbox.write("passes/a.zip", crate::synthetic::zip(&[("t.json", &vaiml_file(&[&[7]]))]));
+    sandbox.write("passes/b.zip", crate::synthetic::zip(&[("readme", "nothing")]));
+    sandbox.ok("ingest passes");
+    sandbox
+        .check("SELECT severity, file LIKE '%b.zip' FROM ingest_notes WHERE code = 'archive_skipped'", "warning,true");
+}

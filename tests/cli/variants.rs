@@ -55,7 +55,7 @@ fn reversed(value: &Value) -> String {
 /// The tables' files, but for those that tell of the input's size, its hash and the time of ingest.
 fn tables(sandbox: &Sandbox, path: &str) -> Files {
     let store = sandbox.path(&format!("{path}-store"));
-    Store::open(&store).unwrap().ingest(sandbox.path(path), &IngestOptions::default().run("r")).unwrap();
+    Store::open(&store).unwrap().ingest(sandbox.path(path), &IngestOptions::default().run_name("r")).unwrap();
     let mut files = files_in(&store);
     files.retain(|path, _| {
         !["runs/", "source_files/", "stored_files/", "."].iter().any(|start| path.starts_with(start))

@@ -113,3 +113,38 @@ fn a_file_that_cannot_be_read_says_what_to_export() {
         sandbox.fails(&format!("ingest {name}"), &[name, remedy]);
     }
 }
+
+#[test]
+fn exports_go_with_the_result_whose_folder_they_are_in() {
+    let sandbox = Sandbox::new();
+    for (folder, seconds) in [("r000hs", 9), ("r001hs", 2)] {
+        let result = format!("work/{folder}/{folder}.vtune");
+        sandbox.write(&result, "<root><rdmgr><variables><at>hs</at></variables></rdmgr></root>");
+        sandbox.write(&format!("work/{folder}/h.csv"), format!("Function,CPU Time\nf,{seconds}.0\n"));
+        let written = std::time::SystemTime::now() - std::time::Duration::from_secs(seconds * 3600);
+        std::fs::File::options().write(true).open(sandbox.path(&result)).unwrap().set_modified(written).unwrap();
+    }
+    sandbox.ok("ingest work");
+    sandbox.check("SELECT timeline, mean_us FROM layer_stats", "cpu,2000000.0");
+    let report = sandbox.ok("report layers");
+    assert!(report.contains("total") && !report.contains("mean"), "{report}");
+}
+
+#[test]
+fn a_report_is_grouped_by_its_first_column_unless_that_is_a_function_s_home() {
+    for (header, grouped_by) in [
+        ("Source File,Source Line,CPU Time", "Source File"),
+        ("Module,CPU Time,Process", "Module"),
+        ("Module,CPU Time,Function", "Function"),
+        ("Thread,CPU Time,Function", "Thread"),
+        ("CPU Time,Module,Process", "Module"),
+    ] {
+        Sandbox::with_capture(&[("h.csv", &format!("{header}\n1,2,3\n"))])
+            .check("SELECT grouped_by FROM vtune_tables", grouped_by);
+    }
+}
+
+#[test]
+fn bandwidth_in_one_direction_is_shown() {
+    assert!(Sandbox::with_capture(&[("k.csv", KERNELS)]).ok("report gpu").contains("Memory reads 2.0 GB/s."));
+}

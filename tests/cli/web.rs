@@ -220,3 +220,18 @@ fn an_export_is_one_file_that_fetches_nothing_and_replaces_only_its_own() {
     sandbox.fails("export html --out other.html --base nobody", &["nobody"]);
     assert!(!sandbox.path("other.html").exists());
 }
+
+#[test]
+fn each_vendor_s_sample_fills_the_hardware_page() {
+    let sandbox = Sandbox::new();
+    let samples =
+        [("poplar", "The 20 fullest tiles"), ("vtune", "GPU kernels"), ("npu-json", "DPU"), ("openvino-csv", "kernel")];
+    samples.iter().for_each(|(sample, _)| drop(sandbox.ok(&format!("ingest @fixtures/samples/{sample}"))));
+    let server = Server::start(sandbox, &[]);
+    for (sample, phrase) in samples {
+        assert_contains(content(&server.get(&format!("/hardware?run={sample}"))), &[phrase]);
+        for page in RUN_PAGES {
+            assert_eq!(server.get(&format!("/{page}?run={sample}")).status, 200, "{sample} {page}");
+        }
+    }
+}

@@ -54,6 +54,8 @@ enum By {
 enum Gate {
     /// The whole inference, each layer, and what moved off the NPU
     Layers,
+    /// The same with operator types in place of layers, which is the default with --by op
+    Ops,
     /// The whole inference only, for a recompile that fuses layers differently
     Total,
 }
@@ -114,8 +116,8 @@ impl Arguments {
     fn gate_name(&self) -> &'static str {
         match (self.gate, self.by) {
             (Some(Gate::Total), _) => "total",
-            (_, By::Op) => "ops",
-            (_, By::Layer) => "layers",
+            (Some(Gate::Ops), _) | (None, By::Op) => "ops",
+            (Some(Gate::Layers), _) | (None, By::Layer) => "layers",
         }
     }
 }

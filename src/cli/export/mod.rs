@@ -3,15 +3,16 @@
 pub(super) mod vaiprofile;
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Context, Status, console};
 use crate::engine::{Engine, quote};
 use crate::error::{Error, FileContext, Result};
 use crate::outputs::{self, OutputFolder};
 use crate::render::{self, Format, printable};
+use crate::schema::Table;
 use crate::serve::pages;
-use crate::store::RunId;
+use crate::store::{RunId, Store};
 use crate::wording::{count, some_of};
 
 #[derive(clap::Args)]
@@ -63,6 +64,7 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
     if arguments.base.is_some() && arguments.kind != Kind::Html {
         return Err(Error::new("only an html export takes --base").help("leave it out"));
     }
+    refuse_table_folders(&arguments.out)?;
     // Held throughout, so that all the files show one state of the store.
     let (store, engine) = (context.store.snapshot()?, context.engine()?);
     let run = store.select(arguments.run.as_deref().unwrap_or("latest"))?;
@@ -73,6 +75,21 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
         Kind::Html => return html(context, &engine, &run, arguments).map(|()| Status::Done),
     };
     write(context, OutputFolder::new(arguments.out.clone(), arguments.force), &files).map(|()| Status::Done)
+}
+
+/// Whatever lies in a table's folder is taken for a run.
+fn refuse_table_folders(out: &Path) -> Result<()> {
+    let is_a_table = |folder: &Path| {
+        let folder = folder.canonicalize().unwrap_or_default();
+        folder.file_name().and_then(|name| Table::named(name.to_str()?)).is_some()
+            && folder.parent().is_some_and(Store::is_at)
+    };
+    if std::path::absolute(out).or_cannot("find", out)?.ancestors().any(is_a_table) {
+        return Err(
+            Error::new(format!("{} is in a table of a store", out.display())).help("write elsewhere with --out")
+        );
+    }
+    Ok(())
 }
 
 pub(super) fn write(context: &Context, folder: OutputFolder, files: &Files) -> Result<()> {
@@ -135,6 +152,8 @@ fn perfetto(context: &Context, engine: &Engine, run: &RunId, arguments: &Argumen
     );
     let slices = outputs::write_signed(&arguments.out, render::TRACE_SIGNATURE, arguments.force, |out| {
         match render::chrome_trace(engine.query(&sql, &[run])?, out)? {
+            0 if arguments.inferences.is_none() => Err(Error::new(format!("nothing in run {run} has a start time"))
+                .help("averages and totals make no timeline; `vaisql export html` shows them")),
             0 => Err(Error::new(format!("run {run} has no such inferences"))
                 .help(format!("`vaisql report inferences --run {run}` lists them"))),
             slices => Ok(slices),

@@ -47,7 +47,7 @@ pub(in crate::cli) fn files(engine: &Engine, run: &RunId) -> Result<Files> {
     }
     if sheets.iter().all(|sheet| sheet.page.rows.is_empty()) {
         return Err(Error::new(format!("run {run} has no NPU layers to report on")).help(format!(
-            "these reports need NPU timers or a trace; `vaisql report notes --run {run}` may say more"
+            "these reports need an AMD NPU's timers or trace; `vaisql report notes --run {run}` may say more"
         )));
     }
     files.push((format!("{stem}.xlsx"), render::workbook(&sheets)?));

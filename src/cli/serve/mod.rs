@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     /// Speak the PostgreSQL protocol too, on this port, with the token as the password
     #[arg(long, value_name = "PORT")]
     pg_port: Option<u16>,
-    /// How long a query from the SQL page may run
+    /// How long a query from the SQL page or a PostgreSQL client may run
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = humantime::parse_duration)]
     query_timeout: Duration,
     /// Print version

@@ -112,7 +112,7 @@ impl Shell {
         };
         self.engine.run_script(entry, |rows| console.print_rows(rows, &look))?;
         if self.is_timing && !engine::is_blank(entry) {
-            console::tell(&format!("Time: {}\n", duration(started.elapsed().as_secs_f64() * 1e6).trim_end()));
+            console::tell(&format!("Time: {}\n", duration(started.elapsed().as_secs_f64() * 1e6)));
         }
         Ok(ControlFlow::Continue(()))
     }

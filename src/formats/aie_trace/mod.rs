@@ -20,7 +20,7 @@ pub(crate) use intervals::{Ended, Intervals, slots};
 
 use super::Head;
 use super::aie_events::{Module, Unit};
-use crate::note::Note;
+use crate::note::{COPY_AGAIN, Note};
 use crate::wording::{count, some_of};
 use frames::{Decoder, Fault};
 
@@ -155,7 +155,6 @@ impl Stream {
 
 impl Damage {
     pub(crate) fn notes(&self) -> Vec<Note> {
-        const COPY_AGAIN: &str = "copy the file again from where it was written, or capture again";
         let mut notes = Vec::new();
         if self.bad_lines > 0 {
             notes.push(Note::error(

@@ -75,7 +75,7 @@ impl Trace {
         self.layers.sort_by_key(|layer| layer.start_ns);
         let sum = time::total(self.tasks.iter().filter(|task| !task.is_variant()).map(|task| task.duration_ns));
         if let Some(stated) = stated_ns.filter(|stated| (stated - sum).abs() > 6 * self.tasks.len() as i64 + 10) {
-            let [sum, stated] = [sum, stated].map(|ns| duration(ns as f64 / 1e3).trim_end().to_owned());
+            let [sum, stated] = [sum, stated].map(|ns| duration(ns as f64 / 1e3));
             let message = format!("its tasks add up to {sum}, and its total says {stated}");
             self.notes.push(Note::warning("total_mismatch", message, "if the file was edited, take the original"));
         }

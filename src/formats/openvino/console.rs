@@ -50,18 +50,37 @@ pub(crate) struct LoggedRun {
 }
 
 pub(in crate::formats) fn recognise(head: &Head) -> bool {
-    let is_telling = |line: &str| {
-        line.trim_start().starts_with(FIRST_STEP)
-            || (message(line).starts_with(TABLE_TITLE) && line.contains("infer request"))
-    };
-    head.text.lines().any(is_telling)
+    let is_telling =
+        |line: &str| is_step(line) || (message(line).starts_with(TABLE_TITLE) && line.contains("infer request"));
+    head.text.lines().map(without_stamp).any(is_telling)
+}
+
+fn is_step(line: &str) -> bool {
+    line.trim_start()
+        .strip_prefix("[Step ")
+        .and_then(|rest| rest.split_once("/11]"))
+        .is_some_and(|(step, _)| step.parse::<u8>().is_ok())
+}
+
+/// A CI server puts the time before each line.
+fn without_stamp(line: &str) -> &str {
+    static STAMP: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"^\[?([0-9]{4}-[0-9]{2}-[0-9]{2}[T ])?[0-9]{2}:[0-9]{2}:[0-9]{2}([.,][0-9]+)?Z?\]?( |$)").ok()
+    });
+    let may_have_one = line.trim_start_matches('[').starts_with(|c: char| c.is_ascii_digit());
+    STAMP
+        .as_ref()
+        .filter(|_| may_have_one)
+        .and_then(|stamp| stamp.find(line))
+        .map_or(line, |stamp| &line[stamp.end()..])
 }
 
 pub(crate) fn parse(text: &str) -> Result<Vec<LoggedRun>, Damage> {
-    let lines: Vec<&str> = text.lines().collect();
+    let lines: Vec<&str> = text.lines().map(without_stamp).collect();
     let runs = lines.chunk_by(|_, next| !next.trim_start().starts_with(FIRST_STEP));
-    // What stands before the first run is someone's prose, unless the log was cut to its tables.
-    let is_a_run = |lines: &&[&str]| !text.contains(FIRST_STEP) || lines[0].contains(FIRST_STEP);
+    // What stands before the first step is someone's prose, unless the log was cut to its tables.
+    let has_steps = lines.iter().any(|line| is_step(line));
+    let is_a_run = |lines: &&[&str]| !has_steps || lines.iter().any(|line| is_step(line));
     let has_results = |run: &LoggedRun| !run.report.results.is_empty() || !run.counters.blocks.is_empty();
     let runs: Vec<LoggedRun> = runs.filter(is_a_run).map(parse_run).filter(has_results).collect();
     if runs.is_empty() { Err(Damage::new("ends before benchmark_app measured anything")) } else { Ok(runs) }

@@ -8,7 +8,7 @@ pub(crate) mod graph;
 pub(crate) mod report;
 
 use super::time;
-use crate::note::Note;
+use crate::note::{COPY_AGAIN, Note};
 use crate::wording::duration;
 
 /// One layer in one infer request.
@@ -47,7 +47,7 @@ impl Counters {
         let sum = time::total(block.iter().map(|counter| counter.real_ns));
         let rounding = 500 * block.len() as i64 + 5000;
         if let Some(stated) = stated_ns.filter(|stated| (stated - sum).abs() > rounding) {
-            let [sum, stated] = [sum, stated].map(|ns| duration(ns as f64 / 1e3).trim_end().to_owned());
+            let [sum, stated] = [sum, stated].map(|ns| duration(ns as f64 / 1e3));
             let message =
                 format!("the rows of request {} add up to {sum}, and its total says {stated}", self.blocks.len());
             self.notes.push(Note::warning("total_mismatch", message, "if the file was edited, take the original"));
@@ -63,7 +63,7 @@ impl Counters {
         let is_short = self.blocks.first().is_some_and(|whole| block.len() < whole.len());
         let outcome = if is_short { "it is left out" } else { "layers may be missing" };
         let message = format!("request {} ends before its total, so {outcome}", self.blocks.len());
-        self.notes.push(Note::warning("file_cut_off", message, "copy the file again from where it was written"));
+        self.notes.push(Note::warning("file_cut_off", message, COPY_AGAIN));
         self.blocks.extend((!is_short).then_some(block));
     }
 }

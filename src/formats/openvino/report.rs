@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::formats::time::{MILLISECOND, nanoseconds};
+use crate::formats::time::{Latency, MILLISECOND, nanoseconds};
 use crate::formats::{Damage, Head, Properties, delimited, json};
 
 /// Each section's title in the CSV, and its key in the JSON.
@@ -12,26 +12,14 @@ const SECTIONS: [(&str, &str); 3] = [
     ("executionresults", "execution_results"),
 ];
 
+const STATISTICS: [&str; 4] = ["median", "average", "min", "max"];
+
 /// Keys are as the file spells them. A console log fills it with those of the Python app.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub(crate) struct Report {
     pub(crate) options: Properties,
     pub(crate) setup: Properties,
     pub(crate) results: Properties,
-}
-
-/// The latency that the app measured around whole inferences.
-#[derive(Debug, Default, Clone, Copy, PartialEq)]
-pub(crate) struct Latency {
-    pub(crate) inferences: Option<i64>,
-    pub(crate) median_ns: Option<i64>,
-    pub(crate) p95_ns: Option<i64>,
-    pub(crate) mean_ns: Option<i64>,
-    pub(crate) min_ns: Option<i64>,
-    pub(crate) max_ns: Option<i64>,
-    pub(crate) first_ns: Option<i64>,
-    pub(crate) elapsed_ns: Option<i64>,
-    pub(crate) frames_per_s: Option<f64>,
 }
 
 pub(in crate::formats) fn recognise_csv(head: &Head) -> bool {
@@ -49,7 +37,7 @@ fn section_of(line: &str) -> Option<usize> {
 }
 
 pub(crate) fn parse_csv(text: &str) -> Result<Report, Damage> {
-    let (mut sections, mut section) = (<[Properties; 3]>::default(), None);
+    let (mut sections, mut section, mut is_in_groups) = (<[Properties; 3]>::default(), None, false);
     // A spreadsheet may have changed it.
     let delimiter = [';', '\t', '|', ',']
         .into_iter()
@@ -59,9 +47,17 @@ pub(crate) fn parse_csv(text: &str) -> Result<Report, Damage> {
     while let Some(line) = lines.next() {
         let clean = |cell: &str| cell.trim_end_matches([delimiter, '\r']).trim().trim_matches('"').to_owned();
         if let Some(next) = section_of(line) {
-            section = Some(next);
+            (section, is_in_groups) = (Some(next), false);
         } else if delimited::heading(line) == "grouplatencies" {
-            section = None;
+            is_in_groups = true;
+        } else if is_in_groups {
+            let row = clean(line);
+            let cells: Vec<&str> = row.rsplitn(5, delimiter).collect();
+            if let [max, min, average, median, shape] = cells[..]
+                && delimited::decimal(median).is_some()
+            {
+                sections[2].extend(group(&clean(shape), [median, average, min, max].map(clean)));
+            }
         } else if let Some((section, (key, value))) = section.zip(line.split_once(delimiter)) {
             let (key, mut value) = (clean(key), clean(value));
             if key == "error" {
@@ -78,7 +74,17 @@ pub(crate) fn parse_json(text: &str) -> Result<Report, Damage> {
     let file: Value = serde_json::from_str(text)?;
     let pairs =
         |key: &str| file[key].as_object().into_iter().flatten().map(|(key, value)| (key.clone(), json::text(value)));
-    Report::of(SECTIONS.map(|(_, key)| pairs(key).collect()))
+    let mut sections: [Properties; 3] = SECTIONS.map(|(_, key)| pairs(key).collect());
+    for it in file["group_latencies"].as_array().into_iter().flatten() {
+        let times = STATISTICS.map(|name| json::text(&it[format!("latency_{name}")]));
+        sections[2].extend(group(&json::text(&it["data_shape"]), times));
+    }
+    Report::of(sections)
+}
+
+/// The latencies of one input shape, as results.
+fn group(shape: &str, times: [String; 4]) -> impl Iterator<Item = (String, String)> + use<> {
+    STATISTICS.map(|name| format!("group {shape} {name} (ms)")).into_iter().zip(times)
 }
 
 impl Report {

@@ -1,8 +1,9 @@
 //! ONNX Runtime profiles: a JSON array of Chrome trace events, up to gigabytes long.
 //!
 //! `chunks` cuts the text into pieces that hold whole records, `record` reads and repairs one
-//! record, `scanner` is a short cut for the usual ones, and `table` keeps the result small: a million events repeat a few hundred nodes, so an
-//! event is five numbers, two of which point at shared descriptions.
+//! record, `scanner` is a short cut for the usual ones, and `table` keeps the result small: a
+//! million events repeat a few hundred nodes, so an event is five numbers, two of which point at
+//! shared descriptions.
 
 mod args;
 mod chunks;
@@ -20,7 +21,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 pub(crate) use table::{Detail, Event, EventTable, Subject};
 
 use super::Head;
-use crate::note::Note;
+use crate::note::{COPY_AGAIN, Note};
 use crate::parallel;
 use crate::wording::count;
 use chunks::Chunks;
@@ -117,7 +118,7 @@ fn read_with(
         notes.push(damage.over_limit_note());
     } else if let Some(cause) = &chunks.fault {
         let message = format!("past event {}, it {cause}", table.events.len());
-        notes.push(Note::error("file_damaged", message, "copy the file again from where it was written"));
+        notes.push(Note::error("file_damaged", message, COPY_AGAIN));
     } else if !chunks.is_closed {
         notes.push(Note::warning(
             "file_cut_off",
@@ -171,7 +172,7 @@ fn repair_notes(repairs: &record::Repairs) -> Vec<Note> {
     if let Some(first) = &repairs.first_unreadable {
         let message =
             format!("{} could not be read and left out; the first {first}", count(repairs.unreadable, "record"));
-        notes.push(Note::error("records_unreadable", message, "copy the file again from where it was written"));
+        notes.push(Note::error("records_unreadable", message, COPY_AGAIN));
     }
     notes
 }

@@ -8,6 +8,7 @@ pub(crate) mod memory;
 pub(crate) mod programs;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 
 use rusqlite::config::DbConfig;
@@ -21,6 +22,7 @@ use crate::note::Note;
 /// The version of the one real file that this reader was checked on.
 const KNOWN_SCHEMA: i64 = 3;
 const LONGEST_VALUE: i32 = 64 << 20;
+const JOURNAL_MODE: Range<usize> = 18..20;
 
 pub(crate) struct Profile(Connection);
 
@@ -31,6 +33,11 @@ pub(super) fn recognise(head: &Head) -> bool {
 
 pub(crate) fn is_database(start: &[u8]) -> bool {
     start.starts_with(b"SQLite format 3\0")
+}
+
+/// In write-ahead mode, even a reader makes two files beside the database.
+pub(crate) fn keeps_a_log(start: &[u8]) -> bool {
+    start.get(JOURNAL_MODE) == Some(&[2, 2])
 }
 
 impl From<rusqlite::Error> for Damage {
@@ -48,10 +55,13 @@ impl Profile {
         Self::guarded(Connection::open_with_flags(std::path::absolute(path)?, OpenFlags::SQLITE_OPEN_READ_ONLY)?)
     }
 
-    /// For one that lies in an archive.
-    pub(crate) fn in_memory(bytes: &[u8]) -> Result<Self, Damage> {
+    /// For one that lies in an archive, or that SQLite would write beside.
+    pub(crate) fn in_memory(mut bytes: Vec<u8>) -> Result<Self, Damage> {
+        if keeps_a_log(&bytes) {
+            bytes[JOURNAL_MODE].fill(1);
+        }
         let mut connection = Connection::open_in_memory()?;
-        connection.deserialize_read_exact(MAIN_DB, bytes, bytes.len(), true)?;
+        connection.deserialize_read_exact(MAIN_DB, &bytes[..], bytes.len(), true)?;
         Self::guarded(connection)
     }
 

@@ -155,7 +155,7 @@ impl Table {
     /// summary's tables of flagged kernels do not.
     pub(crate) fn unit(&self) -> Option<&'static str> {
         let is_flagged = self.title.as_ref().is_some_and(|title| title.starts_with("Hottest GPU Computing Tasks "));
-        GROUPINGS.iter().find(|(name, _)| *name == self.columns[0] && !is_flagged)?.1
+        unit_of(&self.columns[0]).filter(|_| !is_flagged)
     }
 
     pub(crate) fn time_ns(&self, row: &Row) -> Option<i64> {
@@ -222,6 +222,10 @@ fn said_by_vtune(line: &str) -> Option<&str> {
 /// VTune's own spelling, if the text names a grouping.
 fn grouping(text: &str) -> Option<&'static str> {
     GROUPINGS.iter().map(|(name, _)| *name).find(|name| name.eq_ignore_ascii_case(text.trim()))
+}
+
+fn unit_of(grouping: &str) -> Option<&'static str> {
+    GROUPINGS.iter().find(|(name, _)| *name == grouping)?.1
 }
 
 /// The character after a header's first cell. Counting would not do: column names hold commas.

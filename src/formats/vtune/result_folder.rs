@@ -1,7 +1,5 @@
 //! The four XML files of a result folder. They hold no measurement, but say why one is missing.
 
-use chrono::DateTime;
-
 use super::{Cell, Export, Message, Scalar};
 use crate::formats::{Damage, Head, xml};
 
@@ -43,7 +41,11 @@ pub(crate) fn parse(text: &str) -> Result<Export, Damage> {
                 .filter_map(|name| Some((name, element.get(name)?)))
                 .for_each(|(name, value)| add("workload", name, value)),
             "collectionTimeBegin" => {
-                export.started_at = element.text.parse().ok().and_then(|seconds| DateTime::from_timestamp(seconds, 0))
+                export.started_at = element
+                    .text
+                    .parse()
+                    .ok()
+                    .and_then(|seconds: i64| crate::formats::time::moment(seconds.checked_mul(1000)?))
             }
             "message_entry_t" => {
                 stage = element.get("cap").map(str::to_owned);

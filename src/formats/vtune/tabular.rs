@@ -71,10 +71,13 @@ pub(crate) fn parse(text: &str) -> Result<Export, Damage> {
     Ok(export)
 }
 
-/// Someone may have moved the columns about. `Module` is a grouping, but more often a function's home.
+/// Someone may have moved the columns about. `Module` and `Source File` are groupings, but beside a
+/// function they are its home.
 fn put_grouping_first(table: &mut Table) {
-    let leads = |column: &str| grouping(column).is_some() && !["Module", "Source File"].contains(&column);
-    if let Some(at) = table.columns.iter().position(|column| leads(column)) {
+    let groupings = || table.columns.iter().enumerate().filter(|(_, column)| grouping(column).is_some());
+    let first = groupings().next().filter(|(_, column)| !["Module", "Source File"].contains(&column.as_str()));
+    let function = || groupings().find(|(_, column)| super::unit_of(column).is_some());
+    if let Some((at, _)) = first.or_else(function).or_else(|| groupings().next()) {
         table.columns[..=at].rotate_right(1);
         table.rows.iter_mut().for_each(|row| row.cells[..=at].rotate_right(1));
     }

@@ -58,7 +58,7 @@ pub(in crate::ingest) fn write(run: &mut RunBuilder) -> Result<()> {
             tensor: name,
             element_type,
             shape: shape.as_deref(),
-            bytes: tensor.bytes_as(element_type),
+            size_bytes: tensor.bytes_as(element_type),
         })?;
     }
     Ok(())

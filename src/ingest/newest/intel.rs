@@ -1,5 +1,7 @@
 //! The newest run of Intel's tools. They overwrite their files, so older runs lie in other folders.
 
+use std::collections::HashSet;
+
 use super::{CLOSING, keep_only, of_formats};
 use crate::formats::Format;
 use crate::ingest::sources::Source;
@@ -14,6 +16,16 @@ pub(super) fn skip_older(sources: &mut [Source]) {
         let kept: Vec<usize> = of_formats(sources, formats).filter(|&at| Some(home(&sources[at])) == newest).collect();
         keep_only(sources, formats, &kept);
     }
+    // What was exported into an older result's folder is of that result.
+    let older: HashSet<&str> = of_formats(sources, &vtune::RESULT_FOLDER)
+        .filter(|&at| sources[at].is_skipped)
+        .map(|at| home(&sources[at]))
+        .filter(|home| !home.is_empty())
+        .collect();
+    let exports = vtune::EXPORTS.map(|(format, _)| format);
+    let kept: Vec<usize> = of_formats(sources, &exports).filter(|&at| !older.contains(home(&sources[at]))).collect();
+    keep_only(sources, &exports, &kept);
+
     // Each -report_type has a file name of its own, and so outlives a run with another.
     let taken = || of_formats(sources, &openvino::COUNTERS).filter(|&at| !sources[at].is_skipped);
     let newest = taken().filter_map(|at| sources[at].file.modified).max();
@@ -25,5 +37,6 @@ pub(super) fn skip_older(sources: &mut [Source]) {
 
 /// A VTune result keeps three of its files one folder down.
 fn home(source: &Source) -> &str {
-    source.file.folder().trim_end_matches("config").trim_end_matches('/')
+    let folder = source.file.folder();
+    folder.strip_suffix("/config").unwrap_or(if folder == "config" { "" } else { folder })
 }

@@ -1,5 +1,7 @@
 //! Which device ran a layer. Counter files do not say, but each plugin's kernels give it away.
 
+use std::collections::BTreeSet;
+
 use crate::formats::openvino::report::Report;
 use crate::formats::openvino::{Counter, Counters};
 
@@ -21,8 +23,12 @@ pub(super) fn by_kernels(counters: &Counters) -> Option<&'static str> {
     devices.next().filter(|first| devices.all(|other| other == *first))
 }
 
-pub(super) fn of_layer(counter: &Counter, of_the_run: Option<&str>) -> Option<String> {
-    of_the_run.map(kind).or_else(|| by_kernel(counter)).map(str::to_owned)
+/// The devices that ran one layer. Under `MULTI`, each request has its own.
+pub(super) fn of_layer<'a>(rows: &[(usize, &Counter)], of_the_run: Option<&'a str>) -> BTreeSet<&'a str> {
+    match of_the_run {
+        Some(device) => [kind(device)].into(),
+        None => rows.iter().filter_map(|(_, row)| by_kernel(row)).collect(),
+    }
 }
 
 fn by_kernel(counter: &Counter) -> Option<&'static str> {
@@ -31,7 +37,7 @@ fn by_kernel(counter: &Counter) -> Option<&'static str> {
         "DPU" | "Shave" | "DMA" => "NPU",
         _ if kernel.starts_with("Myriad") => "MYRIAD",
         _ if kernel.contains("_gpu_") || kernel.starts_with("reorder_data") => "GPU",
-        _ if ["jit_", "brgconv_", "brgemm_", "acl_", "gemm_mlas", "ref_any"]
+        _ if ["jit_", "brgconv_", "brgemm_", "acl_", "gemm_mlas", "ref_", "unknown_"]
             .iter()
             .any(|start| kernel.starts_with(start)) =>
         {

@@ -15,7 +15,9 @@ use crate::error::Result;
 use crate::formats::openvino::report::Report;
 use crate::formats::openvino::{Counter, Counters};
 use crate::formats::{Properties, time};
+use crate::note::Note;
 use crate::schema::{HostTimerRow, OpenvinoCounterRow};
+use crate::wording::some_of;
 use pairing::Benchmark;
 
 pub(super) use pairing::{COUNTERS, FORMATS};
@@ -28,13 +30,19 @@ fn write(run: &mut RunBuilder, Benchmark { source, counters, report, graph }: Be
     let (counters, report) = (counters.unwrap_or_default(), report.unwrap_or_default());
     let device = devices::named(&report).or_else(|| devices::by_kernels(&counters));
     let by_layer = by_layer(&counters);
+    if let Some(mixed) = by_layer.iter().map(|rows| devices::of_layer(rows, device)).find(|all| all.len() > 1) {
+        let message = format!("its requests ran on different devices ({}), and the means mix them", some_of(mixed));
+        let remedy = "measure each device by itself; openvino_counters has each request's times";
+        run.note_all(source, [Note::warning("devices_mixed", message, remedy)]);
+    }
     let describe = |rows: &Vec<(usize, &Counter)>| {
+        let ran_on = devices::of_layer(rows, device);
         let first = rows.iter().find(|(_, row)| row.is_executed()).unwrap_or(&rows[0]).1;
         let mut layer = Layer {
             name: first.name.clone(),
             is_named: true,
             op_type: Some(first.layer_type.clone()).filter(|name| !name.is_empty()),
-            device: devices::of_layer(first, device),
+            device: ran_on.first().filter(|_| ran_on.len() == 1).map(|&name| name.to_owned()),
             kernel: Some(first.exec_type.clone())
                 .filter(|name| !["", "undef", "<none>", "NONE"].contains(&name.as_str())),
             ..Layer::default()

@@ -2,8 +2,8 @@
 
 use super::{Layer, Tick, Timeline};
 use crate::error::Result;
-use crate::formats::openvino::report::Latency;
 use crate::formats::time;
+use crate::formats::time::Latency;
 use crate::ingest::builder::RunBuilder;
 use crate::schema::{ExecutionRow, ReportedRow};
 

@@ -22,7 +22,7 @@ use crate::error::Result;
 use crate::formats::Format;
 use crate::formats::id_map::{self, MapEvent};
 use crate::formats::timers::{self, Record};
-use crate::note::Note;
+use crate::note::{COPY_AGAIN, Note};
 use crate::wording::count;
 use names::Names;
 use order::Ordered;
@@ -88,10 +88,7 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
         let Some(file) = run.parse(source, timers::parse) else { continue };
         if file.is_cut_off {
             let message = format!("it is cut off; the {} before the cut are kept", count(file.records.len(), "record"));
-            run.note_all(
-                source,
-                [Note::error("file_cut_off", message, "copy the file again from where it was written")],
-            );
+            run.note_all(source, [Note::error("file_cut_off", message, COPY_AGAIN)]);
         }
         if file.records.is_empty() {
             let remedy =

@@ -37,7 +37,7 @@ pub(crate) fn per_group(page: &Page, columns: &[&str], draw: impl Fn(&Page) -> M
     html! {
         @for group in &groups {
             div.group {
-                @if groups.len() > 1 || columns == ["model"] { h3 { (name(group).join(" · ")) } }
+                @if groups.len() > 1 || columns == ["series"] { h3 { (name(group).join(" · ")) } }
                 (draw(group))
             }
         }

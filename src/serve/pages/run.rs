@@ -36,7 +36,7 @@ impl Site<'_> {
             self.finds(tab, "layer")(page, row)
         };
         let breakdown = |page: &Page| {
-            let basis = page.rows.last().map(|row| page.get(row, "basis").to_text()).unwrap_or_default();
+            let basis = page.rows.last().map(|row| page.get(row, "reason").to_text()).unwrap_or_default();
             html! { (Bars { coloured_by: Some("part"), ..Bars::of("part", "mean_us") }.draw(page, Half, NO_LINK)) p.footnote { "Basis: " (basis) "." } }
         };
         let by_device = Bars { coloured_by: Some("device"), ..Bars::of("layer", "mean_us") };

@@ -33,10 +33,10 @@ impl Site<'_> {
 
         let history = self.panel_about("latency_history", &among, &[], usize::MAX)?;
         let models =
-            history.page.rows.chunk_by(|a, b| history.page.get(a, "model") == history.page.get(b, "model")).count();
+            history.page.rows.chunk_by(|a, b| history.page.get(a, "series") == history.page.get(b, "series")).count();
         let width = if models > 1 { Width::Half } else { Width::Full };
-        let trend = Trend { x: ("place", "run"), y: "median_us", coloured_by: "step" };
-        let charts = |page: &Page| html! { div.columns[models > 1] { (html::per_group(page, &["model"], |page| trend.draw(page, width, &to_run))) } };
+        let trend = Trend { x: ("place", "run"), y: "median_us", coloured_by: "verdict" };
+        let charts = |page: &Page| html! { div.columns[models > 1] { (html::per_group(page, &["series"], |page| trend.draw(page, width, &to_run))) } };
         Ok(html! { (runs.show(Width::Full, table)) (history.show(Width::Full, charts)) })
     }
 }

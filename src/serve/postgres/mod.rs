@@ -36,7 +36,7 @@ const CLIENT_LIMIT: usize = 100;
 /// SCRAM's usual count, which is also the one that the handler announces.
 const SCRAM_ITERATIONS: usize = 4096;
 
-pub(super) async fn serve(listener: TcpListener, sessions: Sessions, token: Token) {
+pub(super) async fn serve(listener: TcpListener, sessions: Sessions, token: Token, time_limit: Duration) {
     let (connections, room) = (Arc::new(ConnectionManager::new()), Arc::new(Semaphore::new(CLIENT_LIMIT)));
     let token = Arc::new(token);
     while let Ok(place) = Arc::clone(&room).acquire_owned().await {
@@ -48,7 +48,7 @@ pub(super) async fn serve(listener: TcpListener, sessions: Sessions, token: Toke
         let (sessions, token, connections) = (sessions.clone(), Arc::clone(&token), Arc::clone(&connections));
         tokio::spawn(async move {
             // A client that goes away, or fails to log in, concerns no one else.
-            if let Ok(client) = Client::new(&sessions, token, connections) {
+            if let Ok(client) = Client::new(&sessions, time_limit, token, connections) {
                 drop(process_socket(socket, None, client).await);
             }
             drop(place);
@@ -86,10 +86,11 @@ struct Client {
 impl Client {
     fn new(
         sessions: &Sessions,
+        time_limit: Duration,
         token: Arc<Token>,
         connections: Arc<ConnectionManager>,
     ) -> datafusion::common::Result<Self> {
-        let context = sessions.for_client()?;
+        let context = sessions.for_client(time_limit)?;
         setup_pg_catalog(&context, CATALOG, EmptyContextProvider).map_err(|cause| *cause)?;
         dialect::add_functions(&context);
         let hooks: Vec<Arc<dyn QueryHook>> = vec![

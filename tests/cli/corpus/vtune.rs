@@ -120,7 +120,7 @@ fn result_folders_say_why_a_view_is_empty_and_raise_no_false_alarm() {
     );
     check_each(
         &sandbox,
-        "SELECT run_id, severity, count(*) FROM vtune_messages GROUP BY 1, 2 ORDER BY 1, 2",
+        "SELECT run_id, severity_code, count(*) FROM vtune_messages GROUP BY 1, 2 ORDER BY 1, 2",
         ["1,3 / 2,34 / 16,11", "1,5 / 16,11", "1,3 / 2,10 / 16,11", "1,6 / 2,3 / 16,11"],
     );
     sandbox.check(

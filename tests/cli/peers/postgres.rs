@@ -88,3 +88,12 @@ fn sqlalchemy_lists_the_views_and_queries_with_parameters() {
     assert_eq!(found["rows"].as_array().unwrap().len(), 3);
     assert_contains(&found["rows"].to_string(), &["stem_conv", "backbone_conv", "neck_transpose"]);
 }
+
+#[test]
+#[ignore = "needs psql"]
+fn a_query_that_runs_too_long_is_stopped_and_lets_go_of_the_store() {
+    let server = Server::of_the_demonstration(&["--pg-port", "0", "--query-timeout", "1s"]);
+    let endless = "SELECT sum(value % 7) FROM range(1000000000000000)";
+    assert_contains(&server.psql(&[endless]).unwrap_err(), &["--query-timeout"]);
+    server.sandbox.ok("tag baseline a=b");
+}
