@@ -22,6 +22,14 @@ pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     outcome.unwrap_or_else(|| unreachable!("the work is taken once"))
 }
 
+/// Gives a panic's message in place of the panic. The Parquet decoder panics on some damaged pages.
+pub(crate) fn catching<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
+        text.unwrap_or("no cause was given").to_owned()
+    })
+}
+
 /// Runs a few long tasks side by side, on threads of their own, since they wait for the pool's.
 ///
 /// A task's second argument returns once all earlier tasks have ended, for what must happen in order.

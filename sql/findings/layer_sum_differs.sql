@@ -2,7 +2,7 @@
 --
 -- @needs reported_times
 SELECT run_id, 'info' AS severity, 'layer_sum_differs' AS code, NULL::TEXT AS layer,
-       concat('The layers add up to ', duration(layer_sum_us), ', and the reported latency is ', duration(coalesce(mean_us, median_us)), '.') AS evidence,
+       concat('The layers add up to ', duration(layer_sum_us), ', and the reported ', CASE WHEN mean_us IS NULL THEN 'median' ELSE 'mean' END, ' latency is ', duration(coalesce(mean_us, median_us)), '.') AS evidence,
        CASE WHEN layer_sum_us > coalesce(mean_us, median_us)
            THEN 'Use the layers'' shares and not their sum: an NPU''s layers overlap, and a request that ran seldom weighs its slow first inference. Measure with -hint latency.'
            ELSE 'The rest is queueing, copying and the runtime''s own work. Measure with -hint latency, so that no request waits for another.'

@@ -1,5 +1,5 @@
 -- @title Slowest layers
--- @empty No layer was timed in a complete inference. Set ai_analyzer_profiling, or ONNX Runtime's enable_profiling, and capture again.
+-- @empty No layer was timed in a complete inference. For Vitis AI, set ai_analyzer_profiling; for ONNX Runtime, enable_profiling; for benchmark_app, -report_type.
 SELECT timeline, layer, op_type, device, mean_us, share_pct
 FROM layer_stats
 WHERE run_id = $run

@@ -26,7 +26,7 @@
 -- @layout record
 -- @keep timeline
 -- @sections summary, notes, findings
--- @empty Nothing in this run is timed per inference. `vaisql report` lists the reports, such as metrics for VTune and tile_memory for an IPU.
+-- @empty Nothing in this run is timed per inference. For VTune or an IPU, see `vaisql report metrics` or `tile_memory`, or the Hardware page.
 WITH layer_counts AS (
     SELECT timeline, count(*) AS timed_layers
     FROM run_layers

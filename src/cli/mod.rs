@@ -22,14 +22,14 @@ mod shell;
 mod tag;
 mod trace_options;
 
-use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
 use crate::engine::{self, Engine};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::parallel;
 use crate::render::{Format, printable};
 use crate::store::{RunId, Store};
 use console::Console;
@@ -156,8 +156,18 @@ pub fn run_command_line() -> ExitCode {
             Status::Failed
         }
     };
-    let status = std::panic::catch_unwind(AssertUnwindSafe(|| crate::parallel::with_deep_stack(work)));
-    ExitCode::from(status.unwrap_or(Status::Failed) as u8)
+    // The decoder's panics become errors that name the damaged file.
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|at| ["parquet-", "arrow-"].iter().any(|name| at.file().contains(name))) {
+            usual_hook(panic);
+        }
+    }));
+    let status = parallel::catching(|| parallel::with_deep_stack(work)).unwrap_or_else(|cause| {
+        console::show_error(&Error::new("vaisql failed").found(cause).help("this is a bug; please report it"));
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
 }
 
 fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {

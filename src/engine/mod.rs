@@ -32,7 +32,7 @@ pub(crate) use session::{CATALOG, Sessions, only_reading};
 pub(crate) use sql_file::{Relation, SqlFile, quote};
 
 use crate::error::{Error, Result};
-use crate::parallel::STACK_BYTES;
+use crate::parallel::{STACK_BYTES, catching};
 use crate::store::{RunId, Snapshot, Store};
 use computed::Memo;
 use scope::Scope;
@@ -237,12 +237,18 @@ impl Engine {
 
     /// `sql` is the text that an error's position refers to.
     fn wait_for<T>(&self, work: impl Future<Output = Result<T, DataFusionError>>, sql: &str) -> Result<T> {
-        self.runtime.block_on(async {
+        let work = async {
             tokio::select! {
                 biased;
-                Ok(()) = tokio::signal::ctrl_c(), if self.catches_interrupt => Err(Error::new("the query was cancelled")),
-                outcome = work => outcome.map_err(|cause| errors::explain(&cause, sql, self.library())),
+                Ok(()) = tokio::signal::ctrl_c(), if self.catches_interrupt => Err(errors::external(Error::new("the query was cancelled"))),
+                outcome = work => outcome,
             }
+        };
+        let outcome =
+            catching(|| self.runtime.block_on(work)).unwrap_or_else(|panic| Err(DataFusionError::Internal(panic)));
+        outcome.map_err(|cause| {
+            let damage = errors::may_be_damage(&cause).then(|| self.store().damage()).flatten();
+            damage.unwrap_or_else(|| errors::explain(&cause, sql, self.library()))
         })
     }
 }

@@ -24,3 +24,23 @@ pub(super) fn heading(cell: &str) -> String {
 pub(super) fn decimal(cell: &str) -> Option<f64> {
     cell.trim().replacen(',', ".", 1).parse().ok().filter(|number: &f64| number.is_finite())
 }
+
+/// Whether this is a number in which `mark` can only be the decimal mark.
+pub(super) fn has_decimal_mark(cell: &str, mark: char) -> bool {
+    cell.split_once(mark).is_some_and(|(whole, fraction)| {
+        is_digits(whole) && is_digits(fraction) && (fraction.len() != 3 || whole.len() > 3 || whole == "0")
+    })
+}
+
+/// A number whose digits are in groups of three.
+pub(super) fn grouped(cell: &str, mark: char) -> Option<f64> {
+    let (whole, fraction) = cell.split_once(mark).unwrap_or((cell, "0"));
+    let is_separator = |c: char| ".,' \u{a0}\u{202f}".contains(c);
+    let (first, rest) = whole.split_once(is_separator)?;
+    let is_grouped = is_digits(first) && rest.split(is_separator).all(|group| group.len() == 3 && is_digits(group));
+    is_grouped.then(|| decimal(&format!("{}.{fraction}", whole.replace(is_separator, "")))).flatten()
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}

@@ -32,6 +32,7 @@ pub(crate) fn friendly(column: &str, value: &Value) -> String {
         "pct" => format!("{sign}{n:.1}%"),
         "mhz" => format!("{n} MHz"),
         "macs" => scaled(n, &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, " ")]),
+        "bytes" if n.abs() < 1e3 && n.fract() == 0.0 => format!("{n} B "),
         "bytes" => scaled(n, &[(1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B ")]),
         "id" | "inference" | "tile" | "step" => plain(value),
         _ if column == "p_value" => {

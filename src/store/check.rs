@@ -26,6 +26,15 @@ pub(crate) struct Checked {
 }
 
 impl Store {
+    /// An error that names the damaged files, if there are any.
+    pub(crate) fn damage(&self) -> Option<Error> {
+        let problems = self.snapshot().ok()?.check().ok()?.problems;
+        let mut of_runs = problems.iter().filter(|problem| problem.run.is_some()).take(5).peekable();
+        of_runs.peek()?;
+        let error = Error::new(format!("a file of the store {} cannot be read", self.root().display()));
+        Some(of_runs.fold(error, |error, it| error.found(format!("{} {}", it.file, it.what))).help(DAMAGE_REMEDY))
+    }
+
     /// Does work that spans some runs, or all if none is given. If it fails and some of them are
     /// damaged, it is done again on the others, with a warning.
     pub(crate) fn sparing_sound_runs<T>(

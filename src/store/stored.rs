@@ -41,9 +41,8 @@ impl Store {
             }
             Ok(rows)
         };
-        read().map_err(|cause| {
-            Error::new(format!("{} cannot be read", path.display())).found(cause.to_string()).help(DAMAGE_REMEDY)
-        })
+        let rows = crate::parallel::catching(|| read().map_err(|cause| cause.to_string())).flatten();
+        rows.map_err(|cause| Error::new(format!("{} cannot be read", path.display())).found(cause).help(DAMAGE_REMEDY))
     }
 }
 

@@ -85,3 +85,26 @@ fn a_tagged_run_is_sound_and_a_lost_member_or_a_stray_file_is_not() {
     );
     assert_contains(&output.err, &["vaisql rm bad both"]);
 }
+
+#[test]
+fn a_query_that_a_damaged_page_stops_names_the_file() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("ingest @fixtures/onnxruntime/convnet.json");
+    let path = sandbox.path("vaisql-data/layer_executions/convnet.parquet");
+    let (clean, mut refusals) = (fs::read(&path).unwrap(), 0);
+    // These bytes hold the first pages, with their headers and the levels that say where the NULLs are.
+    for at in (4..700).step_by(6) {
+        let mut bytes = clean.clone();
+        bytes[at] = 173;
+        fs::write(&path, bytes).unwrap();
+        let output = sandbox.run_with_input(&["query", "--format", "csv"], "SELECT * FROM layer_executions");
+        if output.status != 0 {
+            refusals += 1;
+            assert!(
+                output.err.contains("layer_executions/convnet.parquet") && !output.err.contains("panicked"),
+                "{at}: {output:?}"
+            );
+        }
+    }
+    assert!(refusals > 10);
+}

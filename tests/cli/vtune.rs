@@ -148,3 +148,14 @@ fn a_report_is_grouped_by_its_first_column_unless_that_is_a_function_s_home() {
 fn bandwidth_in_one_direction_is_shown() {
     assert!(Sandbox::with_capture(&[("k.csv", KERNELS)]).ok("report gpu").contains("Memory reads 2.0 GB/s."));
 }
+
+#[test]
+fn digits_that_a_spreadsheet_grouped_keep_their_value() {
+    for [time, count, other] in
+        [["1,200.5", "2,047", "0.250"], ["1.200,5", "2.047", "0,250"], ["1 200,5", "2 047", "0,25"]]
+    {
+        let report = format!("Task Type;Task Time;Task Count\nf;{time};{count}\ng;{other};1\n");
+        Sandbox::with_capture(&[("t.csv", &report)])
+            .check("SELECT total_ns, calls FROM vtune_rows ORDER BY name", "1200500000000,2047 | 250000000,1");
+    }
+}

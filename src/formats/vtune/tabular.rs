@@ -63,6 +63,7 @@ pub(crate) fn parse(text: &str) -> Result<Export, Damage> {
         table.check_size()?;
     }
     put_grouping_first(&mut table);
+    read_grouped_digits(&mut table);
     if unreadable > 0 {
         let message = format!("left out {} with more or fewer cells than the header", count(unreadable, "row"));
         export.notes.push(Note::error("records_unreadable", message, "export the report again, with -report-output"));
@@ -80,5 +81,15 @@ fn put_grouping_first(table: &mut Table) {
     if let Some((at, _)) = first.or_else(function).or_else(|| groupings().next()) {
         table.columns[..=at].rotate_right(1);
         table.rows.iter_mut().for_each(|row| row.cells[..=at].rotate_right(1));
+    }
+}
+
+/// A spreadsheet may have grouped the digits. `2,047` alone is ambiguous, so the table's other numbers decide.
+fn read_grouped_digits(table: &mut Table) {
+    let cells = || table.rows.iter().flat_map(|row| &row.cells[1..]);
+    let is_used = |mark: &char| cells().any(|cell| delimited::has_decimal_mark(&cell.text, *mark));
+    let [mark] = Vec::from_iter(['.', ','].into_iter().filter(is_used))[..] else { return };
+    for cell in table.rows.iter_mut().flat_map(|row| &mut row.cells[1..]) {
+        cell.number = delimited::grouped(&cell.text, mark).or(cell.number);
     }
 }

@@ -23,9 +23,13 @@ impl Site<'_> {
             ("median_us", "Median inference"),
             ("p95_us", "95th percentile"),
             ("warmup_us", "Warm-up"),
+            ("layer_sum_us", "Sum of the layers"),
+            ("frames_per_s", "Frames per second"),
+            ("elapsed_us", "Elapsed"),
             ("inferences", "Steady inferences"),
             ("timed_layers", "Timed layers"),
             ("clock_mhz", "Clock"),
+            ("basis", "Basis"),
         ];
         let to_its_layer = |page: &Page, row: &[Value]| {
             let tab = match page.get(row, "code").to_text().as_str() {
@@ -96,7 +100,7 @@ impl Site<'_> {
         Ok(html! {
             (timeline)
             (latency)
-            (self.panel("ops")?.titled("Time by operator").bars(Half, by_device, &self.finds(Tab::Performance, "op_type")))
+            (self.panel("operators")?.bars(Half, by_device, &self.finds(Tab::Performance, "op_type")))
             div.found { (self.panel("layers")?.table(NO_LINK)) }
         })
     }

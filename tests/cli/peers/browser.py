@@ -112,8 +112,8 @@ def tour(page: Page) -> None:
     expect(names).to_have_text(["backbone_conv", "stem_conv"])
     zoom_and_pan(page)
 
-    page.locator("#ops summary").click()
-    page.locator("#ops").get_by_text("Open in the editor").click()
+    page.locator("#operators summary").click()
+    page.locator("#operators").get_by_text("Open in the editor").click()
     expect(page.locator("#result h2")).to_contain_text("4 rows")
     page.get_by_label("SQL", exact=True).fill("SELECT 6 * 7 AS answer")
     page.keyboard.press("Control+Enter")
