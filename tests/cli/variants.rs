@@ -64,6 +64,7 @@ fn tables(sandbox: &Sandbox, path: &str) -> Files {
 }
 
 #[test]
+#[expect(clippy::print_stderr, reason = "--nocapture shows the count")]
 fn each_sample_gives_the_same_rows_in_each_variant() {
     let (sandbox, mut differences, mut tried) = (Sandbox::new(), Vec::new(), 0);
     for (sample, files) in samples::all() {

@@ -160,5 +160,5 @@ fn fields(row: &Row) -> rusqlite::Result<serde_json::Map<String, serde_json::Val
         };
         Some((name.to_owned(), value))
     };
-    Ok(row.as_ref().column_names().into_iter().enumerate().filter_map(field).collect())
+    Ok(row.as_ref().column_names().enumerate().filter_map(field).collect())
 }

@@ -13,12 +13,13 @@ use trial::Trial;
 const CHANGES: [&str; 5] =
     ["ingest 3.json", "ingest 3.json --run 1 --replace", "merge 1 2 --run both", "rm 1 2", "tag 1 a=b"];
 
+#[expect(clippy::print_stderr, reason = "--nocapture shows the count")]
 fn spoil_each_step(kind: &str, mut trial: Trial) {
     let calls = trial.calls().to_vec();
     let commit = calls.iter().rposition(|call| call == "rename /.draft").unwrap();
     let is_tried = |step: &usize| {
         let is_near = [0, commit, calls.len()].iter().any(|landmark| step.abs_diff(*landmark) < 7);
-        is_near || step % 5 == 0 || std::env::var_os("VAISQL_EVERY_STEP").is_some()
+        is_near || step.is_multiple_of(5) || std::env::var_os("VAISQL_EVERY_STEP").is_some()
     };
     let mut outcomes = [0, 0];
     for step in (0..calls.len()).filter(is_tried) {
