@@ -30,6 +30,12 @@ fn own_views_and_reports_load_like_ours_and_a_broken_one_stops_nothing() {
 }
 
 #[test]
+fn a_query_that_starts_with_from_has_every_column() {
+    let sandbox = Sandbox::with_capture(&[("t", &steady(8, &[1000, 3000]))]);
+    sandbox.check("FROM (FROM (SELECT mean_us > 2, layer FROM layer_stats)) ORDER BY 1 DESC LIMIT 1", "true,id_2");
+}
+
+#[test]
 fn json_functions_reach_the_raw_arguments() {
     let sandbox = Sandbox::with_capture(&[(
         "p.json",
