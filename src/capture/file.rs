@@ -18,6 +18,8 @@ const WHOLE_FILE_LIMIT: u64 = 256 << 20;
 /// The most that one run's files may hold when expanded. The largest real profile is about 0.5 GiB.
 pub(crate) const EXPANDED_LIMIT: u64 = 16 << 30;
 const GZIP: &[u8] = &[0x1f, 0x8b];
+/// Deflate needs two bits for its longest match, of 258 bytes.
+const BEST_GZIP_RATIO: u64 = 1032;
 
 #[derive(Clone)]
 pub(crate) struct CaptureFile {
@@ -72,19 +74,38 @@ impl CaptureFile {
     /// Streams the content, gunzipped if need be. Text that has a byte-order mark arrives as
     /// UTF-8 without one; everything else arrives unchanged.
     pub(crate) fn stream<T>(&self, consume: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> io::Result<T> {
-        let decode = |raw: &mut dyn Read| {
+        self.with_raw(|raw| {
             let mut raw = BufReader::new(Counted { inner: raw, progress: &self.progress });
             let is_gzip = raw.fill_buf()?.starts_with(GZIP);
             let bytes: Box<dyn Read + '_> =
                 if is_gzip { Box::new(Limited(MultiGzDecoder::new(raw).take(EXPANDED_LIMIT))) } else { Box::new(raw) };
             consume(&mut DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
-        };
+        })
+    }
+
+    fn with_raw<T>(&self, consume: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> io::Result<T> {
         match &self.location {
-            Location::Disk(path) => decode(&mut File::open(path)?),
+            Location::Disk(path) => consume(&mut File::open(path)?),
             Location::Zip(archive, index) => {
-                decode(&mut Limited(archive.clone().by_index(*index)?.take(EXPANDED_LIMIT)))
+                consume(&mut Limited(archive.clone().by_index(*index)?.take(EXPANDED_LIMIT)))
             }
         }
+    }
+
+    /// The size of the content. A gzipped file is inflated to learn it, but no further than `most`.
+    fn expanded_size(&self, most: u64) -> u64 {
+        let mut size = self.size;
+        // The reader of the file will report a fault.
+        _ = self.with_raw(|raw| {
+            let mut raw = BufReader::new(raw);
+            if raw.fill_buf()?.starts_with(GZIP) {
+                let mut content = BufReader::with_capacity(1 << 18, MultiGzDecoder::new(raw)).take(most);
+                _ = io::copy(&mut content, &mut io::sink());
+                size = most - content.limit();
+            }
+            Ok(())
+        });
+        size
     }
 
     /// The first `length` bytes, or as many as come before a fault in the compression.
@@ -115,6 +136,13 @@ impl CaptureFile {
         // Old Macintosh programs end lines with a bare carriage return.
         Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
     }
+}
+
+/// Whether the files together expand past `limit`. Counting is many times faster than parsing that far.
+pub(crate) fn expand_past(files: &[&CaptureFile], limit: u64) -> bool {
+    let listed = files.iter().map(|file| file.size).fold(0, u64::saturating_add);
+    let take_from = |left: u64, file: &&CaptureFile| left.checked_sub(file.expanded_size(left + 1));
+    listed > limit || listed > limit / BEST_GZIP_RATIO && files.iter().try_fold(limit, take_from).is_none()
 }
 
 fn too_large(limit: &str) -> io::Error {
@@ -163,5 +191,29 @@ impl Read for Counted<'_> {
         let length = self.inner.read(buffer)?;
         self.progress.done.fetch_add(length as u64, Ordering::Relaxed);
         Ok(length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn gzipped_files_count_with_what_they_hold() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = |name: &str, content: &[u8]| {
+            let path = folder.path().join(name);
+            std::fs::write(&path, content).unwrap();
+            CaptureFile::on_disk(name.to_owned(), path.clone(), &path.metadata().unwrap(), &Arc::default())
+        };
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+        packer.write_all(&[b'\n'; 100_000]).unwrap();
+        let (packed, plain) = (file("packed", &packer.finish().unwrap()), file("plain", b"1234567"));
+
+        assert!(!expand_past(&[&packed, &plain, &packed], 200_007));
+        assert!(expand_past(&[&packed, &plain, &packed], 200_006));
+        assert!(expand_past(&[&packed], 99_999));
     }
 }

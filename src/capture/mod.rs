@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use file::{CaptureFile, EXPANDED_LIMIT, Progress};
+pub(crate) use file::{CaptureFile, EXPANDED_LIMIT, Progress, expand_past};
 
 use crate::error::{Error, FileContext, Result};
 use crate::note::Note;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::sources::{self, Origin, Source};
 use super::{Options, newest};
-use crate::capture::{Capture, EXPANDED_LIMIT, Kind, Progress};
+use crate::capture::{Capture, EXPANDED_LIMIT, Kind, Progress, expand_past};
 use crate::error::{Error, Result};
 use crate::formats::{Format, Role, layer_names};
 use crate::note::Note;
@@ -140,7 +140,8 @@ impl Job {
     }
 
     pub(super) fn check_size(&self) -> Result<()> {
-        if self.bytes() <= EXPANDED_LIMIT {
+        let taken = self.sources.iter().filter(|source| source.is_taken());
+        if !expand_past(&Vec::from_iter(taken.map(|source| &source.file)), EXPANDED_LIMIT) {
             return Ok(());
         }
         Err(Error::new(format!("{} expands past {} GiB, the limit for one run", self.label, EXPANDED_LIMIT >> 30))

@@ -81,7 +81,7 @@ fn read_timeline(run: &mut RunBuilder, files: &[&Source], name: String) -> Resul
             .help("free some disk space and try again")
     };
     let mut other_args = BufWriter::new(run.out.scratch_file()?);
-    let table = read_files(run, files, &mut other_args).map_err(no_room)?;
+    let Some(table) = read_files(run, files, &mut other_args).map_err(no_room)? else { return Ok(false) };
     let first = files[0];
 
     let roles: Vec<Role> = table.subjects.iter().map(role).collect();
@@ -140,8 +140,8 @@ fn read_timeline(run: &mut RunBuilder, files: &[&Source], name: String) -> Resul
     executions.and(events)
 }
 
-/// Every file counts from its own zero, so several are laid end to end.
-fn read_files(run: &mut RunBuilder, files: &[&Source], other_args: &mut dyn Write) -> io::Result<EventTable> {
+/// Every file counts from its own zero, so several are laid end to end. `None` if they hold too much.
+fn read_files(run: &mut RunBuilder, files: &[&Source], other_args: &mut dyn Write) -> io::Result<Option<EventTable>> {
     let (mut table, mut end) = (EventTable::default(), 0);
     for source in files {
         let mut notes = Vec::new();
@@ -155,7 +155,7 @@ fn read_files(run: &mut RunBuilder, files: &[&Source], other_args: &mut dyn Writ
         };
         if table.events.len() + events.events.len() > ort::MOST_EVENTS {
             run.damaged(source, &Damage::over_limit(ort::MOST_EVENTS, "events"));
-            return Ok(EventTable::default());
+            return Ok(None);
         }
         run.note_all(source, notes);
         // Two microseconds clear the slack that rounding needs.
@@ -171,7 +171,7 @@ fn read_files(run: &mut RunBuilder, files: &[&Source], other_args: &mut dyn Writ
             [Note::info("files_joined", message, "durations are exact; the gaps between inferences are not known")],
         );
     }
-    Ok(table)
+    Ok(Some(table))
 }
 
 fn role(subject: &Subject) -> Role {

@@ -32,16 +32,20 @@ pub(crate) fn table(page: &Page, look: &Look, link: Link, choices: &[&str]) -> M
         div.scroll {
             table {
                 thead { tr {
+                    @for choice in choices { th { (choice) } }
                     @for &at in &columns {
                         @let name = &page.columns[at];
                         th.number[is_number[at]] data-column=(name) {
                             button type="button" { @if look.is_report { (cells::heading(name)) } @else { (printable(name)) } }
                         }
                     }
-                    @for choice in choices { th { (choice) } }
                 } }
                 tbody {
                     @for row in rows { tr {
+                        @for choice in choices {
+                            @let name = linked.map(|at| row[at].to_text()).unwrap_or_default();
+                            td.pick { input type="radio" name=(choice) value=(name) required aria-label=(format!("{name} as the {choice}")); }
+                        }
                         @for &at in &columns {
                             @let (name, value) = (&page.columns[at], &row[at]);
                             @let text = if look.is_report { cell(name, value) } else { cells::plain(value) };
@@ -55,10 +59,6 @@ pub(crate) fn table(page: &Page, look: &Look, link: Link, choices: &[&str]) -> M
                                     None => (text),
                                 }
                             }
-                        }
-                        @for choice in choices {
-                            @let name = linked.map(|at| row[at].to_text()).unwrap_or_default();
-                            td.pick { input type="radio" name=(choice) value=(name) required aria-label=(format!("{name} as the {choice}")); }
                         }
                     } }
                 }
