@@ -43,7 +43,7 @@ fn a_tile_that_does_not_fit_is_a_finding_and_steps_are_only_copied() {
 }
 
 #[test]
-fn a_database_that_would_compute_or_is_cut_is_refused() {
+fn a_database_that_would_compute_or_is_damaged_is_refused() {
     let sandbox = Sandbox::new();
     let endless = "DROP TABLE version_info; CREATE VIEW version_info AS
                    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i AS major, i AS minor, i AS point FROM n;";
@@ -51,11 +51,16 @@ fn a_database_that_would_compute_or_is_cut_is_refused() {
     write_profile(&sandbox, "generated.pop", "CREATE TABLE graph_info(a, b AS (zeroblob(a)));");
     write_profile(&sandbox, "whole.pop", "");
     sandbox.write("cut.pop", &std::fs::read(sandbox.path("whole.pop")).unwrap()[..5000]);
+    write_profile(&sandbox, "name.pop", "CREATE TABLE graph_info(spoilt); INSERT INTO graph_info VALUES (1);");
+    let mut bytes = std::fs::read(sandbox.path("name.pop")).unwrap();
+    memchr::memmem::find_iter(&bytes.clone(), b"spoilt").for_each(|at| bytes[at] = 0xff);
+    sandbox.write("name.pop", &bytes);
     sandbox.write("old.pop", "{}");
     for (file, cause) in [
         ("view", "no sound Poplar profile"),
         ("generated", "computed"),
         ("cut", "malformed"),
+        ("name", "not valid text"),
         ("old", "no SQLite database"),
     ] {
         sandbox.fails(&format!("ingest {file}.pop"), &[file, cause]);

@@ -83,7 +83,13 @@ impl Profile {
         if connection.query_row(computed, [], |row| row.get::<_, i64>(0))? > 0 {
             return Err(Damage::new("has computed tables or columns, which no Poplar profile has"));
         }
-        Ok(Self(connection))
+        // rusqlite panics at a column whose name is not UTF-8, and every name comes from this text.
+        let profile = Self(connection);
+        let is_text = profile.rows("sql", "sqlite_schema", |row| Ok(row.get_ref(0)?.as_str_or_null().is_ok()))?;
+        if is_text.contains(&false) {
+            return Err(Damage::new("is no sound Poplar profile: its schema is not valid text"));
+        }
+        Ok(profile)
     }
 
     /// The versions, the target and the graph's size, and a note if the schema is not the known one.
