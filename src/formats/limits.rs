@@ -12,7 +12,9 @@ impl Format {
     pub(crate) fn check_size(self, text: &str) -> Result<(), Damage> {
         let is_compact = matches!(self, Self::Timers | Self::DtracePython | Self::DtraceJson);
         let most = if is_compact { MOST_READINGS } else { MOST_VALUES };
-        let exceeds = |[a, b, c]: [u8; 3]| memchr::memchr3_iter(a, b, c, text.as_bytes()).nth(most).is_some();
+        // Counting each mark by itself is vectorised, and stepping through the matches of three is not.
+        let count = |mark: u8| memchr::memchr_iter(mark, text.as_bytes()).count();
+        let exceeds = |marks: [u8; 3]| marks.into_iter().map(count).sum::<usize>() > most;
         if text.len() > most && [*b",{[", *b"\n;|", *b"\t^<"].into_iter().any(exceeds) {
             return Err(Damage::over_limit(most, "values or lines"));
         }
