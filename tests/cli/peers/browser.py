@@ -87,7 +87,7 @@ def hover(page: Page, across: float, row: int) -> None:
 def tour(page: Page) -> None:
     assert "token" not in page.url
     assert_shown(
-        page, "#runs tbody td:nth-child(6)", *first_columns(["SELECT median_us FROM run_summary"])
+        page, "#runs tbody td:nth-child(8)", *first_columns(["SELECT median_us FROM run_summary"])
     )
     expect(page.locator("#latency_history .hit")).to_have_count(2)
     page.get_by_label("baseline as the base").check()
