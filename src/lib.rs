@@ -44,6 +44,7 @@ mod formats;
 mod capture;
 
 mod error;
+mod evidence;
 mod note;
 mod outputs;
 mod parallel;

@@ -1,4 +1,4 @@
--- `compare_moves('base', 'candidate')` lists the work that moved between the NPU and the CPU.
+-- `compare_moves('base', 'candidate')` lists the work that moved from one device to another.
 --
 -- name         The node or layer; for the last two kinds of evidence, the first of several.
 -- op_type      Its operator type.
@@ -26,6 +26,7 @@ host_layers AS (
     SELECT *, base_device = 'NPU' AS was_on_npu, candidate_device = 'NPU' AS is_on_npu
     FROM compare($base, $candidate)
     WHERE timeline LIKE 'host%'
+    QUALIFY row_number() OVER (PARTITION BY timeline, layer, candidate_layer ORDER BY base_us DESC, shapes) = 1
 ),
 hosts AS (
     SELECT bool_or(was_on_npu) IS TRUE AS base_has_npu, bool_or(is_on_npu) IS TRUE AS candidate_has_npu,
@@ -46,6 +47,12 @@ judged_hosts AS (
 )
 SELECT * FROM moved_nodes
 -- @include parts/moved_layers
+UNION ALL
+-- A benchmark that ran on another device as a whole shows in `compare_properties`.
+SELECT layer, op_type, base_device, candidate_device, 'The runtime placed it there'
+FROM host_layers
+QUALIFY base_device <> candidate_device AND NOT was_on_npu AND NOT is_on_npu
+    AND (bool_or(base_device = candidate_device) OVER () OR base_averages = 0)
 UNION ALL
 SELECT first_added, added_type, 'NPU', 'CPU',
        CASE WHEN candidate_has_npu

@@ -1,6 +1,6 @@
 -- `compare_pairs('base', 'candidate')` says which timed layers of two runs are the same layer.
 --
--- timeline      The clock. Layers match only within one.
+-- timeline      The clock, as `compare_timelines` names it. Layers match only within one.
 -- is_candidate  Which run the layer is from.
 -- layer         The layer.
 -- pair          A key that a layer shares with its counterpart, if it has one.
@@ -9,19 +9,25 @@
 -- Each step gives the layers that are still unmatched a key, and keeps the keys that both runs have.
 -- Position comes first, because generated names move between nodes. But where shapes are not known,
 -- it yields to a name that both runs have at different positions.
-WITH
--- @include parts/sides
-, nodes AS (
+WITH nodes AS (
     SELECT m.run_id, n.timeline, n.layer, min(n.node) AS node
     FROM run_members m
     JOIN layer_nodes n ON n.run_id = m.member_id
     GROUP BY m.run_id, n.timeline, n.layer
 ),
+-- Where the inputs vary, a layer's shapes say only which input came first.
+clocks AS (
+    SELECT is_candidate, run_id, own_timeline, timeline,
+           max(count(*)) OVER (PARTITION BY timeline) > 1 OR setting('ignore_shapes') <> 0 AS do_inputs_vary
+    FROM compare_series($base, $candidate)
+    GROUP BY is_candidate, run_id, own_timeline, timeline
+),
 timed AS (
-    SELECT r.is_candidate, l.timeline, l.layer, l.op_family, l.shapes, l.is_named, l.timer_id, n.node,
-           row_number() OVER (PARTITION BY r.is_candidate, l.timeline ORDER BY l.ordinal) AS position
-    FROM runs_compared r
-    JOIN layer_stats s ON s.run_id = r.run_id
+    SELECT r.is_candidate, r.timeline, l.layer, l.op_family, CASE WHEN NOT r.do_inputs_vary THEN l.shapes END AS shapes,
+           l.is_named, l.timer_id, n.node,
+           row_number() OVER (PARTITION BY r.is_candidate, r.timeline ORDER BY l.ordinal) AS position
+    FROM clocks r
+    JOIN layer_stats s ON s.run_id = r.run_id AND s.timeline = r.own_timeline
     JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
     LEFT JOIN nodes n ON n.run_id = s.run_id AND n.timeline = s.timeline AND n.layer = s.layer
 ),

@@ -57,8 +57,9 @@ side_by_side AS (
 SELECT key, base, candidate,
        CASE
            WHEN key = 'clock_source' AND concat(base, candidate) LIKE '%assumed%'
-               THEN 'A clock was assumed, so times hold only if both ran at one speed. Ingest with --frequency.'
-           WHEN key = 'clock_mhz' AND base <> candidate THEN 'The clocks differ, which moves every NPU time even if no cycle count changed.'
+               THEN 'A clock was assumed, so cycles are compared, and a change of clock cannot show. Ingest with --frequency.'
+           WHEN key = 'clock_mhz' AND base <> candidate AND NOT bool_or(key = 'clock_source' AND concat(base, candidate) LIKE '%assumed%') OVER ()
+               THEN 'The clocks differ, which moves every NPU time even if no cycle count changed.'
            WHEN key = 'device' AND base <> candidate THEN 'The devices differ.'
            WHEN key = 'failed_inferences' THEN 'Some inferences did not run to the end, and the comparison leaves them out.'
            WHEN key = 'power_mode' THEN 'The power modes differ, which can change speed twofold.'

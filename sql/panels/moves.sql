@@ -1,3 +1,3 @@
--- @title Moved between the NPU and the CPU
+-- @title Moved between devices
 -- @empty Nothing moved.
 SELECT * FROM compare_moves($base, $candidate) ORDER BY from_device DESC, name

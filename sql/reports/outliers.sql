@@ -5,7 +5,7 @@
 -- timeline         The clock.
 -- inference        Its number within the capture.
 -- duration_us      Its length.
--- change_pct       How much longer it is than the median.
+-- change_pct       How much longer it is than the median of its shapes.
 -- layer            The layer that is furthest from its own median.
 -- layer_change_us  How far.
 --
@@ -14,7 +14,7 @@
 -- @empty No recorded inference stands out.
 WITH layer_changes AS (
     SELECT member_id, timeline, inference, layer,
-           (self_ns - median(self_ns::DOUBLE) OVER (PARTITION BY member_id, timeline, layer)) / 1e3 AS layer_change_us
+           (self_ns - median(self_ns::DOUBLE) OVER (PARTITION BY member_id, timeline, shapes, layer)) / 1e3 AS layer_change_us
     FROM layer_samples
     WHERE run_id = $run
 )

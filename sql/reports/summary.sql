@@ -16,6 +16,7 @@
 -- elapsed_us             The reported length of the whole measurement.
 -- median_cycles          The median in NPU cycles.
 -- inferences             The steady inferences, which the statistics rest on.
+-- input_shapes           How many input shapes they mix, if several. `report shapes` has the latency of each.
 -- incomplete_inferences  Those that were cut off, or failed.
 -- total_inferences       All, with warm-up and incomplete ones.
 -- timed_layers           The layers that have a time.
@@ -25,7 +26,7 @@
 -- @title Summary
 -- @layout record
 -- @keep timeline
--- @sections summary, notes, findings
+-- @sections summary, mixed_shapes, notes, findings
 -- @empty Nothing in this run is timed per inference. For VTune or an IPU, see `vaisql report metrics` or `tile_memory`, or the Hardware page.
 WITH layer_counts AS (
     SELECT timeline, count(*) AS timed_layers
@@ -34,15 +35,15 @@ WITH layer_counts AS (
     GROUP BY timeline
 ),
 clocks AS (
-    SELECT t.timeline, min(t.clock_mhz) AS clock_mhz, min(t.clock_source) AS clock_source
+    SELECT renamed(t.timeline, m.renamed_timelines) AS timeline, min(t.clock_mhz) AS clock_mhz, min(t.clock_source) AS clock_source
     FROM run_members m
     JOIN timelines t ON t.run_id = m.member_id
     WHERE m.run_id = $run
-    GROUP BY t.timeline
+    GROUP BY 1
 )
 SELECT s.run_id, s.timeline, s.device, nullif(s.basis, 'sample') AS basis, s.median_us, s.mean_us, s.p95_us, s.min_us, s.max_us, s.warmup_us, s.unattributed_us,
        s.layer_sum_us, s.frames_per_s, s.elapsed_us, s.median_cycles,
-       s.inferences, s.incomplete_inferences, s.total_inferences, coalesce(l.timed_layers, 0) AS timed_layers,
+       s.inferences, nullif(s.input_shapes, 1) AS input_shapes, s.incomplete_inferences, s.total_inferences, coalesce(l.timed_layers, 0) AS timed_layers,
        c.clock_mhz, c.clock_source
 FROM run_summary s
 JOIN clocks c ON c.timeline = s.timeline

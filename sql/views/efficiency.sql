@@ -1,5 +1,6 @@
 -- Achieved arithmetic per layer that has MACs, and a roofline estimate. The estimate rests on the
--- graph's tensor sizes and on peaks that the user gives; `layer_boundness` is the measurement.
+-- graph's tensor sizes and on peaks that the user gives; `layer_boundness` is the measurement. Where input
+-- shapes vary, work and time are means over them, and `layer_shape_stats` has each shape's.
 --
 -- run_id           The capture or merged run.
 -- timeline         The clock.
@@ -18,15 +19,22 @@
 -- share_pct        Its part of the time in all layers.
 --
 -- @compute once
-WITH rates AS (
-    SELECT s.run_id, s.timeline, s.layer, s.op_type, s.device, l.macs, s.mean_us, s.share_pct,
-           l.input_bytes + l.weight_bytes + l.output_bytes AS bytes,
-           s.median_us / s.executions AS median_us,
-           l.macs * s.executions / nullif(s.median_us, 0) / 1e3 AS gmacs_per_s,
-           l.macs::DOUBLE / nullif(l.input_bytes + l.weight_bytes + l.output_bytes, 0) AS macs_per_byte
+WITH work AS (
+    SELECT run_id, timeline, layer, false AS is_over_shapes, macs, input_bytes + weight_bytes + output_bytes AS bytes, NULL::DOUBLE AS us
+    FROM run_layers
+-- @include parts/mean_work
+),
+timed AS (
+    SELECT s.run_id, s.timeline, s.layer, s.op_type, s.device, w.macs, w.bytes, s.mean_us, s.share_pct,
+           coalesce(w.us, s.median_us / s.executions) AS median_us
     FROM layer_stats s
-    JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
-    WHERE l.macs > 0
+    JOIN work w ON w.run_id = s.run_id AND w.timeline = s.timeline AND w.layer = s.layer
+    QUALIFY w.is_over_shapes = bool_or(w.is_over_shapes) OVER (PARTITION BY s.run_id, s.timeline, s.layer)
+),
+rates AS (
+    SELECT *, macs / nullif(median_us, 0) / 1e3 AS gmacs_per_s, macs::DOUBLE / nullif(bytes, 0) AS macs_per_byte
+    FROM timed
+    WHERE macs > 0
 ),
 roofs AS (
     SELECT *,

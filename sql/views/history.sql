@@ -1,5 +1,5 @@
--- Each model's latency over its runs, in order of capture. The members of a merged run are left
--- out, so four passes count once.
+-- Each model's latency over its runs, in order of capture, and the runs at which it moved. The members
+-- of a merged run are left out, so four passes count once.
 --
 -- run_id           The run.
 -- model            Its model. Runs with none are not compared with each other.
@@ -8,88 +8,76 @@
 -- timeline         Its main timeline.
 -- inferences       The steady inferences on it.
 -- median_us        Their median length.
--- previous_run_id  The last run before it with the same model, the same reported device and a timeline in common.
--- compared_on      The timeline of the change: the host's if both have one, and otherwise the NPU's.
---                  Of several, one that became slower comes first, and then the largest change.
--- change_pct       How much slower it is than that run.
--- verdict          `slower` or `faster`, when `compare_total` would say so.
--- changed_layers   For a step, the layers behind it: up to three, matched by name.
+-- previous_run_id  The last run before it with the same model, the same reported device, and a timeline and
+--                  an input shape in common.
+-- compared_on      The timeline of the change: one that moved, a slower one first; otherwise the host's if both have one.
+-- change_pct       How much slower it is than that run. Most of this is noise unless there is a verdict.
+-- verdict          `slower` or `faster`: at a step, and at a jump that no noise could explain, even if it has not yet lasted.
+-- changed_layers   The layers behind a verdict: up to three, matched by name.
 -- ordinal          The run's place in its model's history, from 0.
 -- device           The device that a benchmark reported. Each has a series of its own.
-WITH standing AS (
-    SELECT r.run_id, r.model, r.captured_at, r.ingested_at, coalesce(r.captured_at, r.ingested_at) AS placed_at,
-           t.timeline, t.inferences, t.median_us, t.device
-    FROM runs r
-    LEFT JOIN main_timelines t ON t.run_id = r.run_id
-    WHERE r.run_id IN (SELECT run_id FROM run_members)
-      AND r.run_id NOT IN (SELECT member_id FROM run_members WHERE member_id <> run_id)
+-- is_step          True if the latency, or a layer, moved to a new level at this run and stayed.
+-- step_pct         With a verdict, how far the level of the whole inference moved.
+-- creep_pct        How far the latency has crept since its last step, if that is over the threshold.
+-- creeping_layers  The layers that have crept: up to three.
+-- shapes           The inputs of the change, if the run has several shapes.
+WITH sized AS (
+    SELECT *, median_us - previous_us AS change_us, median_us * (1 - 1 / (1 + moved_pct / 100)) AS moved_us,
+           max(CASE WHEN layer IS NULL THEN median_us - previous_us END) OVER (PARTITION BY series, ordinal) AS whole_change_us
+    FROM history_series
 ),
-in_order AS (
-    SELECT *, row_number() OVER (PARTITION BY model ORDER BY placed_at, ingested_at)::BIGINT - 1 AS ordinal
-    FROM standing
+-- A layer's jump that has not lasted counts only if it moves the whole by the threshold.
+flagged AS (
+    SELECT *, layer IS NOT NULL AND (is_step OR abs(moved_us) * 100 > whole_us * setting('min_change_pct')) IS TRUE AS stands_out,
+           layer IS NOT NULL AND change_us / nullif(whole_change_us, 0) >= 0.25 AS holds_much
+    FROM sized
 ),
-chained AS (
-    SELECT p.run_id, s.timeline, lag(p.run_id) OVER own AS previous_run_id, lag(p.ordinal) OVER own AS previous_ordinal
-    FROM in_order p
-    JOIN run_summary s ON s.run_id = p.run_id
-    WHERE p.model IS NOT NULL AND s.median_us IS NOT NULL
-    WINDOW own AS (PARTITION BY p.model, s.device, s.timeline ORDER BY p.ordinal)
+per_series AS (
+    SELECT run_id, series, ordinal, timeline, shapes, previous_run_id, previous_ordinal,
+           max(100 * change_us / nullif(previous_us, 0)) FILTER (WHERE layer IS NULL) AS change_pct, max(whole_change_us) AS change_us,
+           max(moved_pct) FILTER (WHERE layer IS NULL) AS whole_pct, bool_or(layer IS NULL AND is_step) AS has_whole_step,
+           100 * sum(moved_us) FILTER (WHERE stands_out) / nullif(max(whole_us) - sum(moved_us) FILTER (WHERE stands_out), 0) AS layers_pct,
+           bool_or(layer IS NOT NULL AND is_step) AS has_layer_step,
+           max(creep_pct) FILTER (WHERE layer IS NULL) AS creep_pct,
+           array_agg(concat(layer, CASE WHEN moved_us > 0 THEN ' +' ELSE ' ' END, duration(moved_us)) ORDER BY abs(moved_us) DESC, layer)
+               FILTER (WHERE stands_out) AS standing_out,
+           array_agg(concat(layer, CASE WHEN change_us > 0 THEN ' +' ELSE ' ' END, duration(change_us)) ORDER BY abs(change_us) DESC, layer)
+               FILTER (WHERE holds_much) AS holding_much,
+           array_agg(concat(layer, CASE WHEN creep_pct > 0 THEN ' +' ELSE ' ' END, percent(creep_pct)) ORDER BY abs(creep_pct) * median_us DESC, layer)
+               FILTER (WHERE layer IS NOT NULL AND creep_pct IS NOT NULL) AS creeping
+    FROM flagged
+    GROUP BY run_id, series, ordinal, timeline, shapes, previous_run_id, previous_ordinal
+    HAVING previous_run_id IS NOT NULL
 ),
-pairs AS (
-    SELECT run_id, timeline, previous_run_id, concat_ws(' ', timeline, run_id) AS item
-    FROM chained
-    WHERE previous_run_id IS NOT NULL
-    QUALIFY rank() OVER (PARTITION BY run_id ORDER BY previous_ordinal DESC, timeline LIKE 'host%' DESC) = 1
+-- A layer dates a step more exactly than the whole does.
+dated AS (
+    SELECT *, has_whole_step AND NOT has_layer_step AND bool_or(has_layer_step) OVER (
+        PARTITION BY series ORDER BY ordinal ROWS BETWEEN 2 PRECEDING AND 2 FOLLOWING
+    ) AND timeline LIKE 'host%' AS is_misdated
+    FROM per_series
 ),
-links AS (
-    SELECT p.item, p.timeline, s.is_candidate, CASE WHEN s.is_candidate THEN p.run_id ELSE p.previous_run_id END AS run_id
-    FROM pairs p CROSS JOIN (VALUES (false), (true)) AS s(is_candidate)
-),
-samples AS (
-    SELECT 'step ' || l.item AS family, l.item, l.is_candidate, true AS is_sample, i.duration_ns AS ns
-    FROM links l
-    JOIN steady_inferences i ON i.run_id = l.run_id AND i.timeline = l.timeline
-    UNION ALL
-    SELECT 'step ' || l.item, l.item, l.is_candidate, false, t.median_ns
-    FROM links l
-    JOIN run_members m ON m.run_id = l.run_id
-    JOIN reported_times t ON t.run_id = m.member_id AND t.timeline = l.timeline
-    WHERE t.median_ns IS NOT NULL
-),
--- @include parts/rank_test
-, layer_changes AS (
-    SELECT l.item, s.timeline, s.layer, max(s.device) AS device,
-           sum(CASE WHEN l.is_candidate THEN 1 ELSE -1 END * coalesce(s.median_us, s.mean_us)) AS change_us
-    FROM links l
-    JOIN layer_stats s ON s.run_id = l.run_id
-    WHERE s.timeline = l.timeline OR l.timeline LIKE 'host%'
-    GROUP BY l.item, s.timeline, s.layer
-    -- The host's NPU call only repeats the NPU's own layers.
-    QUALIFY NOT (s.timeline LIKE 'host%' AND max(s.device) = 'NPU' AND bool_or(s.timeline LIKE 'npu%') OVER (PARTITION BY l.item))
-),
-causes AS (
-    SELECT t.item, t.change_pct, t.candidate_us - t.base_us AS total_change_us, t.has_moved, t.candidate_us > t.base_us AS is_slower, c.change_us,
-           CASE WHEN t.has_moved AND c.change_us / nullif(t.candidate_us - t.base_us, 0) >= 0.1
-               THEN concat(c.layer, CASE WHEN c.change_us > 0 THEN ' +' ELSE ' ' END, duration(c.change_us))
-           END AS cause
-    FROM tested t
-    LEFT JOIN layer_changes c ON c.item = t.item
-    QUALIFY row_number() OVER (PARTITION BY t.item ORDER BY c.change_us * (t.candidate_us - t.base_us) DESC, c.layer) <= 3
-),
-steps AS (
-    SELECT item, change_pct, total_change_us, CASE WHEN has_moved THEN CASE WHEN is_slower THEN 'slower' ELSE 'faster' END END AS verdict,
-           string_agg(cause, ', ' ORDER BY abs(change_us) DESC, cause)::TEXT AS changed_layers
-    FROM causes
-    GROUP BY item, change_pct, total_change_us, has_moved, is_slower
+moves AS (
+    SELECT *, has_layer_step OR (has_whole_step AND NOT is_misdated) AS is_step,
+           CASE WHEN NOT is_misdated THEN coalesce(whole_pct, layers_pct) END AS step_pct
+    FROM dated
 ),
 changes AS (
-    SELECT p.run_id, p.previous_run_id, p.timeline AS compared_on, s.change_pct, s.verdict, s.changed_layers
-    FROM pairs p
-    JOIN steps s ON s.item = p.item
-    QUALIFY row_number() OVER (PARTITION BY p.run_id ORDER BY s.verdict DESC NULLS LAST, abs(s.total_change_us) DESC, p.timeline) = 1
+    SELECT *, bool_or(is_step) OVER own AS has_step, first_value(creep_pct) OVER by_creep AS most_creep_pct,
+           first_value(creeping) OVER by_creep AS most_creeping, count(*) OVER (PARTITION BY run_id, timeline) > 1 AS has_shapes
+    FROM moves
+    WINDOW own AS (PARTITION BY run_id),
+           by_creep AS (PARTITION BY run_id ORDER BY abs(creep_pct) DESC NULLS LAST, creeping IS NULL, series)
+    QUALIFY row_number() OVER (
+        PARTITION BY run_id
+        ORDER BY signum(step_pct) DESC NULLS LAST, standing_out IS NULL, previous_ordinal DESC, timeline LIKE 'host%' DESC, abs(change_us) DESC, series
+    ) = 1
 )
-SELECT p.run_id, p.model, p.captured_at, g.tags, p.timeline, p.inferences, p.median_us, c.previous_run_id, c.compared_on,
-       c.change_pct, c.verdict, c.changed_layers, p.ordinal, p.device
-FROM in_order p
-LEFT JOIN changes c ON c.run_id = p.run_id
-LEFT JOIN run_tags g ON g.run_id = p.run_id
+SELECT r.run_id, r.model, r.captured_at, g.tags, t.timeline, t.inferences, t.median_us, c.previous_run_id, c.timeline AS compared_on, c.change_pct,
+       CASE WHEN c.step_pct > 0 THEN 'slower' WHEN c.step_pct <= 0 THEN 'faster' END AS verdict,
+       CASE WHEN c.step_pct IS NOT NULL THEN array_to_string(coalesce(c.standing_out, c.holding_much)[1:3], ', ') END AS changed_layers,
+       r.ordinal, t.device, coalesce(c.has_step, false) AS is_step, c.step_pct, c.most_creep_pct AS creep_pct,
+       array_to_string(c.most_creeping[1:3], ', ') AS creeping_layers, CASE WHEN c.has_shapes THEN c.shapes END AS shapes
+FROM history_runs r
+LEFT JOIN main_timelines t ON t.run_id = r.run_id
+LEFT JOIN changes c ON c.run_id = r.run_id
+LEFT JOIN run_tags g ON g.run_id = r.run_id

@@ -12,18 +12,18 @@
 --
 -- @compute once
 WITH session_setup AS (
-    SELECT m.run_id, e.timeline AS source, 'setup' AS stage, e.name AS part, count(*) AS calls, sum(e.dur_us) * 1e0 AS total_us
+    SELECT m.run_id, renamed(e.timeline, m.renamed_timelines) AS source, 'setup' AS stage, e.name AS part, count(*) AS calls, sum(e.dur_us) * 1e0 AS total_us
     FROM run_members m
     JOIN ort_events e ON e.run_id = m.member_id
     WHERE e.cat = 'Session' AND (e.name LIKE 'model_loading%' OR e.name = 'session_initialization')
-    GROUP BY m.run_id, e.timeline, e.name
+    GROUP BY 1, 2, e.name
 ),
 layer_totals AS (
-    SELECT i.run_id, e.timeline, e.layer, count(*) AS calls, sum(e.self_ns) AS self_ns
+    SELECT i.run_id, i.timeline, e.layer, count(*) AS calls, sum(e.self_ns) AS self_ns
     FROM steady_inferences i
-    JOIN layer_executions e ON e.run_id = i.member_id AND e.timeline = i.timeline AND e.inference = i.inference
+    JOIN layer_executions e ON e.run_id = i.member_id AND e.timeline = i.member_timeline AND e.inference = i.inference
     WHERE i.timeline LIKE 'host%'
-    GROUP BY i.run_id, e.timeline, e.layer
+    GROUP BY i.run_id, i.timeline, e.layer
 ),
 nodes AS (
     SELECT s.run_id, s.timeline AS source, 'inference' AS stage,

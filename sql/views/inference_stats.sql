@@ -1,4 +1,4 @@
--- Each inference against the median of its own capture.
+-- Each inference against the median of its own capture and input shapes.
 --
 -- run_id       The capture or merged run.
 -- member_id    The capture that ran the inference.
@@ -8,24 +8,23 @@
 -- change_pct   How much longer it is than the median steady inference. NULL if it is incomplete.
 -- status       `incomplete`, `warmup`, `outlier` or `steady`. An outlier differs from the median by the
 --              setting `outlier_pct` and by 3.5 robust standard deviations; statistics keep it.
+-- shapes       The model's inputs.
 --
 -- The robust standard deviation is 1.4826 times the median distance from the median, which the
 -- outliers themselves cannot inflate.
 --
 -- @compute once
 WITH lengths AS (
-    SELECT m.run_id, m.member_id, i.timeline, i.inference, i.is_complete, i.is_warmup,
-           i.duration_ns / 1e3 AS duration_us,
-           CASE WHEN i.is_complete AND NOT i.is_warmup THEN i.duration_ns / 1e3 END AS steady_us
-    FROM run_members m
-    JOIN inferences i ON i.run_id = m.member_id
+    SELECT run_id, member_id, timeline, inference, shapes, is_complete, is_warmup, duration_ns / 1e3 AS duration_us,
+           CASE WHEN is_complete AND NOT is_warmup THEN duration_ns / 1e3 END AS steady_us
+    FROM run_inferences
 ),
 with_median AS (
-    SELECT *, median(steady_us) OVER (PARTITION BY run_id, member_id, timeline) AS median_us
+    SELECT *, median(steady_us) OVER (PARTITION BY run_id, member_id, timeline, shapes) AS median_us
     FROM lengths
 ),
 with_spread AS (
-    SELECT *, 1.4826 * median(abs(steady_us - median_us)) OVER (PARTITION BY run_id, member_id, timeline) AS spread_us
+    SELECT *, 1.4826 * median(abs(steady_us - median_us)) OVER (PARTITION BY run_id, member_id, timeline, shapes) AS spread_us
     FROM with_median
 )
 SELECT run_id, member_id, timeline, inference, duration_us,
@@ -36,5 +35,6 @@ SELECT run_id, member_id, timeline, inference, duration_us,
            WHEN abs(duration_us - median_us) > greatest(3.5 * spread_us, median_us * setting('outlier_pct') / 100)
                THEN 'outlier'
            ELSE 'steady'
-       END AS status
+       END AS status,
+       shapes
 FROM with_spread

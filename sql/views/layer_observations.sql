@@ -6,6 +6,8 @@
 -- inference  The inference. NULL for an average or a total.
 -- layer      The layer.
 -- self_ns    Its time.
-SELECT run_id, member_id, timeline, inference, layer, self_ns FROM layer_samples
+-- cycles     Its time in NPU cycles.
+-- shapes     The model's inputs.
+SELECT run_id, member_id, timeline, inference, layer, self_ns, cycles, shapes FROM layer_samples
 UNION ALL
-SELECT run_id, member_id, timeline, NULL, layer, self_ns FROM layer_averages
+SELECT run_id, member_id, timeline, NULL, layer, self_ns, NULL, NULL FROM layer_averages

@@ -19,10 +19,10 @@
 -- kernel        The implementation that OpenVINO chose.
 --
 -- @compute once
-SELECT m.run_id, l.timeline, l.layer, l.ordinal, l.op_type,
+SELECT m.run_id, renamed(l.timeline, m.renamed_timelines) AS timeline, l.layer, l.ordinal, l.op_type,
        regexp_replace(l.op_type, '(_[0-9]+)+$', '') AS op_family,
        l.device, l.shapes, l.macs, l.input_bytes, l.weight_bytes, l.output_bytes, l.parent_layer, l.timer_id,
        l.is_named, l.is_timed, l.kernel
 FROM run_members m
 JOIN layers l ON l.run_id = m.member_id
-QUALIFY m.ordinal = min(m.ordinal) OVER (PARTITION BY m.run_id, l.timeline, l.layer)
+QUALIFY m.ordinal = min(m.ordinal) OVER (PARTITION BY m.run_id, renamed(l.timeline, m.renamed_timelines), l.layer)

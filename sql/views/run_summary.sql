@@ -1,5 +1,6 @@
 -- Latency per timeline. The statistics leave out warm-up and incomplete inferences. From a source
--- that gives no samples, they are what the tool reported.
+-- that gives no samples, they are what the tool reported. Where input shapes vary they describe that
+-- mix, and `shape_stats` has each shape's.
 --
 -- run_id                 The capture or merged run.
 -- timeline               The clock. Never add across timelines.
@@ -20,13 +21,13 @@
 -- frames_per_s           The reported throughput.
 -- elapsed_us             The reported length of the whole measurement.
 -- device                 The reported device.
+-- input_shapes           How many input shapes the steady inferences have. NULL when the source gives none.
 --
 -- @compute once
 WITH flagged AS (
-    SELECT m.run_id, i.timeline, i.is_complete, i.is_warmup, i.is_complete AND NOT i.is_warmup AS is_steady,
-           i.duration_ns::DOUBLE AS ns, i.unattributed_ns::DOUBLE AS unattributed_ns, i.cycles::DOUBLE AS cycles
-    FROM run_members m
-    JOIN inferences i ON i.run_id = m.member_id
+    SELECT run_id, timeline, shapes, is_complete, is_warmup AND inference = 0 AS is_warmup, is_complete AND NOT is_warmup AS is_steady,
+           duration_ns::DOUBLE AS ns, unattributed_ns::DOUBLE AS unattributed_ns, cycles::DOUBLE AS cycles
+    FROM run_inferences
 )
 SELECT run_id, timeline,
        count(*) FILTER (WHERE is_steady) AS inferences,
@@ -42,7 +43,7 @@ SELECT run_id, timeline,
        count(*) AS total_inferences,
        count(*) FILTER (WHERE NOT is_complete) AS incomplete_inferences,
        'sample' AS basis, NULL::DOUBLE AS layer_sum_us, NULL::DOUBLE AS frames_per_s, NULL::DOUBLE AS elapsed_us,
-       NULL::TEXT AS device
+       NULL::TEXT AS device, nullif(count(DISTINCT shapes) FILTER (WHERE is_steady), 0) AS input_shapes
 FROM flagged
 GROUP BY run_id, timeline
 -- @include parts/reported_summary

@@ -7,7 +7,8 @@
 -- duration_ns      Its length.
 -- cycles           Its length in NPU cycles.
 -- unattributed_ns  The part of its length that lies in no layer.
-SELECT m.run_id, m.member_id, i.timeline, i.inference, i.duration_ns, i.cycles, i.unattributed_ns
-FROM run_members m
-JOIN inferences i ON i.run_id = m.member_id
-WHERE i.is_complete AND NOT i.is_warmup
+-- shapes           The model's inputs.
+-- member_timeline  The clock's name in the capture's tables.
+SELECT run_id, member_id, timeline, inference, duration_ns, cycles, unattributed_ns, shapes, member_timeline
+FROM run_inferences
+WHERE is_complete AND NOT is_warmup

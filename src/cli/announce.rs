@@ -116,7 +116,14 @@ fn latencies(summary: &Page) -> String {
                     + &time("layer_sum_us", "whose averages add up to").unwrap_or_default()
                     + latency.as_deref().unwrap_or(", no reported latency")
             }
-            _ => format!(", {}{incomplete}, {latency}", amount("total_inferences", "inference")),
+            _ => {
+                let mix = number("input_shapes").map(|_| format!(" over {}", amount("input_shapes", "input shape")));
+                format!(
+                    ", {}{incomplete}, {latency}{}",
+                    amount("total_inferences", "inference"),
+                    mix.unwrap_or_default()
+                )
+            }
         };
         format!("  {timeline}: {layers}{rest}\n")
     };
@@ -129,6 +136,7 @@ fn next_step(context: &Context, engine: &Engine, run: &RunId) -> Result<String> 
         ("counter_totals WHERE layer IS NOT NULL", "boundness"),
         ("vtune_tables WHERE timeline = 'gpu'", "gpu"),
         ("vtune_rows", "hotspots"),
+        ("layer_shapes", "shapes"),
         ("layer_executions", "layers"),
         ("ipu_tiles", "tile_memory"),
         ("vtune_metrics WHERE metric = 'Elapsed Time'", "metrics"),

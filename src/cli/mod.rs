@@ -2,6 +2,7 @@
 //! progress to standard error.
 
 mod announce;
+mod bench;
 mod check;
 mod collect;
 mod compare;
@@ -76,6 +77,8 @@ enum Command {
     Shell,
     /// Say whether a change made a model slower, and where
     Compare(compare::Arguments),
+    /// Run two commands in turn until their profiles settle which is slower, or gather one command's repeats
+    Bench(bench::Arguments),
     /// Join several captures of one build into one run
     Merge(merge::Arguments),
     /// Write a run's results as files
@@ -185,6 +188,7 @@ impl Command {
             Self::Query(arguments) => query::run(context, arguments),
             Self::Shell => shell::run(context),
             Self::Compare(arguments) => compare::run(context, &arguments),
+            Self::Bench(arguments) => announce::freed_by(context, || bench::run(context, arguments)),
             Self::Merge(arguments) => announce::freed_by(context, || merge::run(context, arguments)),
             Self::Export(arguments) => export::run(context, &arguments),
             Self::Profile(arguments) => profile::run(context, arguments),

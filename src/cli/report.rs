@@ -66,7 +66,7 @@ fn show_about(
     }
     let sections: Vec<_> = engine.together(about, |held| {
         let read = |name| {
-            let section = engine.library().report(name)?;
+            let section = if name == report.name { report } else { engine.library().panel(name)? };
             Ok((section, Page::read(held.report(section, runs)?)?))
         };
         report.directive("sections").unwrap_or(report.name).split(", ").map(read).collect()

@@ -14,7 +14,7 @@ use datafusion::execution::SessionState;
 use datafusion::logical_expr::LogicalPlanBuilder;
 
 use super::SqlFile;
-use super::computed::Computed;
+use super::computed::{About, Computed};
 use super::library::{DESCRIPTIONS, Library};
 use super::table::StoreTable;
 use crate::schema::Table;
@@ -59,7 +59,7 @@ impl StoreSchema {
             view.without(&self.empty_tables),
         );
         Ok(if view.directive("compute") == Some("once") {
-            Arc::new(Computed::plan(&session, self.store.clone(), sql, Vec::new()).await?)
+            Arc::new(Computed::plan(&session, self.store.clone(), sql, About::AnyRun).await?)
         } else {
             Arc::new(ViewTable::new(session.create_logical_plan(&sql).await?, Some(sql)))
         })

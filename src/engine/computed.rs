@@ -50,33 +50,47 @@ pub(super) struct Computed {
     sql: String,
     plan: LogicalPlan,
     schema: SchemaRef,
-    /// The runs that a table function was called on.
-    runs: Vec<RunId>,
+    about: About,
+}
+
+#[derive(Debug)]
+pub(super) enum About {
+    /// A view, which treats each run by itself.
+    AnyRun,
+    /// A table function, with the base and the candidate that it was called on.
+    Pair([RunId; 2]),
+    /// One that also reads the earlier captures of their model.
+    PairAndEarlier([RunId; 2]),
 }
 
 impl Computed {
-    pub(super) async fn plan(session: &SessionState, store: Store, sql: String, runs: Vec<RunId>) -> Result<Self> {
+    pub(super) async fn plan(session: &SessionState, store: Store, sql: String, about: About) -> Result<Self> {
         // The types of a union's columns are settled only by analysis.
         let plan = session.analyzer().execute_and_check(
             session.create_logical_plan(&sql).await?,
             session.config_options(),
             |_, _| {},
         )?;
-        Ok(Self { store, sql, schema: super::rows::nullable(plan.schema().as_arrow()), plan, runs })
+        Ok(Self { store, sql, schema: super::rows::nullable(plan.schema().as_arrow()), plan, about })
     }
 
     fn scopes(&self, session: &dyn Session, filters: &[Expr]) -> crate::error::Result<Vec<Scope>> {
+        if let About::PairAndEarlier(pair) = &self.about {
+            let snapshot = self.store.snapshot()?;
+            let earlier = snapshot.earlier_captures(pair)?;
+            return Ok(vec![Scope::new(&snapshot, &Vec::from_iter(pair.iter().chain(&earlier)))?]);
+        }
         let outer = session.config().get_extension::<Scope>();
         if let Some(outer) = outer.as_deref().filter(|outer| outer.is_one_part()) {
             return Ok(vec![outer.clone()]);
         }
         let snapshot = self.store.snapshot()?;
         let filtered = filters.iter().find_map(wanted_run).and_then(|name| RunId::new(name).ok());
-        let runs = match (outer, filtered.filter(|run| snapshot.has(run))) {
-            _ if !self.runs.is_empty() => self.runs.clone(),
-            (Some(outer), _) => outer.runs.clone(),
-            (None, Some(run)) => vec![run],
-            (None, None) => snapshot.run_ids()?,
+        let runs = match (&self.about, outer, filtered.filter(|run| snapshot.has(run))) {
+            (About::Pair(pair), ..) => pair.to_vec(),
+            (_, Some(outer), _) => outer.runs.clone(),
+            (_, None, Some(run)) => vec![run],
+            (_, None, None) => snapshot.run_ids()?,
         };
         Scope::in_parts(&snapshot, &runs)
     }
@@ -117,7 +131,11 @@ pub(super) fn start_inputs(session: &SessionState, plan: &LogicalPlan) -> Result
     let Some(scope) = session.config().get_extension::<Scope>().filter(|scope| scope.is_one_part()) else {
         return Ok(());
     };
-    for_each_source(plan, |view: &Computed| drop(view.start(session, Scope::clone(&scope))))
+    for_each_source(plan, |view: &Computed| {
+        if !matches!(view.about, About::PairAndEarlier(_)) {
+            drop(view.start(session, Scope::clone(&scope)));
+        }
+    })
 }
 
 #[async_trait]

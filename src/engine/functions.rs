@@ -20,8 +20,21 @@ pub(super) fn all() -> Vec<ScalarUDF> {
             let pairs = arrays[0].as_primitive::<Int64Type>().iter().zip(arrays[1].as_string::<i32>());
             Arc::new(pairs.map(|(n, noun)| Some(count(usize::try_from(n?).ok()?, noun?))).collect::<StringArray>())
         }),
+        // A timeline's name in a merged run, given `run_members.renamed_timelines`.
+        function("renamed", vec![DataType::Utf8; 2], DataType::Utf8, renamed),
         of_a_number("erfc", DataType::Float64, |numbers| Arc::new(numbers.unary::<_, Float64Type>(libm::erfc))),
     ]
+}
+
+fn renamed(arrays: &[ArrayRef]) -> ArrayRef {
+    if arrays[1].null_count() == arrays[1].len() {
+        return Arc::clone(&arrays[0]);
+    }
+    let rename = |(name, names): (Option<&str>, Option<&str>)| {
+        let names: serde_json::Value = names.and_then(|names| serde_json::from_str(names).ok()).unwrap_or_default();
+        name.map(|name| names[name].as_str().unwrap_or(name).to_owned())
+    };
+    Arc::new(StringArray::from_iter(arrays[0].as_string::<i32>().iter().zip(arrays[1].as_string::<i32>()).map(rename)))
 }
 
 fn of_a_number(name: &str, result: DataType, apply: fn(&Float64Array) -> ArrayRef) -> ScalarUDF {

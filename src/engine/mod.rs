@@ -14,6 +14,7 @@ mod settings;
 mod sql_file;
 mod table;
 mod table_functions;
+mod windows;
 
 use std::sync::Arc;
 
@@ -157,6 +158,12 @@ impl Engine {
     /// Every setting, with what `SET` has done to it.
     pub(crate) fn settings(&self) -> Vec<(String, String)> {
         self.context.copied_config().options().extensions.get::<Settings>().map(Settings::pairs).unwrap_or_default()
+    }
+
+    /// The value of one of the settings in `settings.rs`.
+    pub(crate) fn setting(&self, name: &str) -> f64 {
+        let value = self.settings().into_iter().find(|(own, _)| own == name);
+        value.and_then(|(_, value)| value.parse().ok()).unwrap_or(f64::NAN)
     }
 
     pub(crate) fn function_names(&self) -> Vec<String> {

@@ -82,8 +82,9 @@ impl Sessions {
             .into_iter()
             .chain([settings::function()])
             .for_each(|function| context.register_udf(function));
+        super::windows::all().into_iter().for_each(|function| context.register_udwf(function));
         for file in &self.library.functions {
-            context.register_udtf(file.name, Arc::new(TableFunction { store: self.store.clone(), file: file.clone() }));
+            context.register_udtf(file.name, Arc::new(TableFunction::new(self.store.clone(), file.clone())));
         }
         let session = context.state_weak_ref();
         let schema = StoreSchema::new(

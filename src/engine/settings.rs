@@ -69,6 +69,19 @@ pub(crate) const SETTINGS: &[Setting] = &[
         description: "The gate cannot tell when layers that it could not judge hold more of the time than this.",
     },
     Setting {
+        name: "host_noise_pct",
+        default: 13.0,
+        most: 1000.0,
+        description: "How far processes are taken to differ in host time, as a standard deviation, until captures show it.",
+    },
+    Setting { name: "cycle_noise_pct", default: 0.5, most: 1000.0, description: "The same for a count of NPU cycles." },
+    Setting {
+        name: "ignore_shapes",
+        default: 0.0,
+        most: 1.0,
+        description: "At 1, a comparison takes all inferences as one kind, whatever their input shapes.",
+    },
+    Setting {
         name: "peak_gmacs",
         default: 0.0,
         most: f64::MAX,

@@ -1,19 +1,27 @@
 //! The files in `sql/functions/`, as table functions of two runs, such as `compare('a', 'b')`.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::catalog::{TableFunctionArgs, TableFunctionImpl, TableProvider};
 use datafusion::common::{Result, internal_datafusion_err, plan_err};
 
 use super::SqlFile;
-use super::computed::Computed;
+use super::computed::{About, Computed};
 use super::errors::external;
 use crate::store::Store;
 
 #[derive(Debug)]
 pub(super) struct TableFunction {
-    pub(super) store: Store,
-    pub(super) file: SqlFile,
+    store: Store,
+    file: SqlFile,
+    /// The last call's plan. The functions call each other with the same runs many times over.
+    planned: Mutex<Option<Arc<Computed>>>,
+}
+
+impl TableFunction {
+    pub(super) fn new(store: Store, file: SqlFile) -> Self {
+        Self { store, file, planned: Mutex::default() }
+    }
 }
 
 impl TableFunctionImpl for TableFunction {
@@ -27,12 +35,19 @@ impl TableFunctionImpl for TableFunction {
             );
         };
         let select = |selector| self.store.snapshot().and_then(|store| store.select(selector)).map_err(external);
-        let runs = vec![select(base)?, select(candidate)?];
+        let runs = [select(base)?, select(candidate)?];
         let sql = self.file.with(&[("base", runs[0].as_str()), ("candidate", runs[1].as_str())]);
+        let last = || self.planned.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(planned) = last().clone().filter(|planned| planned.get_table_definition() == Some(&sql)) {
+            return Ok(planned);
+        }
 
+        let reads_earlier = self.file.directive("reads") == Some("earlier runs");
+        let about = if reads_earlier { About::PairAndEarlier(runs) } else { About::Pair(runs) };
         let session = super::session::state_of(call.session())?;
         // Planning is asynchronous only in its signature: our catalog never waits.
-        let planned = futures::FutureExt::now_or_never(Computed::plan(session, self.store.clone(), sql, runs));
-        Ok(Arc::new(planned.ok_or_else(|| internal_datafusion_err!("planning {} had to wait", self.file.name))??))
+        let planned = futures::FutureExt::now_or_never(Computed::plan(session, self.store.clone(), sql, about));
+        let planned = planned.ok_or_else(|| internal_datafusion_err!("planning {} had to wait", self.file.name))??;
+        Ok(Arc::clone(last().insert(Arc::new(planned))) as _)
     }
 }

@@ -29,7 +29,7 @@ const ELEMENTS: [(&str, i64); 23] = [
     ("float4e2m1", 4),
 ];
 
-#[derive(Debug, Default, Clone, PartialEq)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Tensor {
     pub(crate) element: Option<String>,
     /// A negative size is dynamic. A scalar has no dimensions.

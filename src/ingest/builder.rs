@@ -166,7 +166,7 @@ impl<'a> RunBuilder<'a> {
         self.properties.sort();
         run.apply_tags(&mut self.properties, &self.options.tags);
         run.write(&self.properties, self.out)?;
-        self.out.push(&MemberRow { member_id: run.id.as_str(), ordinal: 0 })?;
+        self.out.push(&MemberRow { member_id: run.id.as_str(), ordinal: 0, renamed_timelines: None })?;
         for source in &self.job.sources {
             self.out.push(&SourceFileRow {
                 path: &source.path,

@@ -28,7 +28,7 @@ use std::path::PathBuf;
 
 pub(crate) use collect::collect;
 pub(crate) use job::{Job, folder_name, plan};
-pub(crate) use merge::{Request as MergeRequest, merge};
+pub(crate) use merge::{Request as MergeRequest, are_one_capture, merge};
 pub(crate) use trace::TraceOptions;
 
 use crate::error::{Error, Result};

@@ -24,7 +24,11 @@ pub(crate) fn friendly(column: &str, value: &Value) -> String {
             other => plain(other),
         };
     };
-    let sign = if n > 0.0 && ["change", "drift"].iter().any(|word| column.contains(word)) { "+" } else { "" };
+    let sign = if n > 0.0 && ["change", "drift", "step_pct", "creep"].iter().any(|word| column.contains(word)) {
+        "+"
+    } else {
+        ""
+    };
     match column.rsplit('_').next().unwrap_or_default() {
         // Units are two characters wide, so that the decimal points of a column line up.
         "us" => format!("{sign}{}{}", duration(n), if n.abs() >= 1e6 { " " } else { "" }),
@@ -58,6 +62,7 @@ pub(super) fn heading(column: &str) -> String {
     // These would otherwise share a heading with their neighbour.
     let name = match column {
         "change_pct" => "change %",
+        "own_change_pct" => "its own",
         "macs_pct" | "npu_macs_pct" => &format!("{name} %"),
         _ => name,
     };

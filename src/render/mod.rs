@@ -14,12 +14,12 @@ mod workbook;
 
 use std::io::Write;
 
-pub(crate) use cells::friendly;
+pub(crate) use cells::{friendly, unpadded};
 pub(crate) use page::{Look, Page};
 pub(crate) use parquet_file::parquet;
 pub(crate) use text::{BOLD, DIM, markdown, printable, severity_style, wrap};
 pub(crate) use trace_json::{TRACE_SIGNATURE, chrome_trace};
-pub(crate) use verdict::verdict;
+pub(crate) use verdict::{grounds, verdict};
 pub(crate) use workbook::{Bars, Sheet, workbook};
 
 use crate::engine::Rows;

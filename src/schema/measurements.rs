@@ -24,7 +24,8 @@ table! {
 }
 
 table! {
-    /// One row per layer, timed or not.
+    /// One row per layer, timed or not. Where input shapes vary, its shapes, MACs and bytes are those of the
+    /// first inference, and `layer_shapes` has them all.
     layers: LayerRow<'a> {
         /// The clock the layer was timed on.
         timeline: &'a str,
@@ -78,10 +79,38 @@ table! {
         cycles: Option<i64>,
         /// False if its records are cut off, or it lacks outermost layers that the others have.
         is_complete: bool,
-        /// True for the capture's first inference, if its start survived and a complete one follows.
+        /// True for the capture's first inference of these shapes, if its start survived and a complete one follows.
         is_warmup: bool,
         /// The part of the duration that lies in no layer.
         unattributed_ns: i64,
+        /// The model's inputs, each distinct one once, as in `int64[1,128]`. A `*` is the length of a
+        /// language model's cache. NULL when the source gives no shapes.
+        shapes: Option<&'a str>,
+        /// For a language model: `first token` if it reads a prompt, and `later token` for a step.
+        phase: Option<&'a str>,
+    }
+}
+
+table! {
+    /// One row per layer and input shapes, where a timeline has several. For a language model's steps,
+    /// it describes the middle one.
+    layer_shapes: LayerShapeRow<'a> {
+        /// The clock the layer was timed on.
+        timeline: &'a str,
+        /// The model's inputs, as in `inferences`.
+        shapes: &'a str,
+        /// The layer.
+        layer: &'a str,
+        /// Its own inputs and outputs, as in `layers.shapes`.
+        layer_shapes: Option<&'a str>,
+        /// Multiply-accumulate operations in one execution.
+        macs: Option<i64>,
+        /// The size of its variable inputs.
+        input_bytes: Option<i64>,
+        /// The size of its weights.
+        weight_bytes: Option<i64>,
+        /// The size of its outputs.
+        output_bytes: Option<i64>,
     }
 }
 

@@ -37,6 +37,7 @@ pub(crate) const TABLES: &[&Table] = &[
     TimelineRow::TABLE,
     LayerRow::TABLE,
     InferenceRow::TABLE,
+    LayerShapeRow::TABLE,
     ExecutionRow::TABLE,
     ReportedRow::TABLE,
     CounterRow::TABLE,

@@ -37,6 +37,9 @@ table! {
         member_id: &'a str,
         /// The member's place in the run, from 0.
         ordinal: i32,
+        /// A JSON object from the member's names of timelines to the run's, where they differ. Sessions are
+        /// numbered in order of start, which can change from one process to the next.
+        renamed_timelines: Option<&'a str>,
     }
 }
 

@@ -9,7 +9,7 @@ use super::index::{self, Entry};
 use super::journal::unless_missing;
 use super::{RunId, RunWriter, Snapshot, Store};
 use crate::error::{Error, FileContext, Result};
-use crate::schema::{MemberRow, PropertyRow, Row, RunRow, Table};
+use crate::schema::{InferenceRow, MemberRow, PropertyRow, Row, RunRow, Table};
 
 /// A run's row of `runs`.
 #[derive(Debug, Clone)]
@@ -136,6 +136,21 @@ impl Snapshot {
         let indexed: HashMap<_, _> = entries.iter().map(|entry| (&entry.id, &entry.members)).collect();
         let members = |run| indexed.get(run).map_or_else(|| self.members(run), |members| Ok(members.to_vec()));
         Ok(runs.iter().map(members).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// The last captures of the base's model and device that were ingested before both runs were there,
+    /// and are part of neither. Later ingests then change no verdict.
+    pub(crate) fn earlier_captures(&self, pair: &[RunId; 2]) -> Result<Vec<RunId>> {
+        const MOST: usize = 20;
+        let (runs, own) = (self.runs()?, self.members_of_all(pair)?);
+        let Some(base) = runs.iter().find(|run| run.id == pair[0] && run.model.is_some()) else {
+            return Ok(Vec::new());
+        };
+        let is_sound = |run: &Entry| self.is_whole_in(&[RunRow::TABLE, MemberRow::TABLE, InferenceRow::TABLE], &run.id);
+        let earlier = runs.iter().rev().skip_while(|run| !pair.contains(&run.id)).filter(|run| {
+            run.members.is_empty() && (&run.model, &run.device) == (&base.model, &base.device) && !own.contains(&run.id)
+        });
+        Ok(earlier.take(MOST).filter(|run| is_sound(run)).map(|run| run.id.clone()).collect())
     }
 
     /// For each member of a merged run, the merged runs that hold it.

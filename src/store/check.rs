@@ -62,7 +62,7 @@ impl Snapshot {
     /// Reads every byte of every run.
     pub(crate) fn check(&self) -> Result<Checked> {
         let runs = self.runs_with_files()?;
-        let mut problems: Vec<Problem> = runs.par_iter().flat_map(|run| self.check_run(run)).collect();
+        let mut problems: Vec<Problem> = runs.par_iter().flat_map(|run| self.check_run(run, TABLES)).collect();
         let damaged: HashSet<RunId> = problems.iter().filter_map(|problem| problem.run.clone()).collect();
         let mut sound = Vec::new();
         for run in runs.iter().filter(|run| !damaged.contains(run)) {
@@ -84,7 +84,12 @@ impl Snapshot {
         Ok(TABLES.iter().map(|table| self.runs_in(table)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
-    fn check_run(&self, run: &RunId) -> Vec<Problem> {
+    /// Whether the run's files in these tables are as they were written.
+    pub(super) fn is_whole_in(&self, tables: &[&Table], run: &RunId) -> bool {
+        self.check_run(run, tables).is_empty()
+    }
+
+    fn check_run(&self, run: &RunId, tables: &[&Table]) -> Vec<Problem> {
         let problem = |table: &str, what: String| Problem {
             run: Some(run.clone()),
             file: format!("{table}/{run}.parquet"),
@@ -102,7 +107,7 @@ impl Snapshot {
         };
         // A later release may have written tables that this one does not know.
         let check = |(table, written): &(String, Sum)| {
-            let what = match sum_of(&self.table_file(Table::named(table)?, run)) {
+            let what = match sum_of(&self.table_file(tables.iter().find(|known| known.name == table)?, run)) {
                 Ok(found) if found == *written => return None,
                 Ok(found) if found.bytes != written.bytes => {
                     format!("has {} bytes, and was written with {}", found.bytes, written.bytes)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use arrow::array::RecordBatch;
 
-use super::{Arguments, Comparison, announce_gate, pair, status_of};
+use super::{Arguments, Comparison, gate, pair};
 use crate::cli::{Context, Status, console};
 use crate::engine::{Engine, Rows, quote};
 use crate::error::{Error, Result};
@@ -33,7 +33,7 @@ pub(super) fn run(context: &Context, engine: &Engine, arguments: &Arguments, can
         let select = |selector: &str| context.store.snapshot()?.select_among(selector, runs);
         let sql = match (select(&arguments.base)?, select(candidate)?) {
             (Some(base), Some(candidate)) if base != candidate => {
-                let comparison = Comparison { engine, arguments, base, candidate };
+                let comparison = Comparison { engine, judging: &arguments.judging, base, candidate };
                 pair::warn(&comparison)?;
                 judged(model, &comparison)
             }
@@ -59,7 +59,7 @@ pub(super) fn run(context: &Context, engine: &Engine, arguments: &Arguments, can
     let look =
         Look { is_report: true, detail: Some("reason"), spare: vec!["candidate_run", "base_run"], ..Look::default() };
     console::unless_closed(context.console.print_rows(rows(), &look))?;
-    if !arguments.is_gated() {
+    if !arguments.judging.is_gated() {
         return Ok(Status::Done);
     }
 
@@ -71,8 +71,8 @@ pub(super) fn run(context: &Context, engine: &Engine, arguments: &Arguments, can
         .unwrap_or("pass");
     let named =
         page.rows.iter().zip(&outcomes).filter(|(_, outcome)| *outcome == worst).map(|(row, _)| row[0].to_text());
-    console::unless_closed(announce_gate(context, worst, &format!(" for {}.", some_of(named))))?;
-    Ok(status_of(&outcomes))
+    console::unless_closed(gate::announce(context, worst, &format!(" for {}.", some_of(named))))?;
+    Ok(gate::status_of(&outcomes))
 }
 
 fn keys(model: &str, runs: [Option<&RunId>; 2]) -> String {
@@ -84,11 +84,11 @@ fn judged(model: &str, comparison: &Comparison) -> String {
     format!(
         "SELECT {}, t.base_us, t.candidate_us, t.change_pct, t.verdict,
                 g.outcome, CASE WHEN g.outcome <> 'pass' THEN g.reason END AS reason
-         FROM {} g LEFT JOIN {} t ON true WHERE g.gate = '{}' ORDER BY t.verdict = 'slower' DESC, t.timeline LIMIT 1",
+         FROM {} g LEFT JOIN {} t ON true WHERE g.gate = '{}' ORDER BY t.verdict = 'slower' DESC, t.looks_slower DESC, t.timeline, t.change_pct DESC LIMIT 1",
         keys(model, [Some(&comparison.base), Some(&comparison.candidate)]),
         comparison.call("compare_gate"),
         comparison.call("compare_total"),
-        comparison.arguments.gate_name()
+        comparison.judging.gate_name()
     )
 }
 

@@ -1,13 +1,16 @@
 //! `vaisql compare`. The judging is all in `sql/functions/`; this chooses the runs and shows the rows.
 
 mod each_model;
+mod gate;
 mod pair;
 mod sweep;
 
+pub(super) use gate::{Standing, standing};
+
 use super::{Context, Status, console};
-use crate::engine::{Engine, quote};
+use crate::engine::{Engine, Rows, quote};
 use crate::error::{Error, Result};
-use crate::render::{self, BOLD, Format, Page, printable};
+use crate::render::Page;
 use crate::store::RunId;
 
 #[derive(clap::Args)]
@@ -17,12 +20,22 @@ pub(super) struct Arguments {
     /// One or more runs to judge
     #[arg(required = true, value_name = "CANDIDATE")]
     candidates: Vec<String>,
-    /// Compare layers, or operator types, which survive a recompile that renames everything
-    #[arg(long, value_enum, default_value_t)]
-    by: By,
     /// Apply both selectors to each model, and give one table and one exit status
     #[arg(long)]
     each_model: bool,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+/// The options that every command which compares takes.
+#[derive(clap::Args)]
+pub(super) struct Judging {
+    /// Compare layers, or operator types, which survive a recompile that renames everything
+    #[arg(long, value_enum, default_value_t)]
+    by: By,
+    /// Take all inferences as one kind, to compare runs whose inputs differ in shape
+    #[arg(long)]
+    ignore_shapes: bool,
     /// Show unchanged layers too
     #[arg(long)]
     all: bool,
@@ -63,52 +76,67 @@ enum Gate {
 /// Two runs, and the means to ask about them.
 struct Comparison<'a> {
     engine: &'a Engine,
-    arguments: &'a Arguments,
+    judging: &'a Judging,
     base: RunId,
     candidate: RunId,
 }
 
 pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
-    let thresholds = [
-        ("alpha", &arguments.alpha),
-        ("min_change_pct", &arguments.min_change),
-        ("min_share_pct", &arguments.min_share),
-    ];
-    let thresholds = thresholds.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?)));
-    let mut with_thresholds = context.clone();
-    with_thresholds.options.settings.extend(thresholds);
-    let engine = with_thresholds.engine()?;
+    let context = &arguments.judging.apply_to(context);
     if arguments.each_model {
         let [candidate] = arguments.candidates.as_slice() else {
             return Err(Error::new("--each-model takes one candidate")
                 .help("give two selectors, as in `--each-model baseline=yes latest`"));
         };
-        return each_model::run(context, &engine, arguments, candidate);
+        return each_model::run(context, &context.engine()?, arguments, candidate);
     }
     let select = |selector: &String| context.store.snapshot()?.select(selector);
-    let comparison = |candidate| {
-        Ok(Comparison { engine: &engine, arguments, base: select(&arguments.base)?, candidate: select(candidate)? })
-    };
-    let comparisons = arguments.candidates.iter().map(comparison).collect::<Result<Vec<_>>>()?;
-    let shown = match comparisons.as_slice() {
-        [only] => pair::show(context.console, only),
-        several => sweep::show(context.console, several),
-    };
-    // A reader that leaves early must not turn a failed gate into a pass.
-    console::unless_closed(shown)?;
-
-    let mut outcomes = Vec::new();
-    for comparison in comparisons.iter().filter(|_| arguments.is_gated()) {
-        let (outcome, reason) = comparison.gate()?;
-        let about = if comparisons.len() > 1 { format!(" for {}", comparison.candidate) } else { String::new() };
-        console::unless_closed(announce_gate(context, &outcome, &format!("{about}: {reason}.")))?;
-        outcomes.push(outcome);
-    }
-    Ok(status_of(&outcomes))
+    let base = select(&arguments.base)?;
+    show(context, &arguments.judging, &base, &arguments.candidates.iter().map(select).collect::<Result<Vec<_>>>()?)
 }
 
-impl Arguments {
-    fn is_gated(&self) -> bool {
+/// `context` has had the thresholds applied to it.
+pub(super) fn show(context: &Context, judging: &Judging, base: &RunId, candidates: &[RunId]) -> Result<Status> {
+    context.engine()?.together(&Vec::from_iter(candidates.iter().chain([base])), |engine| {
+        let comparison =
+            |candidate: &RunId| Comparison { engine, judging, base: base.clone(), candidate: candidate.clone() };
+        let comparisons = Vec::from_iter(candidates.iter().map(comparison));
+        let shown = match comparisons.as_slice() {
+            [only] => pair::show(context.console, only),
+            several => sweep::show(context.console, several),
+        };
+        // A reader that leaves early must not turn a failed gate into a pass.
+        console::unless_closed(shown)?;
+
+        let mut outcomes = Vec::new();
+        for comparison in comparisons.iter().filter(|_| judging.is_gated()) {
+            let gate::Gate { outcome, reason, .. } = gate::Gate::of(comparison)?;
+            let about = if comparisons.len() > 1 { format!(" for {}", comparison.candidate) } else { String::new() };
+            console::unless_closed(gate::announce(context, &outcome, &format!("{about}: {reason}.")))?;
+            outcomes.push(outcome);
+        }
+        Ok(gate::status_of(&outcomes))
+    })
+}
+
+impl Judging {
+    /// The context with the settings that these options stand for.
+    pub(super) fn apply_to(&self, context: &Context) -> Context {
+        let settings = [
+            ("alpha", self.alpha.as_deref()),
+            ("min_change_pct", self.min_change.as_deref()),
+            ("min_share_pct", self.min_share.as_deref()),
+            ("ignore_shapes", self.ignore_shapes.then_some("1")),
+        ];
+        let mut context = context.clone();
+        context
+            .options
+            .settings
+            .extend(settings.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))));
+        context
+    }
+
+    pub(super) fn is_gated(&self) -> bool {
         self.fail_on_regression || self.gate.is_some()
     }
 
@@ -130,59 +158,14 @@ impl Comparison<'_> {
 
     /// The function that judges what `--by` chose, and the column that names a row.
     fn items(&self) -> (String, &'static str) {
-        if self.arguments.by == By::Op {
-            (self.call("compare_ops"), "op_type")
-        } else {
-            (self.call("compare"), "layer")
-        }
+        if self.judging.by == By::Op { (self.call("compare_ops"), "op_type") } else { (self.call("compare"), "layer") }
     }
 
     fn page(&self, sql: &str) -> Result<Page> {
-        Page::read(self.engine.query(sql, &[&self.base, &self.candidate])?)
+        Page::read(self.rows(sql)?)
     }
 
-    /// The outcome, and its reason.
-    fn gate(&self) -> Result<(String, String)> {
-        let page = self.page(&format!(
-            "SELECT outcome, reason FROM {} WHERE gate = '{}'",
-            self.call("compare_gate"),
-            self.arguments.gate_name()
-        ))?;
-        let row = page
-            .rows
-            .first()
-            .ok_or_else(|| Error::new("the gate gave no outcome").help("this is a bug; please report it"))?;
-        Ok((row[0].to_text(), row[1].to_text()))
-    }
-}
-
-/// A failure is certain, so it outranks a doubt.
-fn status_of(outcomes: &[String]) -> Status {
-    if outcomes.iter().any(|outcome| outcome == "fail") {
-        Status::GateFailed
-    } else if outcomes.iter().all(|outcome| outcome == "pass") {
-        Status::Done
-    } else {
-        Status::Failed
-    }
-}
-
-fn announce_gate(context: &Context, outcome: &str, rest: &str) -> Result<()> {
-    let (words, style) = match outcome {
-        "pass" => ("Gate passed", BOLD),
-        "fail" => ("Gate failed", render::severity_style("error")),
-        _ => ("Gate undecided", render::severity_style("warning")),
-    };
-    let text = format!(
-        "{style}{}{style:#}\n",
-        render::wrap("", &format!("{words}{}", printable(rest)), context.console.target().width)
-    );
-    match context.console.format {
-        Format::Markdown => context.console.print(&format!("\n**{words}**{}\n", render::markdown(&printable(rest)))),
-        Format::Table => context.console.print(&format!("\n{text}")),
-        _ => {
-            console::tell(&text);
-            Ok(())
-        }
+    fn rows(&self, sql: &str) -> Result<Rows<'_>> {
+        self.engine.query(sql, &[&self.base, &self.candidate])
     }
 }

@@ -8,18 +8,18 @@ use crate::render::{self, Look, Page, printable};
 use crate::wording::count;
 
 const ROWS: usize = 15;
-const CAVEAT: &str = "The inferences of one process are not independent repeats. For a sturdier answer, capture each side several times and merge the captures.";
+const HEADLINES: usize = 8;
 
 pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
     let (items, name) = comparison.items();
     if !console.format.is_for_people() {
-        let sql = format!("SELECT * FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}");
-        console.print_rows(comparison.engine.query(&sql, &[])?, &Look::default())?;
+        let sql = format!("SELECT * FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}, shapes");
+        console.print_rows(comparison.rows(&sql)?, &Look::default())?;
         return warn(comparison);
     }
-    headlines(comparison)?.iter().try_for_each(|line| console.print_lead(line))?;
+    show_whole(console, comparison)?;
 
-    let is_by_layer = comparison.arguments.by == By::Layer;
+    let is_by_layer = comparison.judging.by == By::Layer;
     let (kind, boundness) = if is_by_layer {
         (
             "op_type",
@@ -29,25 +29,27 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
         ("device", "NULL")
     };
     let mut rest = comparison.page(&format!(
-        "SELECT timeline, {name}, {kind}, verdict, base_us, candidate_us, change_us, change_pct,
+        "SELECT timeline, shapes, {name}, {kind}, verdict, base_us, candidate_us, change_us, change_pct,
+                CASE WHEN abs(shift_pct) >= 1 THEN own_change_pct END AS own_change_pct,
                 percent(change_low_pct) || ' to ' || percent(change_high_pct) AS \"95% interval\", p_value, {boundness} AS boundness
-         FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}"
+         FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}, shapes"
     ))?;
     let noun = if is_by_layer { "layer" } else { "operator type" };
     console.print_paragraph(&tally(&rest, noun))?;
 
-    let all = comparison.arguments.all;
+    let all = comparison.judging.all;
     let look = Look {
         is_report: true,
         rows: (!all).then_some(ROWS),
         detail: Some("boundness"),
-        spare: vec!["95% interval", "p_value", kind],
+        spare: vec!["own_change_pct", "95% interval", "p_value", kind],
         ..Look::default()
     };
     let changed = rest.take_rows(|page, row| {
         ["slower", "faster"].contains(&verdict(page, row).as_str()) || (all && verdict(page, row) == "same")
     });
     let added_or_removed = rest.take_rows(|page, row| ["added", "removed"].contains(&verdict(page, row).as_str()));
+    let noisy = rest.take_rows(|page, row| verdict(page, row) == "too_noisy");
     let rebound = rest.take_rows(|page, row| *page.get(row, "boundness") != Value::Null);
     let undecided = rest.take_rows(|page, row| verdict(page, row) == "too_few_samples");
     console.print_section(
@@ -55,6 +57,7 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
         &changed,
         &look,
     )?;
+    console.print_section("Too noisy to judge", &noisy, &look)?;
     console.print_section("Added and removed", &added_or_removed, &look)?;
     console.print_section("Changed in boundness only", &rebound, &look)?;
     let room = if changed.rows.is_empty() { ROWS } else { 5 };
@@ -66,28 +69,47 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
 
     let moves = comparison
         .page(&format!("SELECT * FROM {} ORDER BY from_device DESC, name", comparison.call("compare_moves")))?;
-    console.print_section(
-        "Moved between the NPU and the CPU",
-        &moves,
-        &Look { detail: Some("evidence"), ..look.clone() },
-    )?;
+    console.print_section("Moved between devices", &moves, &Look { detail: Some("evidence"), ..look.clone() })?;
     let properties = comparison
         .page(&format!("SELECT * FROM {} ORDER BY warning IS NULL, key", comparison.call("compare_properties")))?;
-    console.print_section("Other differences", &properties, &Look { detail: Some("warning"), ..look })?;
-    console.print_footnote(CAVEAT)
+    console.print_section("Other differences", &properties, &Look { detail: Some("warning"), ..look })
 }
 
-/// One line per timeline on which the whole inference is judged.
-pub(super) fn headlines(comparison: &Comparison) -> Result<Vec<String>> {
+/// The verdict on each timeline and input shape, and what was left out or is damaged.
+fn show_whole(console: Console, comparison: &Comparison) -> Result<()> {
     let Comparison { base, candidate, .. } = comparison;
-    let totals = comparison.page(&format!("SELECT * FROM {} ORDER BY timeline", comparison.call("compare_total")))?;
-    let line = |row: &Vec<Value>| render::verdict(&totals, row, base.as_str(), candidate.as_str());
-    let mut lines: Vec<String> = totals.rows.iter().map(line).collect();
-    lines.extend(
-        lines.is_empty().then(|| format!("{candidate} and {base} share no timeline that has a steady inference")),
-    );
-    lines.extend((base == candidate).then(|| format!("Both sides are the run {base}")));
-    Ok(lines)
+    let totals = comparison.page(&format!(
+        "SELECT * FROM {} ORDER BY count(*) OVER () > {HEADLINES} AND verdict = 'same', timeline, base_us, shapes",
+        comparison.call("compare_total")
+    ))?;
+    let shown = if comparison.judging.all { totals.rows.len() } else { totals.rows.len().min(HEADLINES) };
+    for row in &totals.rows[..shown] {
+        console.print_lead(&render::verdict(&totals, row, base.as_str(), candidate.as_str()))?;
+        // Under each of many shapes, the same reassurance would hide the one that changed.
+        let is_telling = totals.rows.len() < 3 || verdict(&totals, row) != "same";
+        let grounds = Some(render::grounds(&totals, row)).filter(|grounds| is_telling && !grounds.is_empty());
+        grounds.map_or(Ok(()), |grounds| console.print_paragraph(&grounds))?;
+    }
+    if shown < totals.rows.len() {
+        console.print_paragraph(&format!(
+            "… and {}; --all shows them.",
+            count(totals.rows.len() - shown, "more verdict")
+        ))?;
+    }
+    if totals.rows.is_empty() {
+        console.print_lead(&format!(
+            "{candidate} and {base} share no timeline and input shape that has a steady inference"
+        ))?;
+    }
+    if base == candidate {
+        console.print_lead(&format!("Both sides are the run {base}"))?;
+    }
+    caveats(comparison)?.iter().try_for_each(|caveat| console.print_paragraph(caveat))
+}
+
+fn caveats(comparison: &Comparison) -> Result<Vec<String>> {
+    let page = comparison.page(&format!("SELECT caveat FROM {} ORDER BY 1", comparison.call("compare_caveats")))?;
+    Ok(page.rows.iter().map(|row| row[0].to_text()).collect())
 }
 
 /// Where standard output holds only rows, the warnings go to standard error.
@@ -108,6 +130,7 @@ pub(super) fn warn(comparison: &Comparison) -> Result<()> {
             ))
         ));
     }
+    caveats(comparison)?.iter().for_each(|caveat| console::tell(&format!("warning: {}\n", printable(caveat))));
     Ok(())
 }
 
@@ -120,6 +143,7 @@ fn tally(items: &Page, noun: &str) -> String {
         ("slower", "slower"),
         ("faster", "faster"),
         ("same", "the same"),
+        ("too_noisy", "too noisy"),
         ("too_few_samples", "with too few samples"),
         ("added", "added"),
         ("removed", "removed"),
@@ -128,9 +152,11 @@ fn tally(items: &Page, noun: &str) -> String {
         kinds.iter().map(|(kind, words)| (items.rows.iter().filter(|row| verdict(items, row) == *kind).count(), words));
     let parts: Vec<String> =
         counted.filter(|(number, _)| *number > 0).map(|(number, words)| format!("{number} {words}")).collect();
+    let has_shapes = items.rows.iter().any(|row| *items.get(row, "shapes") != Value::Null);
+    let each = if has_shapes { ", counting each once per input shape" } else { "" };
     if parts.is_empty() {
-        format!("Neither run has a timed {noun}.")
+        format!("There is no timed {noun} to compare.")
     } else {
-        format!("Of {}: {}.", count(items.rows.len(), noun), parts.join(", "))
+        format!("Of {}{each}: {}.", count(items.rows.len(), noun), parts.join(", "))
     }
 }

@@ -24,8 +24,8 @@ pub(super) fn show(console: Console, comparisons: &[Comparison]) -> Result<()> {
     for (column, comparison) in comparisons.iter().enumerate() {
         let columns = "base_us, candidate_us, change_pct, verdict";
         let page = comparison.page(&format!(
-            "SELECT * FROM (SELECT timeline, '(whole inference)' AS name, {columns}, true AS is_whole FROM {}
-                            UNION ALL SELECT timeline, {name}, {columns}, false FROM {})
+            "SELECT * FROM (SELECT timeline, concat('(whole inference)', ' for ' || shapes) AS name, {columns}, true AS is_whole FROM {}
+                            UNION ALL SELECT timeline, {name} || coalesce(' for ' || shapes, ''), {columns}, false FROM {})
              ORDER BY is_whole DESC, base_us DESC NULLS LAST, name",
             comparison.call("compare_total"),
             comparison.items().0
@@ -47,13 +47,14 @@ pub(super) fn show(console: Console, comparisons: &[Comparison]) -> Result<()> {
             let (cells, is_shown) =
                 lines.entry((timeline.to_text(), name.to_text(), base_us.to_text())).or_insert_with(blank);
             let verdict = verdict.to_text();
-            *is_shown |= comparison.arguments.all
+            *is_shown |= comparison.judging.all
                 || is_whole.to_text() == "true"
                 || !["same", "too_few_samples"].contains(&verdict.as_str());
             cells[3 + column] = Value::Text(match verdict.as_str() {
                 "removed" => verdict,
                 "added" => format!("added, {}", friendly("us", candidate_us).trim_end()),
                 "same" => friendly("change_pct", change_pct),
+                "too_noisy" => format!("{} too noisy", friendly("change_pct", change_pct)),
                 "too_few_samples" => format!("{} ?", friendly("change_pct", change_pct)),
                 moved => format!("{} {moved}", friendly("change_pct", change_pct)),
             });
@@ -71,6 +72,6 @@ pub(super) fn show(console: Console, comparisons: &[Comparison]) -> Result<()> {
     console
         .print(&page.draw(&Look { is_report: true, verbatim_from: Some(3), ..Look::default() }, console.target()))?;
     console.print_footnote(
-        "A bare change is within the noise or the thresholds, and ? means too few samples. --all shows every row.",
+        "A bare change is under the thresholds or shared by all layers, and ? means too few samples. --all shows every row.",
     )
 }

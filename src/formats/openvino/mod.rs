@@ -63,7 +63,7 @@ impl Counters {
         let is_short = self.blocks.first().is_some_and(|whole| block.len() < whole.len());
         let outcome = if is_short { "it is left out" } else { "layers may be missing" };
         let message = format!("request {} ends before its total, so {outcome}", self.blocks.len());
-        self.notes.push(Note::warning("file_cut_off", message, COPY_AGAIN));
+        self.notes.push(Note::error("file_cut_off", message, COPY_AGAIN));
         self.blocks.extend((!is_short).then_some(block));
     }
 }

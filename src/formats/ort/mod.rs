@@ -120,7 +120,7 @@ fn read_with(
         let message = format!("past event {}, it {cause}", table.events.len());
         notes.push(Note::error("file_damaged", message, COPY_AGAIN));
     } else if !chunks.is_closed {
-        notes.push(Note::warning(
+        notes.push(Note::error(
             "file_cut_off",
             format!("the profile ends early; the {} before the cut are kept", count(table.events.len(), "whole event")),
             "let the program end profiling before it exits, and check the copy and the free disk space",
@@ -182,7 +182,7 @@ fn cap_note(table: &EventTable) -> Option<Note> {
     let is_marked =
         table.subjects.iter().any(|subject| subject.cat == "Session" && subject.name == "profile_truncated");
     (is_marked || table.events.iter().filter(is_host).count() == EVENT_CAP).then(|| {
-        Note::warning(
+        Note::error(
             "event_cap",
             "the profile reached ONNX Runtime's cap on events, so its later inferences are missing",
             "profile fewer inferences; the complete ones before the cap are sound",

@@ -1,16 +1,10 @@
 //! Decides which node events are executions of one layer, and what device ran it.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashMap;
 
-use super::Node;
-use crate::formats::ort::{Detail, EventTable, Subject};
-use crate::formats::tensor;
-use crate::ingest::graph::{Work, macs_of};
+use super::{Node, work};
+use crate::formats::ort::{EventTable, Subject};
 use crate::ingest::timeline::{Execution, Layer, Timeline};
-use crate::note::Note;
-use crate::wording::{count, some_of};
 
 pub(super) const SUFFIX: &str = "_kernel_time";
 
@@ -23,18 +17,14 @@ struct Identity {
     order: u32,
 }
 
-/// Fills the timeline's layers and executions. Returns each event's execution, if it is one.
-pub(super) fn add(
-    table: &EventTable,
-    mut nodes: Vec<Node>,
-    timeline: &mut Timeline,
-    notes: &mut Vec<Note>,
-) -> Vec<Option<u32>> {
+/// Fills the timeline's layers and executions, and puts the nodes in the order of those. Returns each
+/// event's execution, if it is one.
+pub(super) fn add(table: &EventTable, nodes: &mut [Node], timeline: &mut Timeline) -> Vec<Option<u32>> {
     let event = |node: &Node| &table.events[node.event as usize];
     nodes.sort_unstable_by_key(|node| (node.inference, event(node).ts, node.depth, node.event));
     let mut execution_of_event = vec![None; table.events.len()];
     timeline.executions.reserve_exact(nodes.len());
-    for (position, node) in (0..).zip(&nodes) {
+    for (position, node) in (0..).zip(&*nodes) {
         execution_of_event[node.event as usize] = Some(position);
         let (event, parent) = (event(node), node.parent.and_then(|parent| execution_of_event[parent as usize]));
         timeline.executions.push(Execution {
@@ -54,8 +44,7 @@ pub(super) fn add(
         std::cmp::Reverse((timeline.inferences[group[0].inference as usize].is_complete, outermost(group)))
     });
 
-    let mut layers = HashMap::<Identity, (u32, u32)>::default();
-    let mut reshaped = BTreeSet::new();
+    let mut layers = HashMap::<Identity, u32>::default();
     for group in groups {
         let mut nameless_seen = HashMap::<Option<u32>, u32>::default();
         for node in group {
@@ -65,32 +54,12 @@ pub(super) fn add(
             let order =
                 if is_anonymous { *nameless_seen.entry(parent).and_modify(|seen| *seen += 1).or_default() } else { 0 };
             let parent = parent.map(|parent| timeline.executions[parent as usize].layer);
-            let (layer, first_detail) =
-                *layers.entry(Identity { parent, subject: event.subject, order }).or_insert_with(|| {
-                    timeline.layers.push(Layer {
-                        parent,
-                        work: work_of(subject, table.detail(event)),
-                        ..describe(subject, order)
-                    });
-                    (timeline.layers.len() as u32 - 1, event.detail)
-                });
-            timeline.executions[position].layer = layer;
-            let first_inputs = &table.details[first_detail as usize].input_type_shape;
-            if event.detail != first_detail && table.detail(event).input_type_shape != *first_inputs {
-                reshaped.insert(layer);
-            }
+            let identity = Identity { parent, subject: event.subject, order };
+            timeline.executions[position].layer = *layers.entry(identity).or_insert_with(|| {
+                timeline.layers.push(Layer { parent, work: work::of(table, event), ..describe(subject, order) });
+                timeline.layers.len() as u32 - 1
+            });
         }
-    }
-    if !reshaped.is_empty() {
-        let names = some_of(reshaped.iter().map(|&layer| &timeline.layers[layer as usize].name));
-        notes.push(Note::warning(
-            "shapes_vary",
-            format!(
-                "the input shapes of {} change between executions, so their statistics mix shapes: {names}",
-                count(reshaped.len(), "layer")
-            ),
-            "profile one shape at a time, or group ort_events by input_type_shape",
-        ));
     }
     execution_of_event
 }
@@ -108,21 +77,6 @@ fn describe(subject: &Subject, order: u32) -> Layer {
         provider: subject.provider.clone(),
         ..Layer::default()
     }
-}
-
-fn work_of(subject: &Subject, detail: &Detail) -> Work {
-    let [input_bytes, weight_bytes, output_bytes] = detail.sizes();
-    let mut work = Work { input_bytes, weight_bytes, output_bytes, ..Work::default() };
-    if let Some((inputs, outputs)) = detail.tensors() {
-        work.shapes = Some(tensor::signature(&inputs, &outputs));
-        work.macs =
-            subject.op_name.as_deref().zip(outputs.first()).and_then(|(op, output)| macs_of(op, &inputs, output));
-        // Weights that a kernel has repacked are left out, of the shapes and of the sizes.
-        let lacks_a_matrix = work.macs.is_some()
-            && inputs.get(1).is_none_or(|second| second.shape.as_ref().is_some_and(|shape| shape.len() < 2));
-        work.weight_bytes = weight_bytes.filter(|_| !lacks_a_matrix);
-    }
-    work
 }
 
 /// The Vitis AI provider also runs leftover nodes on the CPU, so only its fused nodes are NPU

@@ -1,11 +1,15 @@
 //! ONNX Runtime profiles into timelines.
 //!
 //! No event names its inference or its parent. `nesting` and `calls` work them out from times and
-//! threads, and `layers` decides which events are executions of the same node.
+//! threads, and `layers` decides which events are executions of the same node. `inputs` and `shapes` find
+//! which inferences do the same work, and `work` how much that is.
 
 mod calls;
+mod inputs;
 mod layers;
 mod nesting;
+mod shapes;
+mod work;
 
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 
@@ -111,7 +115,11 @@ fn read_timeline(run: &mut RunBuilder, files: &[&Source], name: String) -> Resul
         );
         return Ok(false);
     }
-    let execution_of_event = layers::add(&table, nodes, &mut timeline, &mut notes);
+    let execution_of_event = layers::add(&table, &mut nodes, &mut timeline);
+    (timeline.shapes.kinds, timeline.shapes.kind_of) = shapes::sort(&inputs::find(&table, &nodes, &timeline));
+    timeline.shapes.work = work::per_shapes(&table, &nodes, &timeline);
+    notes.extend(work::notes(&table, &nodes, &timeline));
+    drop(nodes);
     run.note_all(first, notes);
     let started_at = ort::started_at(first.file.name()).and_then(|time| time.and_local_timezone(Local).earliest());
     run.captured_at = run.captured_at.or(started_at.map(|time| time.with_timezone(&Utc)));

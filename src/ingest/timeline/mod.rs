@@ -2,10 +2,12 @@
 
 mod averages;
 mod completeness;
+mod shapes;
 
 use std::collections::{HashMap, HashSet};
 
 pub(super) use averages::{Averages, Basis};
+pub(super) use shapes::{InputShapes, Phase, Shapes};
 
 use super::builder::RunBuilder;
 use super::graph::{self, Work};
@@ -31,6 +33,9 @@ pub(super) struct Timeline {
     pub(super) inferences: Vec<Inference>,
     /// In order of inference, and then of start.
     pub(super) executions: Vec<Execution>,
+    pub(super) shapes: Shapes,
+    /// By inference. Set by `write`.
+    pub(super) is_warmup: Vec<bool>,
     /// The `execution_id` of the first execution. Set by `write`.
     pub(super) first_execution_id: i64,
 }
@@ -101,11 +106,13 @@ impl Timeline {
     pub(super) fn write_outline(&mut self, run: &mut RunBuilder) -> Result<()> {
         let notes = completeness::check(self);
         run.notes.extend(notes.into_iter().map(|note| note.about(&self.file)));
+        self.is_warmup = self.warmups();
         self.first_execution_id = run.executions;
         run.executions += self.executions.len() as i64;
         let mut is_timed = vec![false; self.layers.len()];
         self.executions.iter().for_each(|execution| is_timed[execution.layer as usize] = true);
         self.write_layers(&is_timed, run)?;
+        self.write_layer_shapes(run)?;
         self.write_inferences(run)
     }
 
@@ -119,11 +126,7 @@ impl Timeline {
 
     /// Whether statistics count the inference. Call `write` first.
     pub(super) fn is_steady(&self, inference: u32) -> bool {
-        self.inferences[inference as usize].is_complete && !self.is_warmup(inference)
-    }
-
-    fn is_warmup(&self, inference: u32) -> bool {
-        inference == 0 && !self.has_lost_start && self.inferences.iter().skip(1).any(|later| later.is_complete)
+        self.inferences[inference as usize].is_complete && !self.is_warmup[inference as usize]
     }
 
     /// The executions of each inference, by inference.
@@ -187,7 +190,7 @@ impl Timeline {
 
     fn write_inferences(&self, run: &mut RunBuilder) -> Result<()> {
         for ((number, inference), executions) in (0..).zip(&self.inferences).zip(self.by_inference()) {
-            let length = inference.end - inference.start;
+            let (length, shapes) = (inference.end - inference.start, self.shapes.of(number as usize));
             run.out.push(&InferenceRow {
                 timeline: &self.name,
                 inference: number,
@@ -195,8 +198,10 @@ impl Timeline {
                 duration_ns: self.nanoseconds(length),
                 cycles: self.cycles(length),
                 is_complete: inference.is_complete,
-                is_warmup: self.is_warmup(number as u32),
+                is_warmup: self.is_warmup[number as usize],
                 unattributed_ns: self.nanoseconds(length - covered(inference, executions)),
+                shapes: shapes.map(|shapes| shapes.text.as_str()),
+                phase: shapes.and_then(|shapes| shapes.phase).map(Phase::as_str),
             })?;
         }
         Ok(())

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::{Site, Tab};
+use crate::engine::Value;
 use crate::error::Result;
 use crate::render::html::{self, Bars, NO_LINK, Width};
 use crate::render::{self, Page};
@@ -29,13 +30,12 @@ impl Site<'_> {
         };
 
         let panel = |name| self.panel_about(name, &[("base", base), ("candidate", candidate)], &[], usize::MAX);
-        let numbers =
-            [("base_us", "Base"), ("candidate_us", "Candidate"), ("change_pct", "Change"), ("p_value", "p-value")];
-        let verdict = |page: &Page| {
-            let row = &page.rows[0];
+        let numbers = [("base_us", "Base"), ("candidate_us", "Candidate"), ("change_pct", "Change")];
+        let verdict = |page: &Page, row: &[Value]| {
             html! {
                 p.verdict data-verdict=(page.get(row, "verdict").to_text()) { (render::verdict(page, row, base.as_str(), candidate.as_str())) }
-                (html::tiles(page, &numbers))
+                p { (render::printable(&render::grounds(page, row))) }
+                (html::tiles(&Page::new(page.columns.clone(), vec![row.to_vec()]), &numbers))
             }
         };
         let changes = Bars { coloured_by: Some("verdict"), most_rows: usize::MAX, ..Bars::of("layer", "change_us") };
@@ -43,9 +43,11 @@ impl Site<'_> {
             let (find, tab) = (html::cell("layer", page.get(row, "layer")), Tab::Compare.path());
             Some(format!("#{}", super::encode([("page", tab), ("find", &find)])))
         };
+        let caveats = panel("caveats")?;
         Ok(html! {
             (menus)
-            (panel("verdict")?.show(Width::Full, |page| html::per_group(page, &["timeline"], verdict)))
+            (panel("verdict")?.show(Width::Full, |page| html! { @for row in &page.rows { div.group { (verdict(page, row)) } } }))
+            @if !caveats.page.rows.is_empty() { (caveats.show(Width::Full, |page| html! { @for row in &page.rows { p { (html::cell("caveat", &row[0])) } } })) }
             (panel("explaining_layers")?.bars(Width::Full, changes, &to_row))
             (panel("moves")?.table(NO_LINK))
             (panel("differences")?.table(NO_LINK))

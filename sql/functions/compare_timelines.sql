@@ -1,0 +1,38 @@
+-- `compare_timelines('base', 'candidate')` says which timelines of two runs are the same one. Sessions
+-- pair by their layers, since their numbers follow the order in which they happened to start.
+--
+-- is_candidate   Which run the timeline is from.
+-- run_id         That run.
+-- own_timeline   Its name there.
+-- timeline       Its name in the comparison, which is the base's if it has a counterpart.
+-- is_shared      Whether it has one.
+-- counts_cycles  Whether both runs timed it in NPU cycles.
+-- clock_mhz      If a run's clock was only assumed, the one clock that turns both runs' cycles into time.
+WITH
+-- @include parts/sides
+, paired AS (
+    SELECT r.is_candidate, r.run_id, l.timeline AS own_timeline,
+           paired_timeline(r.is_candidate::BIGINT, l.timeline, l.layer, l.op_family) OVER (PARTITION BY split_part(l.timeline, ':', 1)) AS timeline
+    FROM runs_compared r
+    JOIN run_layers l ON l.run_id = r.run_id
+    WHERE l.parent_layer IS NULL
+),
+clocks AS (
+    SELECT r.is_candidate, r.run_id, renamed(t.timeline, m.renamed_timelines) AS own_timeline, t.clock_mhz, t.clock_source = 'assumed' AS is_assumed
+    FROM runs_compared r
+    JOIN run_members m ON m.run_id = r.run_id
+    JOIN timelines t ON t.run_id = m.member_id
+),
+named AS (
+    SELECT c.*, coalesce(p.timeline, c.own_timeline) AS timeline
+    FROM clocks c
+    LEFT JOIN (SELECT DISTINCT * FROM paired) p ON p.is_candidate = c.is_candidate AND p.own_timeline = c.own_timeline
+)
+SELECT DISTINCT is_candidate, run_id, own_timeline, timeline,
+       bool_or(is_candidate) OVER pair AND NOT bool_and(is_candidate) OVER pair AS is_shared,
+       bool_and(clock_mhz IS NOT NULL) OVER pair AS counts_cycles,
+       CASE WHEN bool_or(is_assumed) OVER pair
+           THEN coalesce(max(CASE WHEN NOT is_assumed THEN clock_mhz END) OVER pair, max(clock_mhz) OVER pair)
+       END AS clock_mhz
+FROM named
+WINDOW pair AS (PARTITION BY timeline)

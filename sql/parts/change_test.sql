@@ -1,0 +1,44 @@
+-- The statistics of a comparison, as common table expressions.
+--
+-- It takes `observations(is_candidate, member_id, own_timeline, own_shapes, item, device, inference, ns, cycles)`
+-- and gives `tested`, with one row per timeline, shapes and item. A value with no inference is a whole
+-- capture's average. Those are tested against each other, and never against samples.
+--
+-- `estimate_change` takes a row per item and capture, and answers in each item's first row. Its figures
+-- are those of `Change` in `src/evidence/change/`.
+scaled AS (
+    SELECT x.timeline, x.shapes, x.counts_cycles, x.noise_pct, x.noise_weight, o.item, o.device, o.is_candidate, o.member_id, o.inference,
+           x.scale * coalesce(o.cycles / x.clock_mhz, o.ns / 1e3) AS us
+    FROM compare_series($base, $candidate) x
+    JOIN observations o ON o.is_candidate = x.is_candidate AND o.own_timeline = x.own_timeline AND coalesce(o.own_shapes, '') = coalesce(x.own_shapes, '')
+    WHERE NOT x.is_unmatched
+),
+per_capture AS (
+    SELECT timeline, shapes, item, is_candidate, member_id, min(device) AS device, bool_and(counts_cycles) AS counts_cycles,
+           max(noise_pct) AS noise_pct, min(noise_weight) AS noise_weight,
+           count(inference)::DOUBLE AS samples, percentile_cont(us, 0.1) AS low_us, median(us) AS median_us
+    FROM scaled
+    GROUP BY timeline, shapes, item, is_candidate, member_id
+),
+estimated AS (
+    SELECT timeline, shapes, item, counts_cycles,
+           estimate_change(item, device, member_id, is_candidate, counts_cycles, samples, low_us, median_us, noise_pct, noise_weight, setting('alpha'))
+               OVER (PARTITION BY timeline, shapes ORDER BY item, is_candidate, member_id) AS e
+    FROM per_capture
+),
+tested AS (
+    SELECT timeline, shapes, item, counts_cycles, e['base_us'] AS base_us, e['candidate_us'] AS candidate_us,
+           e['base_captures']::BIGINT AS base_captures, e['candidate_captures']::BIGINT AS candidate_captures,
+           e['base_samples']::BIGINT AS base_samples, e['candidate_samples']::BIGINT AS candidate_samples,
+           e['base_averages']::BIGINT AS base_averages, e['candidate_averages']::BIGINT AS candidate_averages,
+           coalesce(e['candidate_us'], 0) - coalesce(e['base_us'], 0) AS change_us,
+           100 * (e['candidate_us'] / nullif(e['base_us'], 0) - 1) AS change_pct,
+           e['tested_pct'] AS tested_pct, e['shift_pct'] AS shift_pct, e['between_best_pct'] AS between_best_pct,
+           CASE WHEN e['least_p_value'] < setting('alpha') THEN e['low_pct'] END AS change_low_pct,
+           CASE WHEN e['least_p_value'] < setting('alpha') THEN e['high_pct'] END AS change_high_pct,
+           e['raw_p_value'] AS raw_p_value, e['p_value'] AS p_value, e['captures_needed']::BIGINT AS captures_needed,
+           coalesce(e['least_p_value'] < setting('alpha'), false) AS has_power,
+           sum(e['base_us']) OVER (PARTITION BY timeline, shapes) AS base_total_us
+    FROM estimated
+    WHERE e['base_captures'] IS NOT NULL
+)

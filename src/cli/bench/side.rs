@@ -1,0 +1,124 @@
+//! One command, and the captures that it has left.
+
+use std::sync::Arc;
+
+use indicatif::ProgressBar;
+
+use super::process::{self, Limit, Stop};
+use crate::error::{Error, FileContext, Result};
+use crate::ingest::{self, MergeRequest, Options};
+use crate::store::{RunId, Store};
+
+/// A command that repeats an earlier capture so often in a row is not measuring anything.
+const MOST_COPIES: usize = 10;
+
+pub(super) struct Side {
+    /// The merged run's.
+    pub(super) name: RunId,
+    /// As a message names the command.
+    role: &'static str,
+    command: String,
+    options: Options,
+    members: Vec<RunId>,
+    /// How many of them the merged run holds.
+    merged: usize,
+    copies: usize,
+}
+
+impl Side {
+    /// With no name given, it takes the first of `bench`, `bench-2` and so on that is free.
+    pub(super) fn plan(
+        store: &Store,
+        commands: Vec<String>,
+        name: Option<&str>,
+        options: &Options,
+    ) -> Result<Vec<Self>> {
+        let roles = if commands.len() == 1 { &[None][..] } else { &[Some("base"), Some("candidate")] };
+        let names_for = |stem: &str| -> Result<Vec<RunId>> {
+            roles
+                .iter()
+                .map(|role| RunId::new(&role.map_or(stem.to_owned(), |role| format!("{stem}-{role}"))))
+                .collect()
+        };
+        let (taken, mut names) = (store.snapshot()?.run_ids()?, names_for(name.unwrap_or("bench"))?);
+        let mut number = 1;
+        while let Some(run) = taken.iter().find(|run| !options.replace && names.iter().any(|it| it.collides_with(run)))
+        {
+            if name.is_some() {
+                let error = Error::new(format!("a run named {run} exists already"));
+                return Err(error.help("choose another name, or add --replace to overwrite it"));
+            }
+            number += 1;
+            names = names_for(&format!("bench-{number}"))?;
+        }
+        let side = |((name, role), command): ((RunId, &Option<&'static str>), String)| {
+            let mut options = options.clone();
+            options.tags.extend(role.map(|role| ("bench".to_owned(), role.to_owned())));
+            Self {
+                name,
+                role: role.unwrap_or("benchmark"),
+                command,
+                options,
+                members: Vec::new(),
+                merged: 0,
+                copies: 0,
+            }
+        };
+        Ok(names.into_iter().zip(roles).zip(commands).map(side).collect())
+    }
+
+    pub(super) fn captures(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Runs the command once, and ingests what it leaves.
+    pub(super) fn capture(&mut self, store: &Store, limit: &Limit, bar: &ProgressBar) -> Result<Option<Stop>> {
+        let folder =
+            tempfile::Builder::new().prefix("vaisql-bench-").tempdir().or_cannot("write to", &std::env::temp_dir())?;
+        if let Some(stop) = process::run(self.role, &self.command, folder.path(), limit, || bar.tick())? {
+            return Ok(Some(stop));
+        }
+        let name =
+            RunId::new(&format!("{}.{}", self.name, self.captures() + 1))?.first_free(&store.snapshot()?.run_ids()?);
+        let options = Options { run: Some(name.clone()), replace: false, ..self.options.clone() };
+        let mut jobs = ingest::plan(&[folder.path().to_owned()], &options, &Arc::default())?;
+        jobs.iter_mut().for_each(|job| job.label = format!("the folder of the {} command", self.role));
+        ingest::ingest(store, &jobs, &options).into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        self.keep(store, name).map(|()| None)
+    }
+
+    /// A copy of an earlier capture is no new evidence.
+    fn keep(&mut self, store: &Store, capture: RunId) -> Result<()> {
+        let snapshot = store.snapshot()?;
+        let matches = self.members.iter().map(|member| ingest::are_one_capture(&snapshot, member, &capture));
+        let is_a_copy = matches.collect::<Result<Vec<_>>>()?.contains(&true);
+        drop(snapshot);
+        if !is_a_copy {
+            self.members.push(capture);
+            self.copies = 0;
+            return Ok(());
+        }
+        store.update()?.remove(vec![capture])?;
+        self.copies += 1;
+        if self.copies < MOST_COPIES {
+            return Ok(());
+        }
+        Err(Error::new(format!("the {} command leaves the same times again and again", self.role))
+            .help("it must run the model afresh each time, and not copy a profile"))
+    }
+
+    /// The run that stands for its captures. A single one stands for itself.
+    pub(super) fn merge(&mut self, store: &Store) -> Result<Option<RunId>> {
+        if self.captures() < 2 {
+            return Ok(self.members.first().cloned());
+        }
+        if self.merged < self.captures() {
+            let replace = self.options.replace || self.merged > 0;
+            let request =
+                MergeRequest { runs: &self.members, name: Some(&self.name), tags: &self.options.tags, replace };
+            ingest::merge(store, &request)?;
+            self.merged = self.captures();
+        }
+        Ok(Some(self.name.clone()))
+    }
+}

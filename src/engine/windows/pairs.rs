@@ -1,0 +1,53 @@
+//! Window functions that say what goes with what, over several runs. `place` puts the runs in order.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray};
+use arrow::datatypes::DataType::{Int64, Utf8};
+use arrow::datatypes::Int64Type;
+use datafusion::logical_expr::WindowUDF;
+
+use super::function;
+use crate::evidence::pairing::{Inputs, Session, Sessions};
+
+/// Each row's place, and its text in the second column.
+fn keys(columns: &[ArrayRef]) -> impl Iterator<Item = (Option<i64>, Option<&str>)> {
+    columns[0].as_primitive::<Int64Type>().iter().zip(columns[1].as_string::<i32>())
+}
+
+/// `paired_timeline(place, timeline, layer, op_type)`, over the layers on one kind of clock, gives the
+/// timeline's name in the first run that has it.
+pub(super) fn sessions() -> WindowUDF {
+    function("paired_timeline", vec![Int64, Utf8, Utf8, Utf8], Utf8, |columns| {
+        let mut runs = BTreeMap::<_, BTreeMap<_, Session>>::new();
+        let layers = columns[2].as_string::<i32>().iter().zip(columns[3].as_string::<i32>());
+        for ((place, name), (layer, op_type)) in keys(columns).zip(layers) {
+            let session =
+                runs.entry(place).or_default().entry(name).or_insert_with(|| Session::new(name.unwrap_or_default()));
+            session.add_layer(layer.unwrap_or_default(), op_type);
+        }
+        let (mut known, mut paired) = (Sessions::default(), HashMap::new());
+        for (place, run) in runs {
+            let (keys, sessions): (Vec<_>, Vec<_>) = run.into_iter().map(|(name, it)| ((place, name), it)).unzip();
+            paired.extend(keys.into_iter().zip(known.pair(sessions)));
+        }
+        Ok(Arc::new(StringArray::from_iter(keys(columns).map(|key| paired.get(&key)))))
+    })
+}
+
+/// `paired_shapes(place, shapes)`, over one timeline, gives a number that like inputs share.
+pub(super) fn shapes() -> WindowUDF {
+    function("paired_shapes", vec![Int64, Utf8], Int64, |columns| {
+        let mut runs = BTreeMap::<_, BTreeSet<_>>::new();
+        for (place, shapes) in keys(columns) {
+            runs.entry(place).or_default().insert(shapes);
+        }
+        let (mut known, mut paired) = (Inputs::default(), HashMap::new());
+        for (place, run) in runs {
+            let run = Vec::from_iter(run);
+            paired.extend(run.iter().zip(known.pair(&run)).map(|(shapes, kind)| ((place, *shapes), kind as i64)));
+        }
+        Ok(Arc::new(Int64Array::from_iter(keys(columns).map(|key| paired.get(&key).copied()))))
+    })
+}

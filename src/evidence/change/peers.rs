@@ -1,0 +1,97 @@
+//! Splits a layer's change into the shift that its peers share and its own. The peers also show how
+//! far an unchanged layer strays from the shift, which is why one process a side can judge a layer.
+
+use std::collections::HashMap;
+
+use super::{Estimate, Pair};
+use crate::evidence::statistics::{mean, weighted_quantile};
+
+/// No layer speaks for more than this share of its peers' time.
+const MOST_SHARE: f64 = 0.1;
+/// A layer with more than this share of the weight has no peers to speak of.
+const LONE_SHARE: f64 = 0.8;
+/// How far a long, unchanged layer strays from the shift between two calm processes.
+const HOST_STRAY: f64 = 0.02;
+const CYCLES_STRAY: f64 = 0.01;
+/// A short layer strays further: this much variance, divided by its time.
+const JITTER_US: f64 = 0.3;
+/// A busy machine slows some layers more than others, by about this part of the shift.
+const UNEVENNESS: f64 = 0.12;
+/// Few peers say little. This deviation is added, divided by their number.
+const DOUBT: f64 = 0.12;
+const MOST_FREEDOM: f64 = 30.0;
+
+pub(super) struct Peers {
+    weights: Vec<f64>,
+    shift: f64,
+    /// Their robust deviation from the shift, in units of how far each would stray on a calm machine.
+    unrest: f64,
+    /// By side and capture: how much slower they are in it than on average.
+    luck: HashMap<(usize, usize), f64>,
+}
+
+impl Peers {
+    pub(super) fn of(pairs: &[Pair]) -> Self {
+        let total: f64 = pairs.iter().map(time_us).sum();
+        let weights = Vec::from_iter(pairs.iter().map(|pair| (time_us(pair) / total).min(MOST_SHARE)));
+        let mut peers = Self { weights, shift: 0.0, unrest: 0.0, luck: HashMap::new() };
+        // A count of cycles does not depend on how busy the host is.
+        if pairs[0].clock.counts_cycles {
+            return peers;
+        }
+        let quantile = |figure: &dyn Fn(&Pair) -> f64, share| {
+            weighted_quantile(pairs.iter().map(figure).zip(peers.weights.iter().copied()), share).unwrap_or(0.0)
+        };
+        // Only what nearly all share is a shift, so that a change to most layers is not taken for one.
+        let shift = 0.0_f64.clamp(quantile(&|it| it.level_change(), 0.2), quantile(&|it| it.level_change(), 0.8));
+        let unrest = 1.4826 * quantile(&|it| (it.level_change() - shift).abs() / stray(it), 0.5);
+        (peers.shift, peers.unrest) = (shift, unrest);
+
+        let mut by_capture = HashMap::<_, Vec<_>>::new();
+        for (pair, &weight) in pairs.iter().zip(&peers.weights) {
+            deviations(pair).for_each(|(capture, by)| by_capture.entry(capture).or_default().push((by, weight)));
+        }
+        peers.luck.extend(by_capture.into_iter().filter_map(|(key, all)| Some((key, weighted_quantile(all, 0.5)?))));
+        peers
+    }
+
+    /// The change of the pair at this place beyond the shift, and that shift.
+    pub(super) fn own_change(&self, at: usize, pair: &Pair) -> Option<(Estimate, f64)> {
+        let (all, heaviest) = (self.weights.iter().sum::<f64>(), self.weights.iter().copied().fold(0.0, f64::max));
+        if self.weights[at] > LONE_SHARE * all {
+            return None;
+        }
+        let (doubt, freedom) = match pair.clock.counts_cycles {
+            true => (0.0, MOST_FREEDOM),
+            false => (DOUBT * heaviest / all, MOST_FREEDOM.min(4.0 * all / heaviest)),
+        };
+        let calm = stray(pair).powi(2) + doubt * doubt;
+        let expected = calm * pair.dilution() / 2.0 + (stray(pair) * self.unrest).powi(2);
+        let unexplained = deviations(pair).map(|(capture, by)| (by - self.luck.get(&capture).unwrap_or(&0.0)).powi(2));
+        let measured = unexplained.sum::<f64>() / pair.freedom().max(1.0) * pair.dilution();
+        let own = Estimate {
+            value: pair.level_change() - self.shift,
+            variance: expected.max(measured) + pair.sampling_variance() + (UNEVENNESS * self.shift).powi(2),
+            freedom: freedom + pair.freedom(),
+        };
+        Some((own, self.shift))
+    }
+}
+
+/// Its usual time, on the side where that is shorter.
+fn time_us(pair: &Pair) -> f64 {
+    let [base, candidate] = pair.per_side(|side| pair.mean_level(side));
+    base.min(candidate).exp()
+}
+
+fn stray(pair: &Pair) -> f64 {
+    if pair.clock.counts_cycles { CYCLES_STRAY } else { (HOST_STRAY.powi(2) + JITTER_US / time_us(pair)).sqrt() }
+}
+
+/// By side and capture, its level less the side's mean.
+fn deviations<'a>(pair: &'a Pair) -> impl Iterator<Item = ((usize, usize), f64)> + 'a {
+    pair.item.sides.iter().enumerate().flat_map(move |(side, values)| {
+        let centre = mean(values.iter().map(|value| pair.level(value)));
+        values.iter().map(move |value| ((side, value.capture), pair.level(value) - centre))
+    })
+}
