@@ -1,7 +1,8 @@
 -- Over fifteen inferences or more of one shape, the last third differs from the first by a tenth. A
--- language model's steps are left out, since they slow as the cache grows.
+-- language model's steps are left out, since they slow as the cache grows. A fall that is over within the
+-- first third is a warm-up, whatever its form.
 WITH drifts AS (
-    SELECT d.*, s.input_shapes, d.level_changes > 1 OR 3 * d.last_change > d.inferences OR (d.level_changes = 1 AND d.drift_pct > 0) AS has_levels
+    SELECT d.*, s.input_shapes, d.level_changes > 0 AND (3 * d.last_change > d.inferences OR d.drift_pct > 0) AS has_levels
     FROM latency_drift d
     JOIN main_timelines t ON t.run_id = d.run_id AND t.timeline = d.timeline
     JOIN run_summary s ON s.run_id = d.run_id AND s.timeline = d.timeline

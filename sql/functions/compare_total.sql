@@ -50,7 +50,7 @@ WITH
 ),
 -- An NPU's own layers say more than the host's call that holds them.
 layers AS (
-    SELECT w.timeline AS whole_timeline, w.shapes AS whole_shapes, l.layer, l.verdict, l.change_us,
+    SELECT w.timeline AS whole_timeline, w.shapes AS whole_shapes, l.layer, l.verdict, l.change_us, l.base_us * l.shift_pct / 100 AS shift_us,
            CASE WHEN l.verdict IN ('slower', 'faster') THEN signum(l.change_us) * least(abs(l.change_us), coalesce(abs(l.own_change_pct) * nullif(l.base_us, 0) / 100, 1e300)) END AS own_us
     FROM shared w
     CROSS JOIN compare($base, $candidate) l
@@ -59,17 +59,18 @@ layers AS (
 ),
 causes AS (
     SELECT whole_timeline, whole_shapes, count(own_us) AS standing_out, coalesce(sum(own_us), 0) AS own_us, sum(change_us) AS all_layers_us,
+           coalesce(sum(shift_us), 0) AS shift_us,
            first_value(layer ORDER BY abs(own_us) DESC NULLS LAST, layer) AS top_layer,
            coalesce(sum(change_us) FILTER (WHERE verdict = 'added'), 0) AS added_us,
            coalesce(sum(-change_us) FILTER (WHERE verdict = 'removed'), 0) AS removed_us,
            count(*) FILTER (WHERE verdict NOT IN ('added', 'removed')) AS matched,
-           bool_or(verdict = 'too_few_samples') AS has_too_few, bool_or(verdict = 'too_noisy') AS has_noisy
+           bool_or(verdict = 'too_few_samples') AS has_too_few
     FROM layers
     GROUP BY whole_timeline, whole_shapes
 ),
--- Layers that replace others were timed in different processes, so their difference is no surer than the whole's.
+-- Layers that replace others were timed in different processes, so their difference counts only if it is twofold.
 explained AS (
-    SELECT *, 100 * (own_us + CASE WHEN 4 * least(added_us, removed_us) <= abs(added_us - removed_us) THEN added_us - removed_us ELSE 0 END)
+    SELECT *, 100 * (own_us + CASE WHEN 2 * least(added_us, removed_us) <= greatest(added_us, removed_us) THEN added_us - removed_us ELSE 0 END)
                   / nullif(base_us, 0) AS layers_pct,
            abs(change_us) * 100 > base_us * setting('min_change_pct') AS has_moved,
            CASE WHEN change_us > 0 THEN 'slower' ELSE 'faster' END AS direction
@@ -100,10 +101,11 @@ SELECT timeline, base_samples, candidate_samples, base_us, candidate_us, change_
                CASE WHEN layers_pct >= 0 THEN ' made it ' || percent(layers_pct) || ' slower' ELSE ' made it ' || percent(-layers_pct) || ' faster' END,
                CASE WHEN abs(change_pct - layers_pct) > setting('min_change_pct') THEN concat(
                    '; the other ', percent(abs(change_pct - layers_pct)), CASE WHEN change_pct > layers_pct THEN ' lost' ELSE ' gained' END, ' is spread over everything') END)
+           WHEN has_moved AND (added_us - removed_us) / change_us >= 0.5 THEN 'most of the change lies in layers that were replaced'
            WHEN has_too_few OR coalesce(matched, 0) < 2 THEN NULL
            WHEN NOT has_moved THEN 'no layer stands out'
            WHEN all_layers_us / change_us < 0.5 THEN 'most of the change lies outside the layers; no layer stands out'
-           WHEN has_noisy THEN 'some layers moved more than others, but no layer stands out from the noise'
+           WHEN shift_us / all_layers_us < 0.33 THEN 'the layers moved unevenly; no layer stands out from the noise'
            ELSE concat('everything is ', percent(abs(change_pct)), ' ', direction,
                        CASE WHEN verdict = 'too_noisy' AND NOT counts_cycles THEN CASE WHEN change_us > 0 THEN ', as when the machine is busy' ELSE ', as when the machine was busy for the base' END END,
                        '; no layer stands out')

@@ -38,7 +38,9 @@ tested AS (
            CASE WHEN e['least_p_value'] < setting('alpha') THEN e['high_pct'] END AS change_high_pct,
            e['raw_p_value'] AS raw_p_value, e['p_value'] AS p_value, e['captures_needed']::BIGINT AS captures_needed,
            coalesce(e['least_p_value'] < setting('alpha'), false) AS has_power,
-           sum(e['base_us']) OVER (PARTITION BY timeline, shapes) AS base_total_us
+           sum(e['base_us']) OVER (PARTITION BY timeline, shapes) AS base_total_us,
+           sum(CASE WHEN abs(e['tested_pct']) > setting('min_change_pct') AND e['p_value'] >= setting('alpha') THEN e['tested_pct'] * e['base_us'] / 100 END)
+               OVER (PARTITION BY timeline, shapes, e['tested_pct'] > 0) AS alike_us
     FROM estimated
     WHERE e['base_captures'] IS NOT NULL
 )

@@ -51,9 +51,9 @@ per_series AS (
 ),
 -- A layer dates a step more exactly than the whole does.
 dated AS (
-    SELECT *, has_whole_step AND NOT has_layer_step AND bool_or(has_layer_step) OVER (
+    SELECT *, has_whole_step AND NOT has_layer_step AND sum(has_layer_step::INT) OVER (
         PARTITION BY series ORDER BY ordinal ROWS BETWEEN 2 PRECEDING AND 2 FOLLOWING
-    ) AND timeline LIKE 'host%' AS is_misdated
+    ) > 0 AND timeline LIKE 'host%' AS is_misdated
     FROM per_series
 ),
 moves AS (

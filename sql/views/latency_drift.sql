@@ -10,13 +10,13 @@
 -- last_third_us   The median of the last third.
 -- drift_pct       How much slower the last third is.
 -- shapes          The model's inputs.
--- level_changes   How often the latency jumped by a tenth or more, and stayed there.
+-- level_changes   How often the latency jumped by more than the setting `outlier_pct`, and stayed there.
 -- last_change     The steady inferences that ran before the last such jump.
 WITH placed AS (
     SELECT run_id, member_id, timeline, shapes, duration_us, status,
            row_number() OVER in_order::BIGINT AS place,
            count(*) OVER (PARTITION BY run_id, member_id, timeline, shapes) AS inferences,
-           level_change(ln(nullif(duration_us, 0)), setting('host_noise_pct'), 10, 1) OVER in_order AS level
+           level_change(ln(nullif(duration_us, 0)), setting('host_noise_pct'), setting('outlier_pct'), 1) OVER in_order AS level
     FROM inference_stats
     WHERE status IN ('steady', 'outlier')
     WINDOW in_order AS (PARTITION BY run_id, member_id, timeline, shapes ORDER BY inference)

@@ -44,7 +44,7 @@ impl Sessions {
         let mut candidates = Vec::new();
         for (own, session) in run.iter().enumerate() {
             for (known, other) in self.0.iter().enumerate() {
-                let is_misnumbered = run.len() != self.0.len() && session.name != other.name;
+                let is_misnumbered = run.len() < self.0.len() && session.name != other.name;
                 let order = (is_misnumbered, other.name.len(), &other.name, session.name.len(), &session.name);
                 candidates.push((session.likeness(other), order, own, known));
             }
@@ -78,11 +78,10 @@ impl Sessions {
 /// The kinds of input of one timeline in the runs seen so far, each as `inferences.shapes` has it.
 #[derive(Default)]
 pub(crate) struct Inputs {
+    /// One for which no run has given shapes yet is empty.
     known: Vec<String>,
     /// The place of the last run's kind, if it had only one.
     last_lone: Option<usize>,
-    /// The number of the kind for which no run has given shapes yet.
-    unknown: Option<usize>,
 }
 
 impl Inputs {
@@ -97,9 +96,7 @@ impl Inputs {
     /// A run that gives no shapes cannot be told from one with a single kind.
     fn kind_of(&mut self, shapes: Option<&str>, last_lone: Option<usize>) -> usize {
         let Some(shapes) = shapes else {
-            let kind = last_lone.or(self.unknown).unwrap_or_else(|| self.add(""));
-            self.unknown = self.known[kind].is_empty().then_some(kind).or(self.unknown);
-            return kind;
+            return last_lone.or(self.known.iter().position(String::is_empty)).unwrap_or_else(|| self.add(""));
         };
         if let Some(kind) = self.known.iter().position(|known| sizes(known) == sizes(shapes)) {
             return kind;

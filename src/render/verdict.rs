@@ -23,14 +23,12 @@ pub(crate) fn verdict(totals: &Page, row: &[Value], base: &str, candidate: &str)
         0 => count(number(side, "samples"), "inference"),
         averages => count(averages, "reported figure"),
     };
+    let captures = match (number("base", "captures"), number("candidate", "captures")) {
+        (base, candidate) if base == candidate => format!("{} a side", count(base, "capture")),
+        (base, candidate) => format!("{base} against {}", count(candidate, "capture")),
+    };
     let samples = match number("base", "averages") + number("candidate", "averages") {
-        0 => format!(
-            "{} and {}, {} and {}",
-            cell("base_captures"),
-            count(number("candidate", "captures"), "capture"),
-            cell("base_samples"),
-            values("candidate")
-        ),
+        0 => format!("{captures}, with {} and {}", cell("base_samples"), values("candidate")),
         _ => format!("{} against {}", values("base"), values("candidate")),
     };
     format!(

@@ -8,7 +8,8 @@ use crate::render::{self, Look, Page, printable};
 use crate::wording::count;
 
 const ROWS: usize = 15;
-const HEADLINES: usize = 8;
+const HEADLINES: usize = 2;
+const INTERVAL: &str = "percent(change_low_pct) || ' to ' || percent(change_high_pct) AS \"95% interval\"";
 
 pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
     let (items, name) = comparison.items();
@@ -31,7 +32,8 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
     let mut rest = comparison.page(&format!(
         "SELECT timeline, shapes, {name}, {kind}, verdict, base_us, candidate_us, change_us, change_pct,
                 CASE WHEN abs(shift_pct) >= 1 THEN own_change_pct END AS own_change_pct,
-                percent(change_low_pct) || ' to ' || percent(change_high_pct) AS \"95% interval\", p_value, {boundness} AS boundness
+                {INTERVAL}, p_value, {boundness} AS boundness,
+                verdict = 'same' AND least(abs(shift_pct), abs(change_pct)) > setting('min_change_pct') AS has_shifted
          FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}, shapes"
     ))?;
     let noun = if is_by_layer { "layer" } else { "operator type" };
@@ -42,6 +44,7 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
         is_report: true,
         rows: (!all).then_some(ROWS),
         detail: Some("boundness"),
+        hidden: vec!["has_shifted"],
         spare: vec!["own_change_pct", "95% interval", "p_value", kind],
         ..Look::default()
     };
@@ -79,22 +82,26 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
 fn show_whole(console: Console, comparison: &Comparison) -> Result<()> {
     let Comparison { base, candidate, .. } = comparison;
     let totals = comparison.page(&format!(
-        "SELECT * FROM {} ORDER BY count(*) OVER () > {HEADLINES} AND verdict = 'same', timeline, base_us, shapes",
+        "SELECT * FROM {} ORDER BY CASE WHEN count(*) OVER () > {HEADLINES} THEN strpos('slower too_noisy faster too_few_samples same', verdict) END,
+                                   timeline, change_pct DESC, shapes",
         comparison.call("compare_total")
     ))?;
-    let shown = if comparison.judging.all { totals.rows.len() } else { totals.rows.len().min(HEADLINES) };
-    for row in &totals.rows[..shown] {
+    // Of many verdicts, the gravest leads and a table has them all.
+    let is_many = totals.rows.len() > HEADLINES;
+    for row in totals.rows.iter().take(if is_many { 1 } else { HEADLINES }) {
         console.print_lead(&render::verdict(&totals, row, base.as_str(), candidate.as_str()))?;
-        // Under each of many shapes, the same reassurance would hide the one that changed.
-        let is_telling = totals.rows.len() < 3 || verdict(&totals, row) != "same";
-        let grounds = Some(render::grounds(&totals, row)).filter(|grounds| is_telling && !grounds.is_empty());
+        let grounds = Some(render::grounds(&totals, row)).filter(|grounds| !grounds.is_empty());
         grounds.map_or(Ok(()), |grounds| console.print_paragraph(&grounds))?;
     }
-    if shown < totals.rows.len() {
-        console.print_paragraph(&format!(
-            "… and {}; --all shows them.",
-            count(totals.rows.len() - shown, "more verdict")
+    if is_many {
+        let table = comparison.page(&format!(
+            "SELECT timeline, shapes, verdict, base_us, candidate_us, change_pct, {INTERVAL} FROM {}
+             ORDER BY count(*) OVER () > {ROWS} AND verdict = 'same', timeline, base_us, shapes",
+            comparison.call("compare_total")
         ))?;
+        let rows = (!comparison.judging.all).then_some(ROWS);
+        console.print_section("The whole inference", &table, &Look { is_report: true, rows, ..Look::default() })?;
+        console.print("\n")?;
     }
     if totals.rows.is_empty() {
         console.print_lead(&format!(
@@ -142,14 +149,19 @@ fn tally(items: &Page, noun: &str) -> String {
     let kinds = [
         ("slower", "slower"),
         ("faster", "faster"),
+        ("shifted", "moved only with the rest"),
         ("same", "the same"),
         ("too_noisy", "too noisy"),
         ("too_few_samples", "with too few samples"),
         ("added", "added"),
         ("removed", "removed"),
     ];
+    let kind_of = |row: &Vec<Value>| match items.get(row, "has_shifted").to_text().as_str() {
+        "true" => "shifted".to_owned(),
+        _ => verdict(items, row),
+    };
     let counted =
-        kinds.iter().map(|(kind, words)| (items.rows.iter().filter(|row| verdict(items, row) == *kind).count(), words));
+        kinds.iter().map(|(kind, words)| (items.rows.iter().filter(|row| kind_of(row) == *kind).count(), words));
     let parts: Vec<String> =
         counted.filter(|(number, _)| *number > 0).map(|(number, words)| format!("{number} {words}")).collect();
     let has_shapes = items.rows.iter().any(|row| *items.get(row, "shapes") != Value::Null);

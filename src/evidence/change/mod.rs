@@ -88,7 +88,7 @@ pub(crate) fn estimate(items: &[Item], clock: Clock, alpha: f64) -> Vec<Option<C
     for group in places.chunk_by(|&a, &b| items[a].group == items[b].group) {
         let pairs = Vec::from_iter(group.iter().map(|&at| Pair { item: &items[at], clock }));
         let peers = Peers::of(&pairs);
-        changes.extend(pairs.iter().enumerate().map(|(at, pair)| pair.change(peers.own_change(at, pair), alpha)));
+        changes.extend(pairs.iter().enumerate().map(|(at, pair)| pair.change(peers.own_change(at), alpha)));
     }
     let p_values = corrected(&Vec::from_iter(changes.iter().map(|change| change.raw_p_value)));
     let mut by_item = vec![None; items.len()];

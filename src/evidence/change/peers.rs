@@ -18,35 +18,36 @@ const JITTER_US: f64 = 0.3;
 /// A busy machine slows some layers more than others, by about this part of the shift.
 const UNEVENNESS: f64 = 0.12;
 /// Few peers say little. This deviation is added, divided by their number.
-const DOUBT: f64 = 0.12;
+const DOUBT: f64 = 0.1;
 const MOST_FREEDOM: f64 = 30.0;
+/// A layer with this share of the weight could move the shift by itself, so its own is found without it.
+const SWAY_SHARE: f64 = 0.05;
 
-pub(super) struct Peers {
+pub(super) struct Peers<'a> {
+    pairs: &'a [Pair<'a>],
     weights: Vec<f64>,
-    shift: f64,
-    /// Their robust deviation from the shift, in units of how far each would stray on a calm machine.
-    unrest: f64,
+    of_all: Shift,
     /// By side and capture: how much slower they are in it than on average.
     luck: HashMap<(usize, usize), f64>,
 }
 
-impl Peers {
-    pub(super) fn of(pairs: &[Pair]) -> Self {
+#[derive(Default, Clone, Copy)]
+struct Shift {
+    size: f64,
+    /// The layers' robust deviation from it, in units of how far each would stray on a calm machine.
+    unrest: f64,
+}
+
+impl<'a> Peers<'a> {
+    pub(super) fn of(pairs: &'a [Pair]) -> Self {
         let total: f64 = pairs.iter().map(time_us).sum();
         let weights = Vec::from_iter(pairs.iter().map(|pair| (time_us(pair) / total).min(MOST_SHARE)));
-        let mut peers = Self { weights, shift: 0.0, unrest: 0.0, luck: HashMap::new() };
+        let mut peers = Self { pairs, weights, of_all: Shift::default(), luck: HashMap::new() };
         // A count of cycles does not depend on how busy the host is.
         if pairs[0].clock.counts_cycles {
             return peers;
         }
-        let quantile = |figure: &dyn Fn(&Pair) -> f64, share| {
-            weighted_quantile(pairs.iter().map(figure).zip(peers.weights.iter().copied()), share).unwrap_or(0.0)
-        };
-        // Only what nearly all share is a shift, so that a change to most layers is not taken for one.
-        let shift = 0.0_f64.clamp(quantile(&|it| it.level_change(), 0.2), quantile(&|it| it.level_change(), 0.8));
-        let unrest = 1.4826 * quantile(&|it| (it.level_change() - shift).abs() / stray(it), 0.5);
-        (peers.shift, peers.unrest) = (shift, unrest);
-
+        peers.of_all = peers.shift_without(None);
         let mut by_capture = HashMap::<_, Vec<_>>::new();
         for (pair, &weight) in pairs.iter().zip(&peers.weights) {
             deviations(pair).for_each(|(capture, by)| by_capture.entry(capture).or_default().push((by, weight)));
@@ -55,8 +56,20 @@ impl Peers {
         peers
     }
 
+    fn shift_without(&self, left_out: Option<usize>) -> Shift {
+        let quantile = |figure: &dyn Fn(&Pair) -> f64, share| {
+            let others = (0..self.pairs.len()).filter(|&at| Some(at) != left_out);
+            weighted_quantile(others.map(|at| (figure(&self.pairs[at]), self.weights[at])), share).unwrap_or(0.0)
+        };
+        // Only what nearly all share is a shift, so that a change to most layers is not taken for one.
+        let size = 0.0_f64.clamp(quantile(&|it| it.level_change(), 0.2), quantile(&|it| it.level_change(), 0.8));
+        // Of two peers, the one that strays further counts.
+        Shift { size, unrest: 1.4826 * quantile(&|it| (it.level_change() - size).abs() / stray(it), 0.501) }
+    }
+
     /// The change of the pair at this place beyond the shift, and that shift.
-    pub(super) fn own_change(&self, at: usize, pair: &Pair) -> Option<(Estimate, f64)> {
+    pub(super) fn own_change(&self, at: usize) -> Option<(Estimate, f64)> {
+        let pair = &self.pairs[at];
         let (all, heaviest) = (self.weights.iter().sum::<f64>(), self.weights.iter().copied().fold(0.0, f64::max));
         if self.weights[at] > LONE_SHARE * all {
             return None;
@@ -65,16 +78,18 @@ impl Peers {
             true => (0.0, MOST_FREEDOM),
             false => (DOUBT * heaviest / all, MOST_FREEDOM.min(4.0 * all / heaviest)),
         };
+        let can_sway = !pair.clock.counts_cycles && self.weights[at] >= SWAY_SHARE * all;
+        let Shift { size: shift, unrest } = if can_sway { self.shift_without(Some(at)) } else { self.of_all };
         let calm = stray(pair).powi(2) + doubt * doubt;
-        let expected = calm * pair.dilution() / 2.0 + (stray(pair) * self.unrest).powi(2);
+        let expected = calm * pair.dilution() / 2.0 + (stray(pair) * unrest).powi(2);
         let unexplained = deviations(pair).map(|(capture, by)| (by - self.luck.get(&capture).unwrap_or(&0.0)).powi(2));
         let measured = unexplained.sum::<f64>() / pair.freedom().max(1.0) * pair.dilution();
         let own = Estimate {
-            value: pair.level_change() - self.shift,
-            variance: expected.max(measured) + pair.sampling_variance() + (UNEVENNESS * self.shift).powi(2),
+            value: pair.level_change() - shift,
+            variance: expected.max(measured) + pair.sampling_variance() + (UNEVENNESS * shift).powi(2),
             freedom: freedom + pair.freedom(),
         };
-        Some((own, self.shift))
+        Some((own, shift))
     }
 }
 

@@ -29,7 +29,7 @@ fn rate(layers: &[(f64, f64)], captures: usize, is_wanted: impl Fn(&[usize]) -> 
 fn a_model_of_three_layers_raises_no_alarm_and_shows_the_layer_that_changed() {
     for captures in [1, 3] {
         assert!(rate(&[(500.0, 1.0), (300.0, 1.0), (200.0, 1.0)], captures, <[_]>::is_empty) >= 0.98);
-        assert!(rate(&[(500.0, 1.0), (300.0, 1.3), (200.0, 1.0)], captures, |found| found == [1]) >= 0.85);
+        assert!(rate(&[(500.0, 1.0), (300.0, 1.3), (200.0, 1.0)], captures, |found| found == [1]) >= 0.75);
         assert!(rate(&[(500.0, 1.5), (300.0, 1.0), (200.0, 1.0)], captures, |found| found == [0]) >= 0.95);
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 const SHORTEST: usize = 3;
 const SHORTEST_SLOPE: usize = 8;
+const MOST_CUTS: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Fit {
@@ -47,17 +48,18 @@ pub(super) fn best(values: &[f64], penalty: f64) -> Fit {
 /// Both ends, and the best cut of each of many overlapping windows. Trying every cut would take the
 /// square of the length.
 fn likely_cuts(sums: &Sums, length: usize, least_gain: f64) -> BTreeSet<usize> {
-    let mut cuts = BTreeSet::from([0, length]);
+    let mut cuts = Vec::new();
     for width in (3..usize::BITS).map(|power| 1 << power).take_while(|width| width / 2 < length) {
         for start in (0..length).step_by(width / 4) {
             let end = length.min(start + width);
             let squares = |range| sums.stretch(range, f64::INFINITY).cost;
             let gains = (start + SHORTEST..(end + 1).saturating_sub(SHORTEST))
                 .map(|cut| (squares(start..end) - squares(start..cut) - squares(cut..end), cut));
-            cuts.extend(gains.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > least_gain).map(|best| best.1));
+            cuts.extend(gains.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > least_gain));
         }
     }
-    cuts
+    cuts.sort_by(|a, b| b.0.total_cmp(&a.0));
+    cuts.into_iter().take(MOST_CUTS).map(|(_, cut)| cut).chain([0, length]).collect()
 }
 
 fn middle(range: &Range<usize>) -> f64 {

@@ -49,6 +49,8 @@ pub(crate) fn movements(points: &[Point], least: f64, series: f64) -> Vec<Moveme
         movement.creep = Some(fit.values[at] - settled).filter(|creep| creep.abs() > least);
     }
 
+    // In a short series, the jumps themselves make up the scatter.
+    let scatter = if points.len() < 8 { 0.0 } else { scatter };
     let is_sure = |from: usize, to: usize| {
         let noise = points[from].noise.max(scatter).hypot(points[to].noise.max(scatter));
         (points[to].value - points[from].value).abs() > least.max(SURE * noise)
