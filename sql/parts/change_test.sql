@@ -26,7 +26,7 @@ estimated AS (
                OVER (PARTITION BY timeline, shapes ORDER BY item, is_candidate, member_id) AS e
     FROM per_capture
 ),
-tested AS (
+unpacked AS (
     SELECT timeline, shapes, item, counts_cycles, e['base_us'] AS base_us, e['candidate_us'] AS candidate_us,
            e['base_captures']::BIGINT AS base_captures, e['candidate_captures']::BIGINT AS candidate_captures,
            e['base_samples']::BIGINT AS base_samples, e['candidate_samples']::BIGINT AS candidate_samples,
@@ -36,11 +36,20 @@ tested AS (
            e['tested_pct'] AS tested_pct, e['shift_pct'] AS shift_pct, e['between_best_pct'] AS between_best_pct,
            CASE WHEN e['least_p_value'] < setting('alpha') THEN e['low_pct'] END AS change_low_pct,
            CASE WHEN e['least_p_value'] < setting('alpha') THEN e['high_pct'] END AS change_high_pct,
-           e['raw_p_value'] AS raw_p_value, e['p_value'] AS p_value, e['captures_needed']::BIGINT AS captures_needed,
-           coalesce(e['least_p_value'] < setting('alpha'), false) AS has_power,
-           sum(e['base_us']) OVER (PARTITION BY timeline, shapes) AS base_total_us,
-           sum(CASE WHEN abs(e['tested_pct']) > setting('min_change_pct') AND e['p_value'] >= setting('alpha') THEN e['tested_pct'] * e['base_us'] / 100 END)
-               OVER (PARTITION BY timeline, shapes, e['tested_pct'] > 0) AS alike_us
+           CASE WHEN e['base_averages'] + e['candidate_averages'] <> 2 THEN e['raw_p_value'] END AS raw_p_value,
+           CASE WHEN e['base_averages'] + e['candidate_averages'] <> 2 THEN e['p_value'] END AS p_value,
+           e['captures_needed']::BIGINT AS captures_needed,
+           coalesce(e['least_p_value'] < setting('alpha'), false) AS has_power
     FROM estimated
     WHERE e['base_captures'] IS NOT NULL
+),
+with_doubts AS (
+    SELECT *, CASE WHEN abs(tested_pct) > setting('min_change_pct') AND p_value >= setting('alpha') THEN tested_pct * base_us / 100 END AS doubtful_us
+    FROM unpacked
+),
+tested AS (
+    SELECT *, sum(base_us) OVER series AS base_total_us,
+           CASE WHEN tested_pct > 0 THEN sum(greatest(doubtful_us, 0)) OVER series ELSE sum(least(doubtful_us, 0)) OVER series END AS alike_us
+    FROM with_doubts
+    WINDOW series AS (PARTITION BY timeline, shapes)
 )

@@ -178,8 +178,8 @@ impl Engine {
     }
 
     /// As `Engines::together`, with this engine's answer to Ctrl-C.
-    pub(crate) fn together<T>(&self, about: &[&RunId], queries: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
-        self.engines().together(about, |engine| queries(&Self { catches_interrupt: self.catches_interrupt, ..engine }))
+    pub(crate) fn together<T>(&self, about: &[&RunId], queries: impl FnOnce(Self) -> Result<T>) -> Result<T> {
+        self.engines().together(about, |engine| queries(Self { catches_interrupt: self.catches_interrupt, ..engine }))
     }
 
     /// Runs each statement in turn, and hands `consume` the rows of those that give any.

@@ -21,7 +21,7 @@ fn with_times(a: &str, b: &str) -> Sandbox {
 }
 
 #[track_caller]
-fn check_gate(sandbox: &Sandbox, arguments: &str, status: i32, phrases: &[&str]) {
+pub(crate) fn check_gate(sandbox: &Sandbox, arguments: &str, status: i32, phrases: &[&str]) {
     let output = sandbox.run(&format!("compare {arguments} --fail-on-regression --format json"));
     assert_eq!(output.status, status, "{output:?}");
     assert_contains(&output.err, phrases);
@@ -45,16 +45,29 @@ fn a_change_needs_significance_size_and_share() {
 }
 
 #[test]
-fn the_interval_comes_from_order_statistics_and_equal_samples_are_the_same() {
-    let run =
-        |scale: u64| vaiml_table([5, 1, 2, 3, 4, 5, 6, 7, 8, 9].into_iter().map(|at| vec![scale * (100 + at), 50]));
-    let sandbox = with_times(&run(10), &run(20));
-    let rows = sandbox.rows("SELECT * FROM compare('a', 'b') ORDER BY layer");
-    // Of nine samples, the second and the eighth lie two standard errors either side of the middle.
-    let spread = (1.959_964 * 2_f64.sqrt() * (108.0 - 102.0) / 4.0 / 105.0).exp();
-    assert_close(&rows[0]["change_low_pct"], 100.0 * (2.0 / spread - 1.0), 1e-6);
-    assert_close(&rows[0]["change_high_pct"], 100.0 * (2.0 * spread - 1.0), 1e-6);
-    assert_eq!(json!([rows[1]["p_value"], rows[1]["verdict"], rows[1]["change_pct"]]), json!([1.0, "same", 0.0]));
+fn one_process_a_side_has_the_interval_of_its_kind_of_clock() {
+    // Student's t for 3 degrees of freedom, times the deviation of a difference of two processes.
+    let margin = |noise: f64| 100.0 * (3.182_446 * noise * 2_f64.sqrt()).exp_m1();
+    let (cycles, host) = (vaiml_table((0..12).map(|_| vec![1000])), session_of(&[("c", "Conv", 500)]));
+    for (file, noise) in [(cycles, 0.005), (host, 0.13)] {
+        let sandbox = with_times(&file, &format!("{file} "));
+        let row = &sandbox.rows("SELECT * FROM compare_total('a', 'b')")[0];
+        assert_close(&row["change_high_pct"], margin(noise), 1e-3);
+        assert_eq!(json!([row["p_value"], row["verdict"], row["change_pct"]]), json!([1.0, "same", 0.0]));
+        assert_contains(&sandbox.ok("compare a b"), &[&format!("up to {:.1}% could have been missed", margin(noise))]);
+    }
+}
+
+#[test]
+fn an_assumed_clock_is_compared_in_cycles() {
+    let run = |mhz: Value, cycles: u64| timers(json!({"clock_freq_MHz": mhz}), &vaiml(&[&[cycles][..]; 12]));
+    let change = "SELECT round(change_pct, 6), verdict FROM compare_total('a', 'b')";
+    let sandbox = with_times(&run(json!(1250), 5000), &run(json!(null), 5000));
+    sandbox.check(change, "0.0,same");
+    ["a", "b"].iter().for_each(|run| drop(sandbox.ok(&format!("tag {run} model=net"))));
+    sandbox.check("SELECT round(change_pct, 6), verdict FROM history WHERE run_id = 'b'", "0.0,");
+    with_times(&run(json!(800), 5000), &run(json!(null), 6000)).check(change, "20.0,slower");
+    with_times(&run(json!(1250), 5000), &run(json!(1000), 5000)).check(change, "25.0,slower");
 }
 
 #[test]
@@ -154,7 +167,7 @@ fn differences_in_conditions_are_warned_about() {
         &run(json!({"clock_freq_MHz": null, "power_mode": "balanced"})),
     );
     sandbox.ok("tag b branch=x");
-    sandbox.check("SELECT key, base, candidate, warning IS NOT NULL FROM compare_properties('a', 'b') ORDER BY key", "branch,,x,false | clock_mhz,1250.0,1000.0,true | clock_source,header,assumed,true | power_mode,turbo,balanced,true");
+    sandbox.check("SELECT key, base, candidate, warning IS NOT NULL FROM compare_properties('a', 'b') ORDER BY key", "branch,,x,false | clock_mhz,1250.0,1000.0,false | clock_source,header,assumed,true | power_mode,turbo,balanced,true");
     assert_contains(&sandbox.run("compare a b --format csv").err, &["power modes differ", "clock was assumed"]);
 }
 
@@ -170,7 +183,7 @@ fn the_demonstration_reads_well_in_a_terminal_and_a_pull_request() {
     );
     assert_contains(
         &output.out,
-        &["1 slower, 4 the same", "is now weights on L3-L2", "optimize_level", "not independent", "Gate failed"],
+        &["1 slower, 4 the same", "is now weights on L3-L2", "optimize_level", "head_gemm made it", "Gate failed"],
     );
     assert_contains(
         &sandbox.ok("compare baseline candidate --format markdown"),
@@ -233,10 +246,31 @@ fn a_missing_npu_subgraph_never_passes_for_a_gain() {
 }
 
 #[test]
-fn failed_inferences_are_a_warning_of_the_comparison() {
+fn failed_inferences_keep_the_gate_from_deciding() {
     let table = |fails: bool| vaiml_table((0..30).map(|at| vec![1000 + at; if fails && at % 3 > 0 { 2 } else { 3 }]));
     let sandbox = with_times(&table(false), &table(true));
     sandbox
         .check("SELECT key, base, candidate FROM compare_properties('a', 'b')", "failed_inferences,,20 of 30 on npu");
-    check_gate(&sandbox, "a b", 0, &["did not run to the end"]);
+    check_gate(&sandbox, "a b", 2, &["did not run to the end", "b is damaged"]);
+}
+
+#[test]
+fn a_profile_that_was_cut_short_never_passes_or_fails() {
+    let whole = session_of(&[("c", "Conv", 500)]);
+    for other in [whole.clone(), session_of(&[("c", "Conv", 5000)])] {
+        let sandbox = with_times(&whole, &other[..other.len() * 9 / 10]);
+        for arguments in ["a b", "b a --gate total"] {
+            check_gate(&sandbox, arguments, 2, &["b is damaged", "ends early"]);
+        }
+        sandbox.fails("ingest b --strict --run again", &["--strict"]);
+    }
+}
+
+#[test]
+fn a_node_that_moved_from_the_gpu_to_the_cpu_is_listed() {
+    let on = |provider: &str| session_of(&[("pick", "TopK", 100)]).replace("CPUExec", &format!("{provider}Exec"));
+    assert_contains(
+        &with_times(&on("CUDA"), &on("CPU")).ok("compare a b --format markdown"),
+        &["| pick | TopK | GPU | CPU |"],
+    );
 }

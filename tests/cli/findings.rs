@@ -57,7 +57,9 @@ fn how_the_latency_behaves() {
     let tiny =
         profile(&[session("session_initialization", 1, 0, 1_500_000)].into_iter().chain(tiny).collect::<Vec<_>>());
     let runner = json!([{"ExecuteRunner execution": [{"duration": "10 us", "sections": {"Kernel Execution": "6 us", "Input Sync": "3 us"}}]}]).to_string();
-    check(&[
+    let sandbox = check(&[
+        ("stairs", &[("t", &lengths(&|at| [1240, 1120, 1000][at as usize / 11]))], "latency_drift"),
+        ("warming", &[("t", &lengths(&|at| if at < 8 { 1200 } else { 1000 }))], "latency_drift"),
         ("healthy", &[("t", &lengths(&|at| 1_000_000 + at))], ""),
         ("cold", &[("t", &lengths(&|at| if at == 0 { 3_000_000 } else { 1_000_000 }))], "slow_warmup"),
         ("jumpy", &[("t", &lengths(&|at| if at % 5 == 1 { 1500 } else { 1000 }))], "unstable_latency"),
@@ -67,6 +69,10 @@ fn how_the_latency_behaves() {
         ("damaged", &[("t", &steady(12, &[1000])), ("record_timer_ts_1.json", "")], "data_lost"),
         ("runner", &[("h", &runner)], "host_overhead"),
     ]);
+    sandbox.check(
+        "SELECT run_id, left(advice, 22) FROM findings WHERE code = 'latency_drift' ORDER BY 1",
+        "heating,Check the temperature  | stairs,Suspect the power mode | warming,Warm up for longer bef",
+    );
 }
 
 #[test]

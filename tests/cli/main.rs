@@ -4,6 +4,8 @@
 //! `peers` need outside programs. Both kinds are ignored unless asked for.
 
 mod bad_input;
+#[cfg(unix)]
+mod bench;
 mod bi_exports;
 mod boundness;
 mod captures;
@@ -28,6 +30,7 @@ mod library;
 mod limits;
 mod merge;
 mod mutations;
+mod noise;
 mod npu_tasks;
 mod openvino;
 mod ort;
@@ -39,6 +42,7 @@ mod reference;
 mod samples;
 mod sandbox;
 mod server;
+mod shapes;
 mod shell;
 mod store;
 mod synthetic;

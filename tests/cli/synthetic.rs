@@ -159,3 +159,37 @@ pub(crate) fn ep_report(
     let subgraphs = json!([{"device": "NPU", "count": npu_subgraphs}, {"device": "Actually running on NPU", "count": npu_subgraphs}]);
     json!({"deviceStat": [], "nodeStat": nodes.collect::<Vec<_>>(), "subgraphStat": subgraphs}).to_string()
 }
+
+/// One inference: the model's inputs as a profile writes them, and each node's name and microseconds.
+pub(crate) type Call = (String, Vec<(String, i64)>);
+
+/// A session of matrix products. The first reads the inputs, and each gives a `[1, 8]`.
+pub(crate) fn session_with(calls: impl IntoIterator<Item = Call>) -> String {
+    let (mut events, mut time) = (vec![session("session_initialization", 1, 0, 5)], 10);
+    for (inputs, nodes) in calls {
+        let start = time;
+        for (at, (name, dur)) in nodes.iter().enumerate() {
+            let inputs = if at == 0 { &inputs } else { r#"{"float":[1,8]}"# };
+            let args = format!(
+                r#""op_name" : "MatMul","provider" : "CPUExecutionProvider","input_type_shape" : [{inputs}],"output_type_shape" : [{{"float":[1,8]}}]"#
+            );
+            events.push(event("Node", &format!("{name}_kernel_time"), 1, time + 1, *dur, &args));
+            time += dur + 1;
+        }
+        events.push(session("model_run", 1, start, time - start));
+        time += 5;
+    }
+    profile(&events)
+}
+
+/// A process of 16 inferences whose nodes `n0`, `n1` and so on take about so many microseconds. Each node
+/// strays by up to 2% for the whole process, and each execution is up to 3% late.
+pub(crate) fn process(seed: u64, layers: &[f64]) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let own = Vec::from_iter(layers.iter().map(|us| us * (0.98 + 0.04 * random.f64())));
+    session_with((0..16).map(|_| {
+        let nodes =
+            own.iter().enumerate().map(|(at, us)| (format!("n{at}"), (us * (1.0 + 0.03 * random.f64())) as i64));
+        (r#"{"float":[1,4]}"#.to_owned(), nodes.collect())
+    }))
+}

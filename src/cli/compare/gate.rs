@@ -49,7 +49,7 @@ pub(in crate::cli) fn standing(
     candidate: &RunId,
 ) -> Result<Standing> {
     context.engine()?.together(&[base, candidate], |engine| {
-        let comparison = Comparison { engine, judging, base: base.clone(), candidate: candidate.clone() };
+        let comparison = Comparison::new(&engine, judging, base, candidate);
         let gate = Gate::of(&comparison)?;
         let totals =
             comparison.page(&format!("SELECT * FROM {} ORDER BY change_pct DESC", comparison.call("compare_total")))?;

@@ -97,26 +97,24 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
 
 /// `context` has had the thresholds applied to it.
 pub(super) fn show(context: &Context, judging: &Judging, base: &RunId, candidates: &[RunId]) -> Result<Status> {
-    context.engine()?.together(&Vec::from_iter(candidates.iter().chain([base])), |engine| {
-        let comparison =
-            |candidate: &RunId| Comparison { engine, judging, base: base.clone(), candidate: candidate.clone() };
-        let comparisons = Vec::from_iter(candidates.iter().map(comparison));
-        let shown = match comparisons.as_slice() {
-            [only] => pair::show(context.console, only),
-            several => sweep::show(context.console, several),
-        };
-        // A reader that leaves early must not turn a failed gate into a pass.
-        console::unless_closed(shown)?;
-
-        let mut outcomes = Vec::new();
-        for comparison in comparisons.iter().filter(|_| judging.is_gated()) {
-            let gate::Gate { outcome, reason, .. } = gate::Gate::of(comparison)?;
-            let about = if comparisons.len() > 1 { format!(" for {}", comparison.candidate) } else { String::new() };
-            console::unless_closed(gate::announce(context, &outcome, &format!("{about}: {reason}.")))?;
-            outcomes.push(outcome);
-        }
-        Ok(gate::status_of(&outcomes))
-    })
+    // The engine keeps what it computed for the gates, so that a slow reader need not hold the store.
+    let (gates, engine) = context.engine()?.together(&Vec::from_iter(candidates.iter().chain([base])), |engine| {
+        let gated = candidates.iter().filter(|_| judging.is_gated());
+        let gates = gated.map(|candidate| gate::Gate::of(&Comparison::new(&engine, judging, base, candidate)));
+        Ok((gates.collect::<Result<Vec<_>>>()?, engine))
+    })?;
+    let comparisons = Vec::from_iter(candidates.iter().map(|it| Comparison::new(&engine, judging, base, it)));
+    let shown = match comparisons.as_slice() {
+        [only] => pair::show(context.console, only),
+        several => sweep::show(context.console, several),
+    };
+    // A reader that leaves early must not turn a failed gate into a pass.
+    console::unless_closed(shown)?;
+    for (gate, candidate) in gates.iter().zip(candidates) {
+        let about = if candidates.len() > 1 { format!(" for {candidate}") } else { String::new() };
+        console::unless_closed(gate::announce(context, &gate.outcome, &format!("{about}: {}.", gate.reason)))?;
+    }
+    Ok(gate::status_of(&Vec::from_iter(gates.into_iter().map(|gate| gate.outcome))))
 }
 
 impl Judging {
@@ -150,7 +148,11 @@ impl Judging {
     }
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    fn new(engine: &'a Engine, judging: &'a Judging, base: &RunId, candidate: &RunId) -> Self {
+        Self { engine, judging, base: base.clone(), candidate: candidate.clone() }
+    }
+
     /// A table function applied to the two runs.
     fn call(&self, function: &str) -> String {
         format!("{function}({}, {})", quote(self.base.as_str()), quote(self.candidate.as_str()))

@@ -69,8 +69,8 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
     let (store, engine) = (context.store.snapshot()?, context.engine()?);
     let run = store.select(arguments.run.as_deref().unwrap_or("latest"))?;
     let files = match arguments.kind {
-        Kind::Vaiprofile => engine.together(&[&run], |engine| vaiprofile::files(engine, &run))?,
-        Kind::Parquet => engine.together(&[], |engine| parquet_files(engine, arguments.run.as_ref().map(|_| &run)))?,
+        Kind::Vaiprofile => engine.together(&[&run], |engine| vaiprofile::files(&engine, &run))?,
+        Kind::Parquet => engine.together(&[], |engine| parquet_files(&engine, arguments.run.as_ref().map(|_| &run)))?,
         Kind::Perfetto => return perfetto(context, &engine, &run, arguments).map(|()| Status::Done),
         Kind::Html => return html(context, &engine, &run, arguments).map(|()| Status::Done),
     };

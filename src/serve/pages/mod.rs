@@ -100,7 +100,7 @@ pub(super) fn serve(engines: &Engines, tab: Tab, parameters: &Parameters, answer
 /// A run's pages in one file, with a comparison if the parameters name a `base`.
 pub(crate) fn export(engine: &Engine, run: &RunId, parameters: &Parameters) -> Result<String> {
     let is_wanted = |tab: &Tab| tab.is_about_a_run() || (*tab == Tab::Compare && parameters.contains_key("base"));
-    engine.together(&[], |engine| {
+    engine.together(&[], |ref engine| {
         let site = Site { engine, parameters, run: Some(run.clone()), is_served: false };
         let tabs: Vec<Tab> = site.tabs().into_iter().filter(is_wanted).collect();
         let pages = tabs.iter().map(|&tab| Ok((tab, site.content(tab)?))).collect::<Result<Vec<_>>>()?;

@@ -6,6 +6,8 @@ mod graph;
 mod openvino;
 mod ort;
 mod popvision;
+mod repeats;
+mod shapes;
 mod timers;
 mod versal;
 mod vtune;
