@@ -41,9 +41,9 @@ fn a_clear_regression_stops_at_the_first_look_and_leaves_two_merged_runs() {
 fn an_unchanged_model_is_measured_until_twice_the_threshold_is_ruled_out() {
     let sandbox = Sandbox::new();
     let (old, new) = (command(&sandbox, "old", 600.0), command(&sandbox, "newer", 600.0));
-    let output = bench(&sandbox, &[&old, &new], "--gate layers --run ci");
+    let output = bench(&sandbox, &[&old, &new], "--gate layers --run ci --min-change 4");
     assert_eq!(output.status, 0, "{output:?}");
-    // With no scatter, the cautious 13% leaves 11% open at 5 captures a side, and 6% at 8.
+    // With no scatter, the cautious 13% leaves 10% open at 5 captures a side, and 6% at 8.
     sandbox.check(MERGED, "ci-base,8 | ci-candidate,8");
     assert_contains(&output.err, &["5 captures a side", "not settled"]);
 }

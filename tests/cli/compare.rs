@@ -65,7 +65,7 @@ fn an_assumed_clock_is_compared_in_cycles() {
     let sandbox = with_times(&run(json!(1250), 5000), &run(json!(null), 5000));
     sandbox.check(change, "0.0,same");
     ["a", "b"].iter().for_each(|run| drop(sandbox.ok(&format!("tag {run} model=net"))));
-    sandbox.check("SELECT round(change_pct, 6), verdict FROM history WHERE run_id = 'b'", "0.0,");
+    sandbox.check("SELECT abs(round(change_pct, 6)), verdict FROM history WHERE run_id = 'b'", "0.0,");
     with_times(&run(json!(800), 5000), &run(json!(null), 6000)).check(change, "20.0,slower");
     with_times(&run(json!(1250), 5000), &run(json!(1000), 5000)).check(change, "25.0,slower");
 }

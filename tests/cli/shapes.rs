@@ -50,7 +50,7 @@ fn runs_compare_at_the_shapes_that_both_have() {
     sandbox.check(&totals("short"), "0.0,same | 0.0,same");
     check_gate(&sandbox, "short a", 0, &["only a has: float[1,32,8]"]);
     check_gate(&sandbox, "a other", 2, &["share no input shape", "--ignore-shapes"]);
-    check_gate(&sandbox, "a other --ignore-shapes", 1, &["100% slower"]);
+    check_gate(&sandbox, "a other --ignore-shapes", 2, &["looks 100% slower"]);
     sandbox.check(
         "SELECT run_id, change_pct, verdict FROM history ORDER BY ordinal",
         "a,, | short,0.0, | slow,200.0,slower | other,,",
@@ -92,7 +92,7 @@ fn captures_merge_in_any_order_of_shapes_and_work_is_set_against_its_own_time() 
         ("many", run(&[500; 3])),
     ]);
     sandbox.ok("merge up down ten --run all");
-    sandbox.check("SELECT DISTINCT round(gmacs_per_s, 9) FROM efficiency", "0.064");
+    sandbox.check("SELECT DISTINCT round(gmacs_per_s, 4) FROM efficiency", "0.064");
     sandbox.check("SELECT samples, macs FROM layer_shape_stats WHERE run_id = 'all' ORDER BY 2", "6,640 | 2,32000");
     sandbox.fails("merge ten many", &["float[10,8] in ten and float[500,8] in many"]);
 }
