@@ -25,6 +25,9 @@ Row = dict[str, Any]
 Rates = dict[str, float]
 Change = Callable[[list[Row]], list[Row]]
 
+# The gate's, in order of exit status.
+OUTCOMES = ("pass", "fail", "undecided")
+
 
 def read_profile(path: Path) -> list[Row]:
     data = path.read_bytes()
@@ -60,10 +63,10 @@ class Store:
         self.runs: set[str] = set()
         folder.mkdir()
 
-    def call(self, *arguments: str, check: bool = True) -> subprocess.CompletedProcess[str]:
+    def call(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         command = [str(self.program), "--store", "store", "--format", "json", *arguments]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
-        if (check and done.returncode) or "error:" in done.stderr:
+        if done.returncode:
             raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
         return done
 
@@ -101,16 +104,20 @@ def compare(
     base = store.side("base", [store.capture("same", at, None) for at in processes[:size]])
     changed = [store.capture(variant, at, change) for at in processes[size:]]
     candidate = store.side("candidate", changed)
-    gate = store.call("compare", base, candidate, "--fail-on-regression", check=False)
-    outcome = {f"exit {status}": gate.returncode == status for status in (0, 1, 2)}
+    runs = f"('{base}', '{candidate}')"
+    (row,) = store.rows(
+        "query",
+        f"""SELECT outcome, change_low_pct <= 0 AND change_high_pct >= 0 AS covers, named
+            FROM compare_gate{runs}, compare_total{runs},
+                 (SELECT string_agg(layer, ', ') AS named FROM compare{runs}
+                  WHERE verdict IN ('slower', 'faster'))
+            WHERE gate = 'layers'""",
+    )
+    outcome = {f"exit {at}": row["outcome"] == it for at, it in enumerate(OUTCOMES)}
     if layer:
-        moved = [it for it in json.loads(gate.stdout) if it["verdict"] in ("slower", "faster")]
-        outcome["exit 1, that layer alone"] = outcome["exit 1"] and [
-            it["layer"] for it in moved
-        ] == [layer]
+        outcome["exit 1, that layer alone"] = outcome["exit 1"] and row["named"] == layer
     if not change:
-        (whole,) = store.rows("query", f"SELECT * FROM compare_total('{base}', '{candidate}')")
-        outcome["interval covers 0"] = whole["change_low_pct"] <= 0 <= whole["change_high_pct"]
+        outcome["interval covers 0"] = row["covers"]
     return outcome
 
 

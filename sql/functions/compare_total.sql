@@ -104,10 +104,13 @@ SELECT timeline, base_samples, candidate_samples, base_us, candidate_us, change_
            WHEN has_moved AND (added_us - removed_us) / change_us >= 0.5 THEN 'most of the change lies in layers that were replaced'
            WHEN has_too_few OR coalesce(matched, 0) < 2 THEN NULL
            WHEN NOT has_moved THEN 'no layer stands out'
+           WHEN verdict = 'too_noisy' AND tested_pct / nullif(change_pct, 0) < 0.5 THEN concat(
+               'the median is ', percent(abs(change_pct)), ' ', direction, ' and the fastest inferences much less so, as when the machine is busy',
+               CASE WHEN change_us < 0 THEN ' for the base' END, '; no layer stands out')
            WHEN all_layers_us / change_us < 0.5 THEN 'most of the change lies outside the layers; no layer stands out'
            WHEN shift_us / all_layers_us < 0.33 THEN 'the layers moved unevenly; no layer stands out from the noise'
            ELSE concat('everything is ', percent(abs(change_pct)), ' ', direction,
-                       CASE WHEN verdict = 'too_noisy' AND NOT counts_cycles THEN CASE WHEN change_us > 0 THEN ', as when the machine is busy' ELSE ', as when the machine was busy for the base' END END,
+                       CASE WHEN verdict = 'too_noisy' AND NOT counts_cycles THEN CASE WHEN change_us > 0 THEN ', as when the machine is busy' ELSE ', as when the machine is busy for the base' END END,
                        '; no layer stands out')
        END AS explanation
 FROM judged

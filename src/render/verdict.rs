@@ -55,7 +55,7 @@ pub(crate) fn grounds(totals: &Page, row: &[Value]) -> String {
             .filter(|most| *most >= 0.05)
             .map(|most| format!("A slowdown of everything by up to {most:.1}% could have been missed.")),
         "too_noisy" => Some(format!("About {} captures a side would settle it.", cell("captures_needed").to_text())),
-        "slower" | "faster" if is_wide => {
+        "slower" | "faster" if is_wide && cell("layers_pct").as_f64().is_some_and(|share| share != 0.0) => {
             Some("The verdict rests on the layers; the interval also allows for a shift of everything.".to_owned())
         }
         _ => None,

@@ -17,6 +17,10 @@ const HALF_TICK_US: f64 = 0.5;
 /// With this many captures a side, their own scatter is known, however few inferences each has.
 const ENOUGH_CAPTURES: usize = 3;
 
+/// A busy machine slows the medians and spares the fastest inferences. So can a change, and it takes this
+/// many captures a side for the medians alone to speak.
+const CAPTURES_FOR_MEDIANS: usize = 8;
+
 /// What one capture shows of one item.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Value {
@@ -193,10 +197,10 @@ impl Pair<'_> {
     fn whole_change(&self) -> (Estimate, f64) {
         let of_levels = self.between_processes(|value| self.level(value));
         let agreed = Estimate { value: nearer_to_zero(of_levels.value, self.median_change()), ..of_levels };
-        // A change can spare the fastest inferences. Medians stray far, so they get a small share of the risk.
+        // Medians stray far, so they get a small share of the risk.
         let of_medians = self.between_processes(|value| self.logarithm(value.median_us));
         let of_medians = Estimate { value: nearer_to_zero(of_medians.value, self.median_change()), ..of_medians };
-        match self.captures() >= ENOUGH_CAPTURES && 5.0 * of_medians.p_value() < agreed.p_value() {
+        match self.captures() >= CAPTURES_FOR_MEDIANS && 5.0 * of_medians.p_value() < agreed.p_value() {
             true => (of_medians, 5.0 * of_medians.p_value()),
             false => (agreed, agreed.p_value()),
         }
@@ -245,7 +249,8 @@ impl Pair<'_> {
                 .p_value()
                 < alpha
         };
-        let least = (self.captures() + 1).max(ENOUGH_CAPTURES);
+        let spares_the_fastest = self.level_change() / self.median_change() < 0.33;
+        let least = (self.captures() + 1).max(if spares_the_fastest { CAPTURES_FOR_MEDIANS } else { ENOUGH_CAPTURES });
         (least..MOST).find(would_settle).unwrap_or(least.max(MOST))
     }
 }

@@ -52,9 +52,13 @@ fn a_layer_with_no_peers_is_judged_between_processes() {
 }
 
 #[test]
-fn a_change_that_spares_the_fastest_inferences_is_found() {
-    let side =
-        |median_us| Vec::from_iter((0..5).map(|capture| Value { capture, samples: 29, low_us: 1000.0, median_us }));
-    let change = estimate(&[Item { sides: [side(1020.0), side(2040.0)], group: 0 }], HOST, 0.05)[0].unwrap();
-    assert!(change.p_value < 0.001 && (change.tested - 2_f64.ln()).abs() < 0.001, "{change:?}");
+fn a_change_that_spares_the_fastest_inferences_takes_eight_captures_a_side() {
+    let change = |captures: usize| {
+        let side = |median_us| {
+            Vec::from_iter((0..captures).map(|capture| Value { capture, samples: 29, low_us: 1000.0, median_us }))
+        };
+        estimate(&[Item { sides: [side(1020.0), side(2040.0)], group: 0 }], HOST, 0.05)[0].unwrap()
+    };
+    assert_eq!((change(5).p_value, change(5).captures_needed), (1.0, 8));
+    assert!(change(8).p_value < 0.001 && (change(8).tested - 2_f64.ln()).abs() < 0.001);
 }
