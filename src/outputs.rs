@@ -1,13 +1,13 @@
 //! Files that vaisql writes outside the store. Each appears whole, and none replaces a file that
-//! someone else wrote. A folder's files, which people open in a spreadsheet, are also kept once edited.
+//! someone else wrote or edited.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{BufWriter, Read, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::{Error, FileContext, Result};
 
@@ -34,8 +34,7 @@ impl OutputFolder {
     pub(crate) fn check<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
         let is_foreign = |name: &&str| {
             let path = self.path.join(name);
-            path.symlink_metadata().is_ok()
-                && !fs::read(path).is_ok_and(|content| self.written.get(*name) == Some(&hash(&content)))
+            path.symlink_metadata().is_ok() && !hash_of(&path).is_ok_and(|hash| self.written.get(*name) == Some(&hash))
         };
         let foreign: Vec<&str> = names.into_iter().filter(is_foreign).collect();
         if foreign.is_empty() || self.force {
@@ -55,39 +54,45 @@ impl OutputFolder {
         fs::create_dir_all(&self.path).or_cannot("make", &self.path)?;
         for (name, content) in files {
             replace(&self.path.join(name), content)?;
-            self.written.insert(name.clone(), hash(content));
-            replace(&self.path.join(RECORD), &serde_json::to_vec(&self.written).or_cannot("write", &self.path)?)?;
+            self.record(name)?;
         }
         Ok(())
     }
+
+    fn record(&mut self, name: &str) -> Result<()> {
+        self.written.insert(name.to_owned(), hash_of(&self.path.join(name))?);
+        replace(&self.path.join(RECORD), &serde_json::to_vec(&self.written).or_cannot("write", &self.path)?)
+    }
 }
 
-/// Writes one file that begins with `signature`, by which a later export knows it for its own.
-pub(crate) fn write_signed<T>(
-    path: &Path,
-    signature: &str,
-    force: bool,
-    write: impl FnOnce(&mut dyn Write) -> Result<T>,
-) -> Result<T> {
-    let mut start = vec![0; signature.len()];
-    let is_ours =
-        fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == signature.as_bytes();
-    if path.symlink_metadata().is_ok() && !is_ours && !force {
-        return Err(Error::new(format!("{} exists, and vaisql did not write it", path.display()))
-            .help("write elsewhere with --out, or add --force to replace it"));
-    }
+/// Writes one file as it is made, under the same rule.
+pub(crate) fn write_one<T>(path: &Path, force: bool, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let (folder, name) =
+        (|| OutputFolder::new(folder_of(path).to_owned(), force), path.file_name().unwrap_or_default());
+    let Some(name) = name.to_str().filter(|name| !name.is_empty()) else {
+        return Err(Error::new(format!("{} is no name for a file", path.display())).help("give --out a file's name"));
+    };
+    folder().check([name]).map_err(|error| Error {
+        summary: format!("{} exists, and vaisql did not write it or it has been edited", path.display()),
+        found: Vec::new(),
+        ..error
+    })?;
     let mut draft = BufWriter::new(draft_for(path)?);
     let written = write(&mut draft)?;
     draft.into_inner().or_cannot("write", path)?.persist(path).or_cannot("write", path)?;
-    Ok(written)
+    // Read anew, since another export may have written to the folder meanwhile.
+    folder().record(name).map(|()| written)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A temporary file that can be renamed to `path`, with the permissions of an ordinary new file.
 pub(crate) fn draft_for(path: &Path) -> Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     tempfile::Builder::new()
         .prefix(".vaisql-draft-")
-        .make_in(folder, |path| fs::File::create_new(path))
+        .make_in(folder_of(path), |path| fs::File::create_new(path))
         .or_cannot("write", path)
 }
 
@@ -97,6 +102,12 @@ fn replace(path: &Path, content: &[u8]) -> Result<()> {
     draft.persist(path).map(drop).or_cannot("write", path)
 }
 
-fn hash(content: &[u8]) -> String {
-    format!("{:032x}", xxh3_128(content))
+pub(crate) fn hash_of(path: &Path) -> Result<String> {
+    let (mut reader, mut hash) = (BufReader::new(fs::File::open(path).or_cannot("read", path)?), Xxh3::new());
+    while let bytes @ [_, ..] = reader.fill_buf().or_cannot("read", path)? {
+        hash.update(bytes);
+        let length = bytes.len();
+        reader.consume(length);
+    }
+    Ok(format!("{:032x}", hash.digest128()))
 }

@@ -33,6 +33,9 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
             ) + "\n"),
         );
     }
+    if let Some(earlier) = &collected.earlier {
+        console::tell(&format!("The pass before is kept as {}\n", printable(&earlier.display().to_string())));
+    }
     let (archive, files) = (collected.archive.display(), &collected.files);
     let text = format!("Wrote {archive} with {}: {}", count(files.len(), "file"), some_of(files));
     context.console.print(&format!("{}\n", printable(&text))).map(|()| Status::Done)

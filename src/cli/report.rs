@@ -5,7 +5,7 @@ use super::{Context, Status};
 use crate::engine::{Engine, Rows, SqlFile};
 use crate::error::{Error, Result};
 use crate::render::{self, Look, Page};
-use crate::store::{RunId, Snapshot};
+use crate::store::{Entry, RunId, Snapshot};
 
 #[derive(clap::Args, Default)]
 pub(super) struct Arguments {
@@ -122,8 +122,8 @@ fn choose_runs(store: &Snapshot, report: &SqlFile, arguments: &Arguments) -> Res
     if pairs.is_empty() {
         return Ok(Vec::new());
     }
-    let runs: Vec<RunId> =
-        store.selectable()?.into_iter().filter(|run| store.matches(run, &pairs)).map(|run| run.id).collect();
+    let matching = |run: Entry| store.matches(&run, &pairs).map(|it| it.then_some(run.id)).transpose();
+    let runs: Vec<RunId> = store.selectable()?.into_iter().filter_map(matching).collect::<Result<_>>()?;
     if runs.is_empty() {
         Err(Error::new(format!("no run matches {selector}"))
             .help("`vaisql runs` lists the runs with their models and tags"))

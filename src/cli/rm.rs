@@ -1,10 +1,11 @@
 //! `vaisql rm`.
 
+use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
 use super::{Context, Status, console};
 use crate::error::Result;
-use crate::store::{RunId, Snapshot};
+use crate::store::{Property, RunId, Snapshot};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("which").required(true))]
@@ -12,7 +13,7 @@ pub(super) struct Arguments {
     /// Names or selectors
     #[arg(value_name = "RUN", group = "which")]
     runs: Vec<String>,
-    /// Remove every run that was ingested longer ago than this, such as 30d or 12h
+    /// Remove every run that was ingested longer ago than this, such as 30d or 12h. Baselines and each model's latest run stay
     #[arg(long, value_name = "AGE", group = "which", value_parser = humantime::parse_duration)]
     older_than: Option<Duration>,
     /// Only say what would be removed
@@ -23,7 +24,7 @@ pub(super) struct Arguments {
 pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
     let mut runs = choose(&context.store.snapshot()?, arguments)?;
     if runs.is_empty() {
-        console::tell("No run is that old; nothing was removed.\n");
+        console::tell("No run is that old, apart from any baseline or a model's latest; nothing was removed.\n");
     } else if !arguments.dry_run {
         let update = context.store.update()?;
         runs = choose(&update, arguments)?;
@@ -46,12 +47,27 @@ fn choose(store: &Snapshot, arguments: &Arguments) -> Result<Vec<RunId>> {
     };
     let all = store.runs()?;
     let is_old = |ingested_at: SystemTime| ingested_at.elapsed().is_ok_and(|own| own >= age);
-    let old: Vec<RunId> = all.iter().filter(|run| is_old(run.ingested_at)).map(|run| run.id.clone()).collect();
-    // An old member stays for as long as a younger merged run needs it.
+    let selectable = store.selectable()?;
+    let latest = HashMap::<_, _>::from_iter(selectable.iter().filter_map(|run| Some((run.model.as_ref()?, &run.id))));
+    let mut old = Vec::new();
+    for run in all.iter().filter(|run| is_old(run.ingested_at)) {
+        let is_latest = run.model.as_ref().is_some_and(|model| latest.get(model) == Some(&&run.id));
+        if !is_latest && !store.properties(&run.id)?.iter().any(marks_a_baseline) {
+            old.push(run.id.clone());
+        }
+    }
+    // An old member stays for as long as a merged run that stays needs it.
     let holders = store.holders()?;
     Ok(old
         .iter()
         .filter(|run| holders.get(run).into_iter().flatten().all(|holder| old.contains(holder)))
         .cloned()
         .collect())
+}
+
+/// `baseline=yes`, `baseline=v2` and `role=baseline` do, and `baseline=no` does not.
+fn marks_a_baseline(property: &Property) -> bool {
+    let [key, value] = [&property.key, &property.value].map(|text| text.to_lowercase());
+    property.is_tag()
+        && (value == "baseline" || (key == "baseline" && !["no", "false", "0", "off"].contains(&value.as_str())))
 }

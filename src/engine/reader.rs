@@ -3,7 +3,6 @@
 //! Its own reader hands every read to another thread, and opens the file anew each time. Over
 //! thousands of small local files, that costs more than the reading.
 
-use std::fs::File;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,14 +20,18 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::ChunkReader;
 
-use crate::error::FileContext;
+use crate::schema::Table;
+use crate::store::{RunId, Store};
 
 /// Up to this size, one read takes the whole file.
 const SMALL_BYTES: u64 = 256 << 10;
 
-/// Opens the files that carry their `PathBuf` as an extension.
+/// Opens one table's files, which carry their `RunId` as an extension, and refuses any that has changed.
 #[derive(Debug)]
-pub(super) struct Readers;
+pub(super) struct Readers {
+    pub(super) store: Store,
+    pub(super) table: &'static Table,
+}
 
 struct Reader<T> {
     path: PathBuf,
@@ -44,17 +47,15 @@ impl ParquetFileReaderFactory for Readers {
         _: Option<usize>,
         _: &ExecutionPlanMetricsSet,
     ) -> datafusion::common::Result<Box<dyn AsyncFileReader + Send>> {
-        let path = file.extension::<PathBuf>().ok_or_else(|| internal_datafusion_err!("a file has no path"))?;
-        let length = file.object_meta.size;
-        let open = || -> std::io::Result<Box<dyn AsyncFileReader + Send>> {
+        let run = file.extension::<RunId>().ok_or_else(|| internal_datafusion_err!("a file has no run"))?;
+        let (path, length) = (self.store.table_file(self.table, run), file.object_meta.size);
+        let open = || -> crate::error::Result<Box<dyn AsyncFileReader + Send>> {
             Ok(match length {
-                ..=SMALL_BYTES => {
-                    Box::new(Reader { path: path.clone(), content: Bytes::from(std::fs::read(path)?), length })
-                }
-                _ => Box::new(Reader { path: path.clone(), content: File::open(path)?, length }),
+                ..=SMALL_BYTES => Box::new(Reader { path, content: self.store.whole_bytes(self.table, run)?, length }),
+                _ => Box::new(Reader { path, content: self.store.whole_file(self.table, run)?, length }),
             })
         };
-        open().or_cannot("read", path).map_err(super::errors::external)
+        open().map_err(super::errors::external)
     }
 }
 

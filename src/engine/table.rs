@@ -58,7 +58,7 @@ impl StoreTable {
             }
             metadata => metadata.or_cannot("read", &path)?.len(),
         };
-        Ok(Some(PartitionedFile::new(format!("{}/{run}.parquet", self.table.name), size).with_extension(path)))
+        Ok(Some(PartitionedFile::new(format!("{}/{run}.parquet", self.table.name), size).with_extension(run.clone())))
     }
 }
 
@@ -96,7 +96,8 @@ impl TableProvider for StoreTable {
         if files.is_empty() {
             return Ok(Arc::new(EmptyExec::new(datafusion::common::project_schema(&self.schema, projection)?)));
         }
-        let mut source = ParquetSource::new(self.schema()).with_parquet_file_reader_factory(Arc::new(Readers));
+        let readers = Readers { store: self.store.clone(), table: self.table };
+        let mut source = ParquetSource::new(self.schema()).with_parquet_file_reader_factory(Arc::new(readers));
         if let Some(filter) = filters.iter().filter(|filter| wanted_run(filter).is_none()).cloned().reduce(Expr::and) {
             source = source.with_predicate(session.create_physical_expr(filter, &self.schema().to_dfschema()?)?);
         }

@@ -12,8 +12,6 @@ pub(super) struct Claim<'a> {
     pub(super) fingerprint: &'a str,
     /// What is being ingested, as `runs.paths` has it. A merge has none.
     pub(super) paths: Option<&'a str>,
-    /// An earlier capture of the same command has the same default name.
-    pub(super) has_namesake: bool,
     /// The members of a merged run, which must still be as they were.
     pub(super) needs: &'a [&'a Run],
 }
@@ -56,7 +54,8 @@ impl Claim<'_> {
         }
         let run = match self.name.cloned().or_else(|| self.own_earlier_run(store, &ids)) {
             Some(run) => run,
-            None if self.has_namesake => self.default_name.first_free(&ids),
+            // Another path made any run that has the default name.
+            None if self.paths.is_some() => self.default_name.first_free(&ids),
             None => self.default_name.clone(),
         };
         let change = match ids.iter().find(|id| id.collides_with(&run)) {

@@ -14,13 +14,16 @@ use crate::capture::Capture;
 use crate::error::{Error, FileContext, Result};
 use crate::formats::Role;
 use crate::note::Note;
+use crate::outputs::{draft_for, hash_of};
 
 const ARCHIVE: &str = "vai_profile.zip";
-/// The archive's comment, by which a later `collect` knows that it may replace the file.
+/// The archive's comment, by which a later `collect` knows it for an earlier pass.
 const SIGNATURE: &str = "Written by vaisql collect";
 
 pub(crate) struct Collected {
     pub(crate) archive: PathBuf,
+    /// Where the pass before it has been moved to.
+    pub(crate) earlier: Option<PathBuf>,
     pub(crate) files: Vec<String>,
     pub(crate) notes: Vec<Note>,
 }
@@ -43,7 +46,7 @@ pub(crate) fn collect(folder: &Path, all_files: bool, force: bool) -> Result<Col
             .help("give the directory in which the program ran, after a run with ai_analyzer_profiling set"));
     }
 
-    let draft = crate::outputs::draft_for(&archive)?;
+    let draft = draft_for(&archive)?;
     let mut zip = ZipWriter::new(BufWriter::new(draft.as_file()));
     zip.set_comment(SIGNATURE).or_cannot("write", &archive)?;
     for source in &sources {
@@ -54,8 +57,12 @@ pub(crate) fn collect(folder: &Path, all_files: bool, force: bool) -> Result<Col
         io::copy(&mut File::open(&path).or_cannot("read", &path)?, &mut zip).or_cannot("write", &archive)?;
     }
     zip.finish().or_cannot("write", &archive)?.into_inner().or_cannot("write", &archive)?;
+    let is_another_pass = is_ours(&archive) && hash_of(&archive)? != hash_of(draft.path())?;
+    let mut numbered = (1..).map(|number| folder.join(format!("vai_profile-{number}.zip")));
+    let earlier = numbered.find(|path| path.symlink_metadata().is_err()).filter(|_| is_another_pass);
+    earlier.iter().try_for_each(|path| std::fs::rename(&archive, path).or_cannot("write", path))?;
     draft.persist(&archive).or_cannot("write", &archive)?;
-    Ok(Collected { archive, files: sources.into_iter().map(|source| source.path).collect(), notes })
+    Ok(Collected { archive, earlier, files: sources.into_iter().map(|source| source.path).collect(), notes })
 }
 
 fn is_ours(archive: &Path) -> bool {

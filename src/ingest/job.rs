@@ -25,6 +25,8 @@ pub(crate) struct Job {
     pub(super) design_name: Option<String>,
     pub(super) sources: Vec<Source>,
     pub(super) notes: Vec<Note>,
+    /// Why an archive among others cannot be opened.
+    failure: Option<Error>,
 }
 
 /// Opens every path before anything is ingested, so that a typing mistake costs nothing.
@@ -48,10 +50,11 @@ pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress
         }
         // A folder of archives. What else it holds serves them all, as a design folder would.
         let beside = design_files(job.sources.clone());
-        let opened =
-            archives.iter().map(|archive| Job::open(archive, options, progress)).collect::<Result<Vec<_>>>()?;
-        let (mut captures, others): (Vec<Job>, Vec<Job>) = opened.into_iter().partition(Job::has_measurements);
-        if let Some(first) = captures.first_mut() {
+        let open =
+            |archive: &PathBuf| Job::open(archive, options, progress).unwrap_or_else(|it| Job::failed(archive, it));
+        let (mut captures, others): (Vec<Job>, Vec<Job>) =
+            archives.iter().map(open).partition(|job| job.has_measurements() || job.failure.is_some());
+        if let Some(first) = captures.iter_mut().find(|job| job.failure.is_none()) {
             let remedy = "if it is meant to be a capture, collect it again";
             let left_out = |other: &Job| {
                 Note::warning("archive_skipped", "this archive holds no profiling data", remedy).about(&other.label)
@@ -94,7 +97,23 @@ impl Job {
             design_name: None,
             sources,
             notes,
+            failure: None,
         })
+    }
+
+    /// It fails in its turn, so that the captures beside it are still ingested.
+    fn failed(path: &Path, error: Error) -> Self {
+        let label = path.display().to_string();
+        let (default_name, paths) = (RunId::derived_from(&label), vec![path.to_owned()]);
+        Self {
+            label,
+            paths,
+            default_name,
+            design_name: None,
+            sources: Vec::new(),
+            notes: Vec::new(),
+            failure: Some(error),
+        }
     }
 
     /// One job of many. Files of equal name are told apart by the path they were given under.
@@ -109,6 +128,7 @@ impl Job {
             joined.paths.extend(job.paths);
             joined.sources.extend(job.sources);
             joined.notes.extend(job.notes);
+            joined.failure = joined.failure.or(job.failure);
             joined
         });
         joined.map(|job| Self { label, ..job })
@@ -139,7 +159,8 @@ impl Job {
             .fold(0, u64::saturating_add)
     }
 
-    pub(super) fn check_size(&self) -> Result<()> {
+    pub(super) fn check_readable(&self) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
         let taken = self.sources.iter().filter(|source| source.is_taken());
         if !expand_past(&Vec::from_iter(taken.map(|source| &source.file)), EXPANDED_LIMIT) {
             return Ok(());

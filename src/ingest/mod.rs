@@ -93,7 +93,7 @@ pub(crate) fn ingest(store: &Store, jobs: &[Job], options: &Options) -> Vec<Resu
         if has_namesake {
             wait_for_earlier();
         }
-        ingest_one(store, job, options, has_namesake, wait_for_earlier)
+        ingest_one(store, job, options, wait_for_earlier)
     });
     // This removes only an empty folder.
     if is_new && outcomes.iter().all(Result::is_err) {
@@ -102,14 +102,8 @@ pub(crate) fn ingest(store: &Store, jobs: &[Job], options: &Options) -> Vec<Resu
     outcomes
 }
 
-fn ingest_one(
-    store: &Store,
-    job: &Job,
-    options: &Options,
-    has_namesake: bool,
-    wait_for_earlier: &dyn Fn(),
-) -> Result<Outcome> {
-    job.check_size()?;
+fn ingest_one(store: &Store, job: &Job, options: &Options, wait_for_earlier: &dyn Fn()) -> Result<Outcome> {
+    job.check_readable()?;
     let fingerprint = fingerprint::of(job, options);
     let claim = Claim {
         name: options.run.as_ref(),
@@ -117,7 +111,6 @@ fn ingest_one(
         replace: options.replace,
         fingerprint: &fingerprint,
         paths: Some(&job.stored_paths()),
-        has_namesake,
         needs: &[],
     };
     let outcome = claim.publish(store, |out| {

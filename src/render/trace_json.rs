@@ -7,13 +7,11 @@ use serde_json::json;
 use crate::engine::{Rows, Value};
 use crate::error::{Error, Result};
 
-/// How every such file begins.
-pub(crate) const TRACE_SIGNATURE: &str = r#"{"otherData":{"generator":"vaisql"},"#;
-
 /// The rows are process, track, name, kind, start, duration, inference and detail, sorted by the
 /// first two. Returns how many there were.
 pub(crate) fn chrome_trace(rows: Rows, out: &mut dyn Write) -> Result<usize> {
-    write!(out, r#"{TRACE_SIGNATURE}"displayTimeUnit":"ns","traceEvents":["#).map_err(Error::output)?;
+    write!(out, r#"{{"otherData":{{"generator":"vaisql"}},"displayTimeUnit":"ns","traceEvents":["#)
+        .map_err(Error::output)?;
     let mut separator = "";
     let mut emit = |event: serde_json::Value| {
         write!(out, "{}\n{event}", std::mem::replace(&mut separator, ",")).map_err(Error::output)

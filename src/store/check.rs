@@ -1,12 +1,12 @@
 //! Verifies a store against the sizes and hashes that each run's `stored_files` holds.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 
 use rayon::prelude::*;
 
-use super::sums::{Sum, Summed};
+use super::sums::{Sum, sum_of};
 use super::{DAMAGE_REMEDY, RunId, Snapshot, Store};
 use crate::error::{Error, Result};
 use crate::schema::{Row, StoredFileRow, TABLES, Table};
@@ -132,10 +132,4 @@ impl Snapshot {
             |name| Problem { run: None, file: format!("{}/{name}", table.name), what: "belongs to no run".to_owned() };
         names.filter(is_stray).map(problem).collect()
     }
-}
-
-fn sum_of(path: &std::path::Path) -> io::Result<Sum> {
-    let mut summed = Summed::new(io::sink());
-    io::copy(&mut io::BufReader::with_capacity(128 << 10, File::open(path)?), &mut summed)?;
-    Ok(summed.sum())
 }

@@ -60,7 +60,7 @@ fn current(store: &Store, id: RunId, copy: Option<Entry>) -> Option<Entry> {
     copy.filter(|copy| copy.stamp == stamp).or_else(|| {
         let run = store.run(&id).ok()?;
         Some(Entry {
-            members: if run.is_merged { store.members(&id).unwrap_or_default() } else { Vec::new() },
+            members: if run.is_merged { store.members(&id).ok()? } else { Vec::new() },
             kind: run.kind().to_owned(),
             id,
             model: run.model,

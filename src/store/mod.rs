@@ -27,7 +27,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -53,6 +53,7 @@ const DRAFT: &str = ".draft";
 #[derive(Debug, Clone)]
 pub(crate) struct Store {
     root: PathBuf,
+    known: Arc<sums::Known>,
 }
 
 /// The store, held still: nothing is published until this is dropped.
@@ -73,7 +74,7 @@ struct Manifest {
 impl Store {
     /// A folder that does not exist yet is an empty store. It is made when a run is published.
     pub(crate) fn open(root: &Path) -> Result<Self> {
-        let store = Self { root: root.to_owned() };
+        let store = Self { root: root.to_owned(), known: Arc::default() };
         // Listed first, since another process makes the manifest before any other visible file.
         let has_files = match fs::read_dir(root) {
             Ok(entries) => entries.flatten().any(|entry| {

@@ -1,12 +1,21 @@
 //! Finds the run that a user means: a name, `latest`, `previous`, or `key=value` pairs.
 
-use super::{Entry, RunId, Snapshot};
+use std::collections::HashSet;
+
+use super::{DAMAGE_REMEDY, Entry, RunId, Snapshot};
 use crate::error::{Error, Result};
+use crate::schema::{Row, StoredFileRow};
 use crate::wording::{nearest, some_of};
 
 impl Snapshot {
     pub(crate) fn select(&self, selector: &str) -> Result<RunId> {
         let ids = self.run_ids()?;
+        // A run that has lost its row still has its list of files.
+        if let Some(run) = RunId::new(selector).ok().filter(|run| !ids.contains(run))
+            && self.table_file(StoredFileRow::TABLE, &run).exists()
+        {
+            self.run(&run)?;
+        }
         if ids.is_empty() {
             return Err(Error::new(format!("the store {} holds no runs", self.root().display()))
                 .help("add one with `vaisql ingest PATH`, or give --store the right folder"));
@@ -35,14 +44,32 @@ impl Snapshot {
         Ok(self.runs()?.iter().filter(|run| !holders.contains_key(&run.id)).cloned().collect())
     }
 
+    /// A run whose row cannot be read may be the very one that a selector means.
+    fn check_all_are_known(&self, selector: &str) -> Result<()> {
+        let known: HashSet<&RunId> = self.runs()?.iter().map(|run| &run.id).collect();
+        let mut present = [self.run_ids()?, self.runs_in(StoredFileRow::TABLE)?].concat();
+        present.retain(|run| !known.contains(run));
+        let Some(run) = present.first() else { return Ok(()) };
+        let cause = self.run(run).and_then(|_| self.members(run)).err().map(|error| error.summary);
+        let error = Error::new(format!("run {run} is damaged, so there is no telling which run {selector} means"));
+        Err(cause
+            .into_iter()
+            .fold(error, Error::found)
+            .help(format!("give runs by name, or mend the store: {DAMAGE_REMEDY}")))
+    }
+
     pub(crate) fn select_among(&self, selector: &str, runs: &[Entry]) -> Result<Option<RunId>> {
+        if is_selector(selector) {
+            self.check_all_are_known(selector)?;
+        }
         let mut newest_first = runs.iter().rev();
         let found = match selector {
             "latest" => newest_first.next(),
             "previous" => newest_first.next().and_then(|latest| newest_first.find(|run| run.model == latest.model)),
             _ if is_selector(selector) => {
                 let pairs = parse_pairs(selector)?;
-                newest_first.find(|run| self.matches(run, &pairs))
+                let matching = |run| self.matches(run, &pairs).map(|it| it.then_some(run)).transpose();
+                newest_first.find_map(matching).transpose()?
             }
             name => newest_first.find(|run| run.id.as_str() == name),
         };
@@ -50,11 +77,11 @@ impl Snapshot {
     }
 
     /// Whether every pair is one of the run's columns, tags or other properties.
-    pub(crate) fn matches(&self, run: &Entry, pairs: &[(String, String)]) -> bool {
-        pairs.iter().all(|(key, value)| self.has_pair(run, key, value))
+    pub(crate) fn matches(&self, run: &Entry, pairs: &[(String, String)]) -> Result<bool> {
+        pairs.iter().try_fold(true, |so_far, (key, value)| Ok(so_far && self.has_pair(run, key, value)?))
     }
 
-    fn has_pair(&self, run: &Entry, key: &str, value: &str) -> bool {
+    fn has_pair(&self, run: &Entry, key: &str, value: &str) -> Result<bool> {
         let column = match key {
             "run_id" => Some(run.id.as_str()),
             "kind" => Some(run.kind.as_str()),
@@ -62,9 +89,7 @@ impl Snapshot {
             "device" => run.device.as_deref(),
             _ => None,
         };
-        let has_property =
-            || self.properties(&run.id).is_ok_and(|all| all.iter().any(|p| p.key == key && p.value == value));
-        column == Some(value) || has_property()
+        Ok(column == Some(value) || self.properties(&run.id)?.iter().any(|it| it.key == key && it.value == value))
     }
 }
 

@@ -12,6 +12,7 @@ use crate::schema::Table;
 const PREFIX: &str = ".staging-";
 /// Locked for as long as the writing process lives. It comes before any other file.
 const OWNER: &str = "owner";
+const RANDOM_CHARACTERS: usize = 6;
 const ATTEMPTS: usize = 20;
 
 /// Dropping it unpublished leaves the store as it was.
@@ -28,7 +29,8 @@ impl Staging {
         // A first ingest that fails takes the empty store away too.
         let make = || {
             fs::create_dir_all(&store.root)?;
-            let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(&store.root)?;
+            let folder =
+                tempfile::Builder::new().prefix(PREFIX).rand_bytes(RANDOM_CHARACTERS).tempdir_in(&store.root)?;
             let owner = open_for_locking(&folder.path().join(OWNER))?;
             owner.lock()?;
             folder.path().join(OWNER).metadata()?;
@@ -84,7 +86,19 @@ pub(super) fn clear_abandoned(store: &Store) {
     }
 }
 
+/// Whether the folder has a name and only files that `Staging` would have given it.
+fn is_ours(folder: &Path) -> io::Result<bool> {
+    let is_staged =
+        |name: &str| name == OWNER || name.strip_suffix(".part").is_some_and(|it| Table::named(it).is_some());
+    let files = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_str().is_some_and(is_staged)));
+    let has_our_name = folder.file_name().is_some_and(|name| name.len() == PREFIX.len() + RANDOM_CHARACTERS);
+    Ok(has_our_name && !files.collect::<io::Result<Vec<_>>>()?.contains(&false))
+}
+
 fn clear_if_abandoned(store: &Store, folder: &Path) -> io::Result<()> {
+    if !is_ours(folder)? {
+        return Ok(());
+    }
     match unless_missing(File::open(folder.join(OWNER)))? {
         // The journal is looked for last: once the owner is known to be dead, it can write none.
         Some(owner) if owner.try_lock().is_ok() && !Journal::is_pending(store) => fs::remove_dir_all(folder),

@@ -1,7 +1,5 @@
 //! Reads one run's file of a small table, for decisions that must not wait for a SQL session.
 
-use std::fs::File;
-
 use arrow::array::{Array, ArrowPrimitiveType, AsArray, RecordBatch};
 use arrow::datatypes::{Float64Type, Int64Type, TimestampMicrosecondType};
 use chrono::{DateTime, Utc};
@@ -24,18 +22,20 @@ pub(crate) struct StoredRow<'a> {
 impl Store {
     /// False if it has rows, or if that cannot be told.
     pub(crate) fn is_empty(&self, table: &Table, run: &RunId) -> bool {
-        let footer = File::open(self.table_file(table, run))
-            .ok()
-            .and_then(|file| ParquetMetaDataReader::new().parse_and_finish(&file).ok());
+        /// A file with no rows holds only the description of its columns.
+        const MOST_BYTES: u64 = 16 << 10;
+        let is_small = self.table_file(table, run).metadata().is_ok_and(|file| file.len() <= MOST_BYTES);
+        let bytes = is_small.then(|| self.whole_bytes(table, run).ok()).flatten();
+        let footer = bytes.and_then(|bytes| ParquetMetaDataReader::new().parse_and_finish(&bytes).ok());
         footer.is_some_and(|footer| footer.file_metadata().num_rows() == 0)
     }
 
     /// The caller holds a snapshot.
     pub(crate) fn read<T>(&self, table: &Table, run: &RunId, convert: impl Fn(&StoredRow) -> T) -> Result<Vec<T>> {
-        let path = self.table_file(table, run);
+        let (path, bytes) = (self.table_file(table, run), self.whole_bytes(table, run)?);
         let read = || -> Result<Vec<T>, Box<dyn std::error::Error>> {
             let mut rows = Vec::new();
-            for batch in ParquetRecordBatchReaderBuilder::try_new(File::open(&path)?)?.build()? {
+            for batch in ParquetRecordBatchReaderBuilder::try_new(bytes)?.build()? {
                 let batch = &batch?;
                 rows.extend((0..batch.num_rows()).map(|row| convert(&StoredRow { batch, row })));
             }

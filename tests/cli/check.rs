@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::sandbox::{Sandbox, assert_contains};
 use crate::server::Server;
-use crate::synthetic::steady;
+use crate::synthetic::{steady, vaiml_table};
 
 fn with_runs() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -87,24 +87,56 @@ fn a_tagged_run_is_sound_and_a_lost_member_or_a_stray_file_is_not() {
 }
 
 #[test]
-fn a_query_that_a_damaged_page_stops_names_the_file() {
-    let sandbox = Sandbox::new();
-    sandbox.ok("ingest @fixtures/onnxruntime/convnet.json");
-    let path = sandbox.path("vaisql-data/layer_executions/convnet.parquet");
-    let (clean, mut refusals) = (fs::read(&path).unwrap(), 0);
-    // These bytes hold the first pages, with their headers and the levels that say where the NULLs are.
-    for at in (4..700).step_by(6) {
-        let mut bytes = clean.clone();
-        bytes[at] = 173;
-        fs::write(&path, bytes).unwrap();
-        let output = sandbox.run_with_input(&["query", "--format", "csv"], "SELECT * FROM layer_executions");
-        if output.status != 0 {
-            refusals += 1;
-            assert!(
-                output.err.contains("layer_executions/convnet.parquet") && !output.err.contains("panicked"),
-                "{at}: {output:?}"
-            );
+fn a_flipped_bit_in_a_large_file_is_found_too() {
+    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
+    sandbox.write("t.json", vaiml_table((0..600).map(|_| (0..50).map(|_| random.u64(1..1 << 24)).collect())));
+    sandbox.ok("ingest t.json");
+    let path = sandbox.path("vaisql-data/layer_executions/t.parquet");
+    let mut bytes = fs::read(&path).unwrap();
+    assert!(bytes.len() > 256 << 10);
+    bytes[200_000] ^= 1;
+    fs::write(&path, bytes).unwrap();
+    sandbox.fails("report layers", &["layer_executions/t.parquet"]);
+}
+
+#[test]
+fn a_run_that_cannot_be_read_never_changes_what_a_selector_means() {
+    for (file, selectors) in [("runs", &["latest", "previous", "model=m"][..]), ("run_properties", &["a=b"])] {
+        for content in [Some("cut"), None] {
+            let sandbox = with_runs();
+            ["good", "bad"].iter().for_each(|run| drop(sandbox.ok(&format!("tag {run} a=b"))));
+            let path = sandbox.path(&format!("vaisql-data/{file}/bad.parquet"));
+            content.map_or_else(|| fs::remove_file(&path), |content| fs::write(&path, content)).unwrap();
+            selectors.iter().for_each(|selector| sandbox.fails(&format!("rm {selector}"), &["bad.parquet"]));
+            sandbox
+                .fails(&format!("compare --each-model good {} --fail-on-regression", selectors[0]), &["bad.parquet"]);
+            assert_contains(&sandbox.ok("report layers --run also"), &["id_1"]);
         }
     }
-    assert!(refusals > 10);
+}
+
+#[test]
+fn a_flipped_bit_a_cut_or_a_deletion_gives_the_right_answer_or_names_the_file() {
+    let (sandbox, mut random) = (with_runs(), fastrand::Rng::with_seed(15));
+    let commands = ["report layers --format csv", "report inferences --run bad --format csv", "rm --dry-run previous"];
+    let right = commands.map(|command| sandbox.ok(command));
+    for table in ["runs", "run_members", "inferences", "layers", "layer_executions", "reported_times", "stored_files"] {
+        let path = sandbox.path(&format!("vaisql-data/{table}/bad.parquet"));
+        let clean = fs::read(&path).unwrap();
+        for harm in 0..6 {
+            let (mut bytes, at) = (clean.clone(), random.usize(..clean.len()));
+            bytes[at] ^= 1 << random.u8(..8);
+            match harm {
+                0 => fs::remove_file(&path).unwrap(),
+                1 => fs::write(&path, &clean[..at]).unwrap(),
+                _ => fs::write(&path, bytes).unwrap(),
+            }
+            for (command, right) in commands.iter().zip(&right) {
+                let output = sandbox.run(command);
+                let is_named = output.status == 2 && output.err.contains(&format!("{table}/bad.parquet"));
+                assert!(is_named || (output.status, &output.out) == (0, right), "{table} {harm} {command}: {output:?}");
+            }
+        }
+        fs::write(&path, clean).unwrap();
+    }
 }

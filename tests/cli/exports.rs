@@ -133,6 +133,18 @@ fn collect_packs_the_newest_execution_with_what_amd_s_collector_leaves_out() {
 }
 
 #[test]
+fn collect_keeps_every_pass_once() {
+    let sandbox = Sandbox::new();
+    for cycles in [1, 2, 3] {
+        sandbox.write("work/record_timer_ts.json", crate::synthetic::vaiml_file(&[&[cycles]]));
+        (0..2).for_each(|_| drop(sandbox.ok("collect work")));
+    }
+    assert!(!sandbox.path("work/vai_profile-3.zip").exists());
+    sandbox.ok("ingest work/vai_profile-1.zip work/vai_profile-2.zip work/vai_profile.zip");
+    sandbox.check("SELECT run_id, cycles FROM inferences ORDER BY 2", "vai_profile-1,1 | vai_profile-2,2 | work,3");
+}
+
+#[test]
 fn a_model_named_like_another_file_of_the_export_overwrites_nothing() {
     let sandbox = Sandbox::new();
     sandbox.ok("ingest @fixtures/demo/baseline --merge --model ../model_performance_gist");

@@ -144,6 +144,9 @@ fn replace_with_no_name_spares_another_capture_of_the_same_default_name() {
     sandbox.write("b/net.json", vaiml_file(&[&[3]]));
     sandbox.ok("ingest b/net.json --replace");
     sandbox.check(cycles, "net,1 | net-2,3");
+    sandbox.write("c/net.json", vaiml_file(&[&[4]]));
+    sandbox.ok("ingest c/net.json --replace");
+    sandbox.check(cycles, "net,1 | net-2,3 | net-3,4");
 }
 
 #[test]
@@ -167,4 +170,32 @@ fn a_zip_with_no_capture_among_others_is_noted() {
     sandbox.ok("ingest passes");
     sandbox
         .check("SELECT severity, file LIKE '%b.zip' FROM ingest_notes WHERE code = 'archive_skipped'", "warning,true");
+}
+
+#[test]
+fn a_broken_zip_among_others_stops_only_itself() {
+    let (sandbox, zip) = (Sandbox::new(), crate::synthetic::zip(&[("t.json", &vaiml_file(&[&[7]]))]));
+    sandbox.write("passes/a.zip", &zip[..zip.len() / 2]);
+    sandbox.write("passes/b.zip", &zip);
+    sandbox.fails("ingest passes", &["a.zip"]);
+    sandbox.check(RUNS, "b,7");
+    sandbox.fails("ingest passes --run all", &["a.zip"]);
+}
+
+#[test]
+fn removing_old_runs_keeps_baselines_and_each_model_s_latest() {
+    let sandbox = with_files(6);
+    sandbox.ok("ingest 1.json 2.json 3.json 4.json --model net");
+    sandbox.ok("ingest 5.json 6.json --model other --merge --run both");
+    ["tag 1 baseline=yes", "tag 2 baseline=no"].iter().for_each(|command| drop(sandbox.ok(command)));
+    assert_eq!(sandbox.ok("rm --older-than 0s"), "Removed 2\nRemoved 3\n");
+}
+
+#[test]
+fn a_folder_that_only_looks_like_a_leftover_stays() {
+    let sandbox = with_files(1);
+    let files = ["vaisql-data/.staging-area/owner", "vaisql-data/.staging-backup/notes.txt"];
+    files.iter().for_each(|file| sandbox.write(file, "mine"));
+    ["runs", "ingest 1.json", "runs"].iter().for_each(|command| drop(sandbox.ok(command)));
+    assert_eq!(files.map(|file| sandbox.read(file)), ["mine"; 2]);
 }

@@ -215,6 +215,8 @@ fn an_export_is_one_file_that_fetches_nothing_and_replaces_only_its_own() {
     let addresses = regex::Regex::new(r#" (?:href|src|action)="([^"]*)"#).unwrap();
     assert!(addresses.captures_iter(&text).all(|found| found[1].starts_with(['#']) || found[1].starts_with("data:")));
 
+    sandbox.write("run.html", text.replace("5,678", "5,678, as expected"));
+    sandbox.fails("export html --out run.html", &["run.html", "edited", "--force"]);
     sandbox.write("mine.html", "<p>mine");
     sandbox.fails("export html --out mine.html", &["did not write it"]);
     sandbox.fails("export html --out other.html --base nobody", &["nobody"]);

@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     /// [default: a typical one]
     #[arg(long, value_name = "RANGE", value_parser = parse_range)]
     inferences: Option<RangeInclusive<u32>>,
-    /// Replace files that vaisql did not write
+    /// Replace files that vaisql did not write, or that have been edited
     #[arg(long)]
     force: bool,
 }
@@ -133,7 +133,7 @@ fn html(context: &Context, engine: &Engine, run: &RunId, arguments: &Arguments) 
     let parameters = [("base", arguments.base.clone()), ("inference", inference)];
     let parameters = parameters.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
     let document = pages::export(engine, run, &parameters)?;
-    outputs::write_signed(&arguments.out, pages::SIGNATURE, arguments.force, |out| {
+    outputs::write_one(&arguments.out, arguments.force, |out| {
         out.write_all(document.as_bytes()).or_cannot("write", &arguments.out)
     })?;
     announce(context, &format!("Wrote the pages of {run} to {}", arguments.out.display()))
@@ -150,7 +150,7 @@ fn perfetto(context: &Context, engine: &Engine, run: &RunId, arguments: &Argumen
         quote(run.as_str()),
         range.unwrap_or_default()
     );
-    let slices = outputs::write_signed(&arguments.out, render::TRACE_SIGNATURE, arguments.force, |out| {
+    let slices = outputs::write_one(&arguments.out, arguments.force, |out| {
         match render::chrome_trace(engine.query(&sql, &[run])?, out)? {
             0 if arguments.inferences.is_none() => Err(Error::new(format!("nothing in run {run} has a start time"))
                 .help("averages and totals make no timeline; `vaisql export html` shows them")),

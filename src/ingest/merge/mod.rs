@@ -59,7 +59,6 @@ pub(crate) fn merge(store: &Store, request: &Request) -> Result<Outcome> {
         replace: request.replace,
         fingerprint: &run.fingerprint,
         paths: None,
-        has_namesake: false,
         needs: &needs,
     };
     claim.publish(store, |out| {

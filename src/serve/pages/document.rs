@@ -7,9 +7,6 @@ use crate::error::Result;
 use crate::render::printable;
 use crate::store::RunId;
 
-/// Every document starts so, by which a later export knows the file for its own.
-pub(crate) const SIGNATURE: &str = r#"<!DOCTYPE html><html lang="en" data-generator="vaisql">"#;
-
 const STYLES: &str = include_str!("assets/pages.css");
 const SCRIPTS: [&str; 2] = [include_str!("assets/timeline.js"), include_str!("assets/pages.js")];
 const ICON: &str = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Cpath fill='%233b82d6' d='M1 2h14v3H1zM1 6.500h9v3H1z'/%3E%3Cpath fill='%23e8862e' d='M1 11h5v3H1z'/%3E%3C/svg%3E";
@@ -83,7 +80,7 @@ fn shell(title: &str, scripts: &str, body: Markup) -> Markup {
     );
     html! {
         (DOCTYPE)
-        html lang="en" data-generator="vaisql" {
+        html lang="en" {
             head {
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(policy);

@@ -16,7 +16,6 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 
-pub(crate) use document::SIGNATURE;
 pub(super) use document::bare;
 pub(super) use sql::Answer;
 
