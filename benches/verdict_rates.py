@@ -185,9 +185,8 @@ def measure(program: Path, scratch: Path, profiles: list[Path], draws: int) -> N
 
     runs = len(profiles)
     starts = range(runs // 5, runs - runs // 5 + 1)[:: max(1, runs // draws)]
-    store = fresh()
-    show("history, a layer doubled", history(store, stretch_layer(layer, 2), starts, layer))
-    show("history, unchanged", history(store, stretch_all(1), range(runs, runs + 1), None))
+    show("history, a layer doubled", history(fresh(), stretch_layer(layer, 2), starts, layer))
+    show("history, unchanged", history(fresh(), stretch_all(1), range(runs, runs + 1), None))
     for percent in (10, 15, 25, 50) if draws >= runs else (25,):
         change = stretch_all(1 + percent / 100)
         show(f"history, all {percent}% slower", history(fresh(), change, starts, None))

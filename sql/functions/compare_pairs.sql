@@ -8,7 +8,7 @@
 --
 -- Each step gives the layers that are still unmatched a key, and keeps the keys that both runs have.
 -- Position comes first, because generated names move between nodes. But where shapes are not known,
--- it yields to a name that both runs have at different positions.
+-- it yields to a name that both runs have at different positions. A name that ONNX Runtime numbered never counts.
 WITH nodes AS (
     SELECT m.run_id, n.timeline, n.layer, min(n.node) AS node
     FROM run_members m
@@ -24,7 +24,7 @@ clocks AS (
 ),
 timed AS (
     SELECT r.is_candidate, r.timeline, l.layer, l.op_family, CASE WHEN NOT r.do_inputs_vary THEN l.shapes END AS shapes,
-           l.is_named, l.timer_id, n.node,
+           l.is_named, l.timer_id, n.node, bool_or(l.stem <> l.layer) OVER (PARTITION BY r.timeline, l.stem) AS is_generated,
            row_number() OVER (PARTITION BY r.is_candidate, r.timeline ORDER BY l.ordinal) AS position
     FROM clocks r
     JOIN layer_stats s ON s.run_id = r.run_id AND s.timeline = r.own_timeline
@@ -35,7 +35,7 @@ twins AS (
     SELECT *,
            count(op_family) OVER (PARTITION BY timeline, position, op_family, shapes) = 2 AS has_twin_in_place,
            count(timer_id) OVER (PARTITION BY timeline, timer_id) = 2 AS has_twin_id,
-           shapes IS NULL AND min(position) OVER (PARTITION BY timeline, layer) <> max(position) OVER (PARTITION BY timeline, layer) AS has_moved
+           shapes IS NULL AND NOT is_generated AND min(position) OVER (PARTITION BY timeline, layer) <> max(position) OVER (PARTITION BY timeline, layer) AS has_moved
     FROM timed
 ),
 by_position AS (
@@ -46,7 +46,7 @@ by_position AS (
 ),
 by_name AS (
     SELECT *,
-           coalesce(position_key, CASE WHEN count(*) OVER (PARTITION BY timeline, layer, is_named) = 2 AND (is_named OR timer_id IS NULL)
+           coalesce(position_key, CASE WHEN count(*) OVER (PARTITION BY timeline, layer, is_named) = 2 AND (is_named OR timer_id IS NULL) AND NOT is_generated
                                        THEN 'name ' || layer END) AS name_key
     FROM by_position
 ),
@@ -64,7 +64,7 @@ node_places AS (
 ),
 by_node AS (
     SELECT *,
-           coalesce(id_key, CASE WHEN count(node) OVER (PARTITION BY timeline, id_key, node, op_family, node_place) = 2
+           coalesce(id_key, CASE WHEN count(node) OVER (PARTITION BY timeline, id_key, node, op_family, node_place) = 2 AND NOT is_generated
                                  THEN concat_ws(' ', 'node', node_place, op_family, node) END) AS node_key
     FROM node_places
 ),

@@ -15,7 +15,6 @@
 -- counts_cycles  Whether both runs timed them in NPU cycles.
 -- clock_mhz      As in `compare_timelines`.
 -- noise_pct      How far processes are taken to differ, before these captures are looked at.
--- noise_weight   How much that figure weighs against them, in degrees of freedom.
 WITH kinds AS (
     SELECT t.*, s.shapes AS own_shapes, coalesce(s.inferences, 0) AS inferences, s.median_us, coalesce(s.share_pct, 100) AS share_pct,
            paired_shapes(t.is_candidate::BIGINT, CASE WHEN setting('ignore_shapes') = 0 THEN s.shapes END) OVER (PARTITION BY t.timeline) AS kind
@@ -36,16 +35,16 @@ pooled AS (
            exp(avg(size) OVER (PARTITION BY timeline, is_rare) - size) AS scale
     FROM matched
 ),
--- Earlier runs may differ for good reasons, so they only ever make the figure smaller.
+-- Earlier runs may differ for good reasons, so they only ever make the figure smaller. Even a calm
+-- machine has bad minutes, so it has a floor.
 earlier AS (
-    SELECT timeline, shapes, greatest(noise_pct, 2) AS noise_pct, captures / 2e0 AS weight
+    SELECT timeline, shapes, greatest(noise_pct, 4) AS noise_pct
     FROM compare_noise($base, $candidate)
     WHERE noise_pct < setting('host_noise_pct')
 )
 SELECT p.is_candidate, p.run_id, p.own_timeline, p.own_shapes, p.inferences, p.timeline,
        CASE WHEN p.is_pooled THEN 'other shapes' WHEN p.has_several THEN p.name END AS shapes,
        p.is_unmatched, p.share_pct, CASE WHEN p.is_pooled THEN p.scale ELSE 1 END AS scale, p.counts_cycles, p.clock_mhz,
-       CASE WHEN p.counts_cycles THEN setting('cycle_noise_pct') ELSE coalesce(e.noise_pct, setting('host_noise_pct')) END AS noise_pct,
-       coalesce(e.weight, 3) AS noise_weight
+       CASE WHEN p.counts_cycles THEN setting('cycle_noise_pct') ELSE coalesce(e.noise_pct, setting('host_noise_pct')) END AS noise_pct
 FROM pooled p
 LEFT JOIN earlier e ON e.timeline = p.timeline AND coalesce(e.shapes, 'unknown') = p.name AND NOT p.is_pooled AND NOT p.counts_cycles

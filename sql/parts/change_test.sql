@@ -7,7 +7,7 @@
 -- `estimate_change` takes a row per item and capture, and answers in each item's first row. Its figures
 -- are those of `Change` in `src/evidence/change/`.
 scaled AS (
-    SELECT x.timeline, x.shapes, x.counts_cycles, x.noise_pct, x.noise_weight, o.item, o.device, o.is_candidate, o.member_id, o.inference,
+    SELECT x.timeline, x.shapes, x.counts_cycles, x.noise_pct, o.item, o.device, o.is_candidate, o.member_id, o.inference,
            x.scale * coalesce(o.cycles / x.clock_mhz, o.ns / 1e3) AS us
     FROM compare_series($base, $candidate) x
     JOIN observations o ON o.is_candidate = x.is_candidate AND o.own_timeline = x.own_timeline AND coalesce(o.own_shapes, '') = coalesce(x.own_shapes, '')
@@ -15,14 +15,14 @@ scaled AS (
 ),
 per_capture AS (
     SELECT timeline, shapes, item, is_candidate, member_id, min(device) AS device, bool_and(counts_cycles) AS counts_cycles,
-           max(noise_pct) AS noise_pct, min(noise_weight) AS noise_weight,
+           max(noise_pct) AS noise_pct,
            count(inference)::DOUBLE AS samples, percentile_cont(us, 0.1) AS low_us, median(us) AS median_us
     FROM scaled
     GROUP BY timeline, shapes, item, is_candidate, member_id
 ),
 estimated AS (
     SELECT timeline, shapes, item, counts_cycles,
-           estimate_change(item, device, member_id, is_candidate, counts_cycles, samples, low_us, median_us, noise_pct, noise_weight, setting('alpha'))
+           estimate_change(item, device, member_id, is_candidate, counts_cycles, samples, low_us, median_us, noise_pct, setting('alpha'))
                OVER (PARTITION BY timeline, shapes ORDER BY item, is_candidate, member_id) AS e
     FROM per_capture
 ),

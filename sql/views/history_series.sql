@@ -48,8 +48,13 @@ chained AS (
     FROM keyed
     WINDOW own AS (PARTITION BY series ORDER BY ordinal)
 ),
+-- Layers whose names differ only in a generated number match by their order.
+layer_keys AS (
+    SELECT run_id, timeline, layer, concat(stem, ' ', row_number() OVER (PARTITION BY run_id, timeline, stem ORDER BY ordinal)) AS layer_key
+    FROM run_layers
+),
 points AS (
-    SELECT c.run_id, c.series, c.ordinal, c.timeline, c.shapes, l.layer, l.median_us, c.whole_us, c.previous_run_id, c.previous_ordinal, l.captures,
+    SELECT c.run_id, c.series, c.ordinal, c.timeline, c.shapes, l.layer, k.layer_key, l.median_us, c.whole_us, c.previous_run_id, c.previous_ordinal, l.captures,
            l.level_cycles IS NOT NULL AS counts_cycles,
            CASE WHEN c.is_in_cycles THEN coalesce(l.level_cycles, l.median_us) ELSE l.median_us END AS measure,
            ln(CASE WHEN l.level_cycles IS NULL THEN l.level_us + 0.5 WHEN c.is_in_cycles THEN l.level_cycles ELSE l.level_us END) AS level,
@@ -57,13 +62,14 @@ points AS (
            l.samples NOT BETWEEN 1 AND 3 OR l.captures >= 3 AS has_enough
     FROM chained c
     JOIN history_levels l ON l.run_id = c.run_id AND l.timeline = c.timeline AND coalesce(l.shapes, '') = coalesce(c.shapes, '')
+    LEFT JOIN layer_keys k ON k.run_id = l.run_id AND k.timeline = l.timeline AND k.layer = l.layer
 ),
 centred AS (
     SELECT *, level - median(level) OVER own AS excess, avg(median_us / nullif(whole_us, 0)) OVER own AS share,
            CASE WHEN lag(ordinal) OVER in_order = previous_ordinal THEN lag(measure) OVER in_order * coalesce(median_us / nullif(measure, 0), 1)
                 WHEN previous_ordinal IS NOT NULL THEN 0 END AS previous_us
     FROM points
-    WINDOW own AS (PARTITION BY series, layer), in_order AS (PARTITION BY series, layer ORDER BY ordinal)
+    WINDOW own AS (PARTITION BY series, layer_key), in_order AS (PARTITION BY series, layer_key ORDER BY ordinal)
 ),
 shifted AS (
     SELECT *, weighted_median(excess, CASE WHEN layer IS NOT NULL THEN least(share, 0.1) END) OVER peers AS shift,
@@ -81,7 +87,7 @@ searched AS (
                     WHEN layer IS NULL THEN setting('cycle_noise_pct') ELSE 1
                END * CASE WHEN has_enough THEN 1 ELSE 2 END / sqrt(captures),
                setting('min_change_pct'), CASE WHEN layer IS NULL THEN 1 ELSE 10 * layers END
-           ) OVER (PARTITION BY series, layer ORDER BY ordinal) AS found
+           ) OVER (PARTITION BY series, layer_key ORDER BY ordinal) AS found
     FROM shifted
 )
 SELECT run_id, series, ordinal, timeline, shapes, layer, median_us, whole_us, previous_run_id, previous_ordinal, previous_us,

@@ -19,11 +19,10 @@ WITH session_setup AS (
     GROUP BY 1, 2, e.name
 ),
 layer_totals AS (
-    SELECT i.run_id, i.timeline, e.layer, count(*) AS calls, sum(e.self_ns) AS self_ns
-    FROM steady_inferences i
-    JOIN layer_executions e ON e.run_id = i.member_id AND e.timeline = i.member_timeline AND e.inference = i.inference
-    WHERE i.timeline LIKE 'host%'
-    GROUP BY i.run_id, i.timeline, e.layer
+    SELECT run_id, timeline, layer, sum(executions) AS calls, sum(self_ns) AS self_ns
+    FROM layer_samples
+    WHERE timeline LIKE 'host%'
+    GROUP BY run_id, timeline, layer
 ),
 nodes AS (
     SELECT s.run_id, s.timeline AS source, 'inference' AS stage,

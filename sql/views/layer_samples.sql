@@ -10,11 +10,13 @@
 -- self_ns     Its time, without nested layers.
 -- cycles      Its time in NPU cycles.
 -- shapes      The model's inputs.
-SELECT i.run_id, i.member_id, i.timeline, i.inference, e.layer,
-       count(*) AS executions,
-       sum(e.self_ns) AS self_ns,
-       sum(e.cycles) AS cycles,
-       max(i.shapes) AS shapes
-FROM steady_inferences i
-JOIN layer_executions e ON e.run_id = i.member_id AND e.timeline = i.member_timeline AND e.inference = i.inference
-GROUP BY i.run_id, i.member_id, i.timeline, i.inference, e.layer
+WITH samples AS (
+    SELECT i.run_id, i.member_id, i.timeline, i.inference, e.layer,
+           count(*) AS executions, sum(e.self_ns) AS self_ns, sum(e.cycles) AS cycles, max(i.shapes) AS shapes
+    FROM steady_inferences i
+    JOIN layer_executions e ON e.run_id = i.member_id AND e.timeline = i.member_timeline AND e.inference = i.inference
+    GROUP BY i.run_id, i.member_id, i.timeline, i.inference, e.layer
+)
+SELECT s.run_id, s.member_id, s.timeline, s.inference, coalesce(n.layer, s.layer) AS layer, s.executions, s.self_ns, s.cycles, s.shapes
+FROM member_layers n
+RIGHT JOIN samples s ON s.run_id = n.run_id AND s.member_id = n.member_id AND s.timeline = n.timeline AND s.layer = n.member_layer

@@ -15,11 +15,13 @@
 --
 -- @compute once
 WITH work AS (
-    SELECT m.run_id, renamed(w.timeline, m.renamed_timelines) AS timeline, w.shapes, w.layer,
+    SELECT m.run_id, renamed(w.timeline, m.renamed_timelines) AS timeline, w.shapes, coalesce(n.layer, w.layer) AS layer,
            first_value(w.layer_shapes ORDER BY m.ordinal) AS layer_shapes,
            avg(w.macs)::BIGINT AS macs, avg(w.input_bytes + w.weight_bytes + w.output_bytes)::BIGINT AS bytes
     FROM run_members m
     JOIN layer_shapes w ON w.run_id = m.member_id
+    LEFT JOIN member_layers n
+        ON n.run_id = m.run_id AND n.member_id = m.member_id AND n.timeline = renamed(w.timeline, m.renamed_timelines) AND n.member_layer = w.layer
     GROUP BY 1, 2, 3, 4
 ),
 times AS (

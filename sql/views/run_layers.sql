@@ -17,12 +17,17 @@
 -- is_named      False when the name is made up.
 -- is_timed      False when the device never timed it.
 -- kernel        The implementation that OpenVINO chose.
+-- stem          Its name without a number that ONNX Runtime gave it, which can differ in each process.
 --
 -- @compute once
 SELECT m.run_id, renamed(l.timeline, m.renamed_timelines) AS timeline, l.layer, l.ordinal, l.op_type,
        regexp_replace(l.op_type, '(_[0-9]+)+$', '') AS op_family,
        l.device, l.shapes, l.macs, l.input_bytes, l.weight_bytes, l.output_bytes, l.parent_layer, l.timer_id,
-       l.is_named, l.is_timed, l.kernel
+       l.is_named, l.is_timed, l.kernel, regexp_replace(l.layer, '_token_[0-9]+$', '') AS stem
 FROM run_members m
 JOIN layers l ON l.run_id = m.member_id
+-- A layer that was given an earlier member's name is described by that member.
+LEFT JOIN member_layers n
+    ON n.run_id = m.run_id AND n.member_id = m.member_id AND n.timeline = renamed(l.timeline, m.renamed_timelines) AND n.member_layer = l.layer
+WHERE n.layer IS NULL
 QUALIFY m.ordinal = min(m.ordinal) OVER (PARTITION BY m.run_id, renamed(l.timeline, m.renamed_timelines), l.layer)

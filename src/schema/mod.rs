@@ -30,6 +30,7 @@ pub(crate) use runs::*;
 pub(crate) const TABLES: &[&Table] = &[
     RunRow::TABLE,
     MemberRow::TABLE,
+    MemberLayerRow::TABLE,
     PropertyRow::TABLE,
     SourceFileRow::TABLE,
     NoteRow::TABLE,

@@ -44,6 +44,21 @@ table! {
 }
 
 table! {
+    /// One row per layer that has another name in a merged run than in its member. ONNX Runtime numbers
+    /// the nodes that it adds, as in `ReorderOutput_token_7`, differently in each process.
+    member_layers: MemberLayerRow<'a> {
+        /// The capture.
+        member_id: &'a str,
+        /// The clock, by the merged run's name for it.
+        timeline: &'a str,
+        /// The layer's name in the capture.
+        member_layer: &'a str,
+        /// Its name in the merged run.
+        layer: &'a str,
+    }
+}
+
+table! {
     /// One row per tag, header field or compiler setting.
     run_properties: PropertyRow<'a> {
         /// The property's name.

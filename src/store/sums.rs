@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use bytes::Bytes;
@@ -24,7 +24,7 @@ pub(super) struct Sum {
 #[derive(Debug, Default)]
 pub(super) struct Known {
     /// By run. A run may have been replaced since, so a file that differs has its list read anew.
-    lists: Mutex<HashMap<RunId, Arc<[(String, Sum)]>>>,
+    lists: Mutex<HashMap<RunId, Vec<(String, Sum)>>>,
     /// The large files that were found whole, with their size and time then.
     whole: Mutex<HashMap<PathBuf, (u64, SystemTime)>>,
 }
@@ -98,8 +98,8 @@ impl Store {
         if table.name == StoredFileRow::TABLE.name || lists().get(run).is_some_and(|list| has_it(list)) {
             return Ok(());
         }
-        let list = Arc::from(self.sums(run)?);
-        lists().insert(run.clone(), Arc::clone(&list));
+        let list = self.sums(run)?;
+        lists().insert(run.clone(), list.clone());
         if has_it(&list) {
             return Ok(());
         }

@@ -1,7 +1,7 @@
 //! Merged runs.
 
 use crate::sandbox::{Sandbox, assert_contains};
-use crate::synthetic::vaiml_file;
+use crate::synthetic::{session_of, vaiml_file};
 
 fn config(settings: &str) -> String {
     format!(r#"{{"passes": [{{"vaiml_config": {{{settings}}}}}]}} // by hand"#)
@@ -84,4 +84,29 @@ fn a_folder_and_its_own_zip_are_not_merged() {
     sandbox.write("a/record_timer_ts.json", &timers);
     sandbox.write("b.zip", crate::synthetic::zip(&[("a/record_timer_ts.json", &timers)]));
     sandbox.fails("ingest a b.zip --merge", &["a and b are one capture"]);
+}
+
+#[test]
+fn nodes_that_each_process_numbers_anew_merge_compare_and_keep_their_history() {
+    let sandbox = Sandbox::new();
+    let names = [["R", "R_token_5"], ["R_token_5", "R"], ["R_token_9", "R"], ["R", "R_token_5"]];
+    for (at, [short, long]) in (0..).zip(names) {
+        let nodes = [
+            ("c", "Conv", 500 + at),
+            (short, "Reorder", 100),
+            ("d", "Gemm", 500),
+            (long, "Reorder", 400),
+            ("e", "Relu", 1),
+        ];
+        sandbox.write(&format!("p{at}"), session_of(&nodes[..if at < 3 { 4 } else { 5 }]));
+    }
+    sandbox.ok("ingest p0 p1 p2 p3 --model net");
+    sandbox.check("SELECT count(verdict) FROM history", "0");
+    sandbox.check("SELECT layer, verdict FROM compare('p1', 'p3') WHERE verdict <> 'same'", "e,added");
+    sandbox.ok("merge p0 p1 p2 --run all");
+    sandbox.check(
+        "SELECT l.layer, samples, min_us, max_us FROM run_layers l LEFT JOIN layer_stats USING (run_id, layer)
+         WHERE l.run_id = 'all' AND stem = 'R' ORDER BY 1",
+        "R,33,100.0,100.0 | R_token_5,33,400.0,400.0",
+    );
 }

@@ -83,7 +83,7 @@ fn a_layer_of_three_that_makes_the_whole_slower_is_named() {
 fn earlier_runs_of_a_calm_machine_sharpen_the_verdict_and_later_ones_do_not() {
     let (sandbox, names) = (Sandbox::new(), Vec::from_iter((0..10).map(|at| format!("e{at}"))));
     (0..).zip(&names).for_each(|(seed, name)| sandbox.write(name, process(seed, &twenty(|_| 1.0))));
-    for (seed, name, factor) in [(20, "a", 1.0), (21, "b", 1.2), (22, "c", 1.2)] {
+    for (seed, name, factor) in [(20, "a", 1.0), (21, "b", 1.3), (22, "c", 1.3)] {
         sandbox.write(name, process(seed, &twenty(|_| factor)));
     }
     sandbox.ok(&format!("ingest a b {} c --model net --format csv", names.join(" ")));

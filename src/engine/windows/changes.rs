@@ -38,7 +38,7 @@ fn fields() -> Fields {
 }
 
 pub(super) fn function() -> WindowUDF {
-    let takes = [vec![DataType::Utf8; 3], vec![DataType::Boolean; 2], vec![DataType::Float64; 6]].concat();
+    let takes = [vec![DataType::Utf8; 3], vec![DataType::Boolean; 2], vec![DataType::Float64; 5]].concat();
     super::function("estimate_change", takes, DataType::Struct(fields()), apply)
 }
 
@@ -47,11 +47,8 @@ fn apply(columns: &[ArrayRef]) -> Result<ArrayRef> {
     let [is_candidate, counts_cycles] = [3, 4].map(|at| Vec::from_iter(columns[at].as_boolean()));
     let [samples, low_us, median_us] =
         [5, 6, 7].map(|at| Vec::from_iter(numbers(&columns[at]).map(|it| it.unwrap_or(0.0))));
-    let clock = Clock {
-        counts_cycles: counts_cycles.iter().all(|it| *it == Some(true)),
-        noise: constant(&columns[8]) / 100.0,
-        weight: constant(&columns[9]).max(1.0),
-    };
+    let clock =
+        Clock { counts_cycles: counts_cycles.iter().all(|it| *it == Some(true)), noise: constant(&columns[8]) / 100.0 };
 
     // By name: the item, its first row, and its device on each side.
     let (mut by_name, mut known_captures) = (IndexMap::new(), IndexSet::new());
@@ -70,7 +67,7 @@ fn apply(columns: &[ArrayRef]) -> Result<ArrayRef> {
     let mut groups = IndexSet::new();
     let (items, first_rows): (Vec<Item>, Vec<usize>) =
         by_name.into_values().map(|(item, row, on)| (Item { group: groups.insert_full(on).0, ..item }, row)).unzip();
-    let changes = change::estimate(&items, clock, constant(&columns[10]));
+    let changes = change::estimate(&items, clock, constant(&columns[9]));
 
     let column = |(_, figure): &(&str, Figure)| {
         let mut cells = vec![None; names.len()];

@@ -14,6 +14,10 @@ use peers::Peers;
 /// Half a tick of a profile's clock. It keeps a layer that rounds to 0 or 1 µs from seeming to double.
 const HALF_TICK_US: f64 = 0.5;
 
+/// How much a clock's noise weighs against what the captures show, in degrees of freedom. So few also
+/// allow for the rare process that is far slower than the rest.
+const WEIGHT: f64 = 3.0;
+
 /// With this many captures a side, their own scatter is known, however few inferences each has.
 const ENOUGH_CAPTURES: usize = 3;
 
@@ -47,8 +51,6 @@ pub(crate) struct Clock {
     pub(crate) counts_cycles: bool,
     /// The standard deviation between processes.
     pub(crate) noise: f64,
-    /// How much that figure weighs against what the captures show, in degrees of freedom.
-    pub(crate) weight: f64,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -183,9 +185,9 @@ impl Pair<'_> {
 
     /// A t-test between processes, in which what is known of the clock counts as some more of them.
     fn between_processes(&self, figure: impl Fn(&Value) -> f64) -> Estimate {
-        let Clock { noise, weight, .. } = self.clock;
-        let freedom = weight + self.freedom();
-        let per_capture = (weight * noise * noise + self.scatter(&figure)) / freedom;
+        let noise = self.clock.noise;
+        let freedom = WEIGHT + self.freedom();
+        let per_capture = (WEIGHT * noise * noise + self.scatter(&figure)) / freedom;
         Estimate {
             value: self.difference(|side| mean(side.iter().map(&figure))),
             variance: per_capture * self.dilution() + self.sampling_variance(),
@@ -239,13 +241,13 @@ impl Pair<'_> {
     fn captures_needed(&self, change: f64, alpha: f64) -> usize {
         const ORDINARY_NOISE: f64 = 0.05;
         const MOST: usize = 100;
-        let Clock { noise, weight, .. } = self.clock;
+        let noise = self.clock.noise;
         let measured = (self.freedom() >= 2.0).then(|| self.scatter(|value| self.level(value)) / self.freedom());
         let variance = measured.unwrap_or(noise.min(ORDINARY_NOISE).powi(2));
         let would_settle = |&captures: &usize| {
             let freedom = 2.0 * captures as f64 - 2.0;
-            let per_capture = (weight * noise * noise + freedom * variance) / (weight + freedom);
-            Estimate { value: change, variance: 2.0 * per_capture / captures as f64, freedom: weight + freedom }
+            let per_capture = (WEIGHT * noise * noise + freedom * variance) / (WEIGHT + freedom);
+            Estimate { value: change, variance: 2.0 * per_capture / captures as f64, freedom: WEIGHT + freedom }
                 .p_value()
                 < alpha
         };

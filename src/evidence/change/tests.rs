@@ -3,7 +3,7 @@
 use super::{Clock, Item, Value, estimate};
 use crate::evidence::statistics::normal;
 
-const HOST: Clock = Clock { counts_cycles: false, noise: 0.13, weight: 3.0 };
+const HOST: Clock = Clock { counts_cycles: false, noise: 0.13 };
 const DRAWS: u64 = 300;
 
 /// The share of draws in which the layers found slower are as wanted. Each layer is its time, and the

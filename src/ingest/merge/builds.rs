@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::member::{Layer, Member};
+use super::member::Member;
 use crate::error::{Error, Result};
 use crate::wording::{count, some_of};
 
@@ -76,22 +76,12 @@ fn layer_differences(a: &Member, b: &Member) -> Vec<String> {
             .then(|| format!("only {} has {}: {}", one.run.id, count(names.len(), "layer"), some_of(&names)))
     };
     let changed =
-        a.layers.iter().filter(|(key, layer)| b.layers.get(key).is_some_and(|other| contradict(layer, other)));
+        a.layers.iter().filter(|(key, layer)| b.layers.get(key).is_some_and(|other| layer.contradicts(other)));
     let changed: Vec<&String> = changed.map(|(key, _)| &key.1).collect();
     let changed = (!changed.is_empty()).then(|| {
         format!("the operator or the shapes differ in {}: {}", count(changed.len(), "layer"), some_of(&changed))
     });
     [only_in(a, b), only_in(b, a), changed].into_iter().flatten().collect()
-}
-
-/// A capture that lacks the compiler's report has no shapes, which is no evidence. Nor are the shapes
-/// for other inputs, or for a cache of another length.
-fn contradict(a: &Layer, b: &Layer) -> bool {
-    let differs = |(inputs, shapes): (&Option<String>, &String)| {
-        let mut comparable = b.shapes.iter().filter(|(own, _)| *own == inputs || own.is_none() || inputs.is_none());
-        !inputs.as_ref().is_some_and(|inputs| inputs.contains('*')) && comparable.any(|(_, own)| own != shapes)
-    };
-    (a.op_type.is_some() && b.op_type.is_some() && a.op_type != b.op_type) || a.shapes.iter().any(differs)
 }
 
 /// Captures that each have one input shape, and not the same, are two settings rather than repeats.

@@ -1,4 +1,4 @@
-//! What a merge needs to know of a capture, under the merged run's names for its timelines.
+//! What a merge needs to know of a capture, under the merged run's names for its timelines and layers.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,6 +16,8 @@ pub(super) struct Member {
     pub(super) inputs: BTreeMap<String, BTreeSet<String>>,
     /// From its own names for timelines to the merged run's, where they differ.
     pub(super) renamed: BTreeMap<String, String>,
+    /// The same for layers, by timeline and name.
+    pub(super) renamed_layers: BTreeMap<(String, String), String>,
 }
 
 pub(super) struct Layer {
@@ -23,6 +25,8 @@ pub(super) struct Layer {
     /// Its own shapes, by the model's inputs if those are known.
     pub(super) shapes: BTreeMap<Option<String>, String>,
     pub(super) is_nested: bool,
+    /// Its place in order of execution.
+    ordinal: usize,
 }
 
 /// A merged run among `runs` stands for its members.
@@ -30,13 +34,16 @@ pub(super) fn load_all(store: &Snapshot, runs: &[RunId]) -> Result<Vec<Member>> 
     let mut ids = runs.iter().map(|run| store.members(run)).collect::<Result<Vec<_>>>()?.concat();
     let (mut seen, mut sessions) = (BTreeSet::new(), Sessions::default());
     ids.retain(|id| seen.insert(id.clone()));
-    let load = |id| {
+    let mut members = Vec::new();
+    for id in &ids {
         let member = Member::load(store, id)?;
         let own = member.sessions(store)?;
         let names = Vec::from_iter(own.iter().map(|session| session.name.clone()));
-        Ok(member.rename(names.into_iter().zip(sessions.pair(own)).filter(|(own, paired)| own != paired).collect()))
-    };
-    ids.iter().map(load).collect()
+        let member =
+            member.rename(names.into_iter().zip(sessions.pair(own)).filter(|(own, paired)| own != paired).collect());
+        members.push(member.rename_layers(&members));
+    }
+    Ok(members)
 }
 
 impl Member {
@@ -53,10 +60,16 @@ impl Member {
             let shapes = only_inputs.zip(row.text("shapes")).into_iter().collect();
             (
                 (timeline, name),
-                Layer { op_type: row.text("op_type"), shapes, is_nested: row.text("parent_layer").is_some() },
+                Layer {
+                    op_type: row.text("op_type"),
+                    shapes,
+                    is_nested: row.text("parent_layer").is_some(),
+                    ordinal: 0,
+                },
             )
         })?;
-        let mut layers = BTreeMap::from_iter(layers);
+        let mut layers =
+            BTreeMap::from_iter((0..).zip(layers).map(|(ordinal, (key, layer))| (key, Layer { ordinal, ..layer })));
         if inputs.values().any(|all| all.len() > 1) {
             let columns = ["timeline", "layer", "shapes", "layer_shapes"];
             for [timeline, name, inputs, shapes] in
@@ -67,7 +80,14 @@ impl Member {
                 }
             }
         }
-        Ok(Self { run: store.run(id)?, properties: store.properties(id)?, layers, inputs, renamed: BTreeMap::new() })
+        Ok(Self {
+            run: store.run(id)?,
+            properties: store.properties(id)?,
+            layers,
+            inputs,
+            renamed: BTreeMap::new(),
+            renamed_layers: BTreeMap::new(),
+        })
     }
 
     /// Its ONNX Runtime sessions. Other timelines are numbered by their files, in a fixed order.
@@ -84,6 +104,37 @@ impl Member {
         Ok(names.into_iter().flatten().map(session).collect())
     }
 
+    /// Its layers on a timeline by their names less any generated number, each list in order of execution.
+    fn namesakes(&self, timeline: &str) -> BTreeMap<&str, Vec<(&String, &Layer)>> {
+        let mut by_stem = BTreeMap::<_, Vec<_>>::new();
+        for ((_, name), layer) in self.layers.iter().filter(|((own, _), _)| own == timeline) {
+            let numbered = name.rsplit_once("_token_").filter(|(_, number)| number.parse::<u64>().is_ok());
+            by_stem.entry(numbered.map_or(name.as_str(), |(stem, _)| stem)).or_default().push((name, layer));
+        }
+        by_stem.values_mut().for_each(|layers| layers.sort_by_key(|(_, layer)| layer.ordinal));
+        by_stem
+    }
+
+    /// Gives each layer with a generated name that of its counterpart in the first member with its timeline.
+    fn rename_layers(mut self, earlier: &[Self]) -> Self {
+        let mut renamed = BTreeMap::new();
+        for timeline in BTreeSet::from_iter(self.layers.keys().map(|(timeline, _)| timeline)) {
+            let first = earlier.iter().map(|member| member.namesakes(timeline)).find(|all| !all.is_empty());
+            let mut first = first.unwrap_or_default();
+            for (stem, own) in self.namesakes(timeline) {
+                let mut theirs = first.remove(stem).filter(|theirs| theirs.len() == own.len()).unwrap_or_default();
+                for (name, layer) in own.into_iter().take(theirs.len()) {
+                    let (paired, _) =
+                        theirs.remove(theirs.iter().position(|(_, it)| !it.contradicts(layer)).unwrap_or(0));
+                    renamed.extend((name != paired).then(|| ((timeline.clone(), name.clone()), paired.clone())));
+                }
+            }
+        }
+        let key = |own: (String, String)| renamed.get(&own).map_or(own.clone(), |name| (own.0.clone(), name.clone()));
+        self.layers = self.layers.into_iter().map(|(own, layer)| (key(own), layer)).collect();
+        Self { renamed_layers: renamed, ..self }
+    }
+
     fn rename(self, renamed: BTreeMap<String, String>) -> Self {
         let name = |own: String| renamed.get(&own).cloned().unwrap_or(own);
         Self {
@@ -92,5 +143,19 @@ impl Member {
             renamed,
             ..self
         }
+    }
+}
+
+impl Layer {
+    /// A capture that lacks the compiler's report has no shapes, which is no evidence. Nor are the shapes
+    /// for other inputs, or for a cache of another length.
+    pub(super) fn contradicts(&self, other: &Self) -> bool {
+        let differs = |(inputs, shapes): (&Option<String>, &String)| {
+            let mut comparable =
+                other.shapes.iter().filter(|(own, _)| *own == inputs || own.is_none() || inputs.is_none());
+            !inputs.as_ref().is_some_and(|inputs| inputs.contains('*')) && comparable.any(|(_, own)| own != shapes)
+        };
+        (self.op_type.is_some() && other.op_type.is_some() && self.op_type != other.op_type)
+            || self.shapes.iter().any(differs)
     }
 }

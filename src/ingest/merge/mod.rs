@@ -16,7 +16,7 @@ use super::claim::Claim;
 use super::{Outcome, fingerprint};
 use crate::error::{Error, Result};
 use crate::note::Note;
-use crate::schema::{CounterRow, ExecutionRow, InferenceRow, MemberRow, Row};
+use crate::schema::{CounterRow, ExecutionRow, InferenceRow, MemberLayerRow, MemberRow, Row};
 use crate::store::{Property, Run, RunId, Snapshot, Store};
 use crate::wording::some_of;
 use builds::check_same_build;
@@ -63,9 +63,12 @@ pub(crate) fn merge(store: &Store, request: &Request) -> Result<Outcome> {
     };
     claim.publish(store, |out| {
         Run { id: out.run().clone(), ingested_at: Utc::now(), ..run.clone() }.write(&properties, out)?;
-        for (ordinal, Member { run, renamed, .. }) in (0..).zip(&members) {
+        for (ordinal, Member { run, renamed, renamed_layers, .. }) in (0..).zip(&members) {
             let renamed = (!renamed.is_empty()).then(|| serde_json::json!(renamed).to_string());
             out.push(&MemberRow { member_id: run.id.as_str(), ordinal, renamed_timelines: renamed.as_deref() })?;
+            for ((timeline, member_layer), layer) in renamed_layers {
+                out.push(&MemberLayerRow { member_id: run.id.as_str(), timeline, member_layer, layer })?;
+            }
         }
         write_notes(&notes(&members), out)
     })

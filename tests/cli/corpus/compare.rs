@@ -88,4 +88,6 @@ fn shuffled_names_pair_by_position() {
          JOIN layers b ON b.run_id = 'b' AND b.layer = c.candidate_layer AND b.ordinal = a.ordinal GROUP BY 1, 2",
         "position,too_few_samples,300,64",
     );
+    sandbox.ok("merge a b --run both");
+    sandbox.check("SELECT count(*) FROM run_layers WHERE run_id = 'both'", "300");
 }
