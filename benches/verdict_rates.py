@@ -133,8 +133,10 @@ def history(store: Store, change: Change, starts: range, layer: str | None) -> R
     """Histories in which the change holds from each of the starts on."""
     processes, shown = range(len(store.profiles)), set[str]()
     for at in processes:
-        for variant, own in (("same", None), ("changed", change)):
-            store.capture(variant, at, own, "--model", "m")
+        if at < starts[-1]:
+            store.capture("same", at, None, "--model", "m")
+        if at >= starts[0]:
+            store.capture("changed", at, change, "--model", "m")
     totals = Counter[str]()
     for start in starts:
         wanted = {f"{'changed' if at >= start else 'same'}-{at}" for at in processes}

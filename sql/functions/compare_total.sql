@@ -72,6 +72,7 @@ causes AS (
 explained AS (
     SELECT *, 100 * (own_us + CASE WHEN 2 * least(added_us, removed_us) <= greatest(added_us, removed_us) THEN added_us - removed_us ELSE 0 END)
                   / nullif(base_us, 0) AS layers_pct,
+           100 * own_us / nullif(base_us, 0) AS own_pct,
            abs(change_us) * 100 > base_us * setting('min_change_pct') AS has_moved,
            CASE WHEN change_us > 0 THEN 'slower' ELSE 'faster' END AS direction
     FROM shared w
@@ -95,10 +96,11 @@ SELECT timeline, base_samples, candidate_samples, base_us, candidate_us, change_
        CASE verdict WHEN 'too_noisy' THEN captures_needed END AS captures_needed,
        CASE
            WHEN standing_out > 0 OR abs(layers_pct) >= 1 THEN concat(
-               concat_ws(' and ',
-                   CASE WHEN standing_out = 1 THEN top_layer WHEN standing_out > 1 THEN concat(amount(standing_out, 'layer'), ' that stand out') END,
-                   CASE WHEN abs(100 * own_us / nullif(base_us, 0) - layers_pct) > 0.05 THEN 'layers that came or went' END),
-               CASE WHEN layers_pct >= 0 THEN ' made it ' || percent(layers_pct) || ' slower' ELSE ' made it ' || percent(-layers_pct) || ' faster' END,
+               concat_ws(', and ',
+                   CASE WHEN standing_out = 1 THEN top_layer WHEN standing_out > 1 THEN concat(amount(standing_out, 'layer'), ' that stand out') END
+                       || concat(' made it ', percent(abs(own_pct)), CASE WHEN own_pct >= 0 THEN ' slower' ELSE ' faster' END),
+                   CASE WHEN abs(layers_pct - own_pct) > 0.05 THEN concat(
+                       'layers that came or went made it ', percent(abs(layers_pct - own_pct)), CASE WHEN layers_pct > own_pct THEN ' slower' ELSE ' faster' END) END),
                CASE WHEN abs(change_pct - layers_pct) > setting('min_change_pct') THEN concat(
                    '; the other ', percent(abs(change_pct - layers_pct)), CASE WHEN change_pct > layers_pct THEN ' lost' ELSE ' gained' END, ' is spread over everything') END)
            WHEN has_moved AND (added_us - removed_us) / change_us >= 0.5 THEN 'most of the change lies in layers that were replaced'

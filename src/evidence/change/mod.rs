@@ -133,6 +133,10 @@ impl Pair<'_> {
         self.logarithm(if self.clock.counts_cycles { value.median_us } else { value.low_us })
     }
 
+    fn spread(&self, value: &Value) -> f64 {
+        self.logarithm(value.median_us) - self.logarithm(value.low_us)
+    }
+
     fn per_side(&self, figure: impl Fn(&[Value]) -> f64) -> [f64; 2] {
         self.item.sides.each_ref().map(|side| figure(side))
     }
@@ -169,8 +173,7 @@ impl Pair<'_> {
 
     /// The variance that comes from timing only so many inferences.
     fn sampling_variance(&self) -> f64 {
-        let of =
-            |it: &Value| (self.logarithm(it.median_us) - self.logarithm(it.low_us)).powi(2) / it.samples.max(1) as f64;
+        let of = |it: &Value| self.spread(it).powi(2) / it.samples.max(1) as f64;
         self.per_side(|side| mean(side.iter().map(of)) / side.len() as f64).iter().sum()
     }
 

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use super::{Estimate, Pair};
-use crate::evidence::statistics::{mean, weighted_quantile};
+use super::{Estimate, Pair, Value};
+use crate::evidence::statistics::weighted_quantile;
 
 /// No layer speaks for more than this share of its peers' time.
 const MOST_SHARE: f64 = 0.1;
@@ -16,19 +16,24 @@ const CYCLES_STRAY: f64 = 0.01;
 /// A short layer strays further: this much variance, divided by its time.
 const JITTER_US: f64 = 0.3;
 /// A busy machine slows some layers more than others, by about this part of the shift.
-const UNEVENNESS: f64 = 0.12;
+const UNEVENNESS: f64 = 0.25;
 /// Few peers say little. This deviation is added, divided by their number.
 const DOUBT: f64 = 0.1;
 const MOST_FREEDOM: f64 = 30.0;
 /// A layer with this share of the weight could move the shift by itself, so its own is found without it.
 const SWAY_SHARE: f64 = 0.05;
 
+/// By side and capture.
+type ByCapture = HashMap<(usize, usize), f64>;
+
 pub(super) struct Peers<'a> {
     pairs: &'a [Pair<'a>],
     weights: Vec<f64>,
     of_all: Shift,
-    /// By side and capture: how much slower they are in it than on average.
-    luck: HashMap<(usize, usize), f64>,
+    /// How much slower they are in each capture than on average.
+    luck: ByCapture,
+    /// How far their medians lie above their levels in each.
+    spread: ByCapture,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -42,18 +47,35 @@ impl<'a> Peers<'a> {
     pub(super) fn of(pairs: &'a [Pair]) -> Self {
         let total: f64 = pairs.iter().map(time_us).sum();
         let weights = Vec::from_iter(pairs.iter().map(|pair| (time_us(pair) / total).min(MOST_SHARE)));
-        let mut peers = Self { pairs, weights, of_all: Shift::default(), luck: HashMap::new() };
+        let mut peers = Self { pairs, weights, of_all: Shift::default(), luck: HashMap::new(), spread: HashMap::new() };
         // A count of cycles does not depend on how busy the host is.
         if pairs[0].clock.counts_cycles {
             return peers;
         }
         peers.of_all = peers.shift_without(None);
-        let mut by_capture = HashMap::<_, Vec<_>>::new();
-        for (pair, &weight) in pairs.iter().zip(&peers.weights) {
-            deviations(pair).for_each(|(capture, by)| by_capture.entry(capture).or_default().push((by, weight)));
-        }
-        peers.luck.extend(by_capture.into_iter().filter_map(|(key, all)| Some((key, weighted_quantile(all, 0.5)?))));
+        peers.luck = peers.usual(deviation);
+        peers.spread = peers.usual(|pair, _, value| pair.spread(value));
         peers
+    }
+
+    /// A figure's weighted median over the layers.
+    fn usual(&self, figure: fn(&Pair, usize, &Value) -> f64) -> ByCapture {
+        let mut by_capture = HashMap::<_, Vec<_>>::new();
+        for (pair, &weight) in self.pairs.iter().zip(&self.weights) {
+            for (side, value) in values(pair) {
+                by_capture.entry((side, value.capture)).or_default().push((figure(pair, side, value), weight));
+            }
+        }
+        by_capture.into_iter().filter_map(|(key, all)| Some((key, weighted_quantile(all, 0.5)?))).collect()
+    }
+
+    /// A layer whose inferences scatter more than its peers' has moods, and another process may catch another.
+    fn moodiness(&self, pair: &Pair) -> f64 {
+        let excess = |(side, value): (usize, &Value)| {
+            let usual = self.spread.get(&(side, value.capture))?;
+            Some(((pair.spread(value) - usual).max(0.0) / pair.item.sides[side].len() as f64).powi(2))
+        };
+        values(pair).filter_map(excess).sum()
     }
 
     fn shift_without(&self, left_out: Option<usize>) -> Shift {
@@ -82,11 +104,15 @@ impl<'a> Peers<'a> {
         let Shift { size: shift, unrest } = if can_sway { self.shift_without(Some(at)) } else { self.of_all };
         let calm = stray(pair).powi(2) + doubt * doubt;
         let expected = calm * pair.dilution() / 2.0 + (stray(pair) * unrest).powi(2);
-        let unexplained = deviations(pair).map(|(capture, by)| (by - self.luck.get(&capture).unwrap_or(&0.0)).powi(2));
+        let luck = |side, value: &Value| self.luck.get(&(side, value.capture)).unwrap_or(&0.0);
+        let unexplained = values(pair).map(|(side, value)| (deviation(pair, side, value) - luck(side, value)).powi(2));
         let measured = unexplained.sum::<f64>() / pair.freedom().max(1.0) * pair.dilution();
         let own = Estimate {
             value: pair.level_change() - shift,
-            variance: expected.max(measured) + pair.sampling_variance() + (UNEVENNESS * shift).powi(2),
+            variance: expected.max(measured)
+                + pair.sampling_variance()
+                + self.moodiness(pair)
+                + (UNEVENNESS * shift).powi(2),
             freedom: freedom + pair.freedom(),
         };
         Some((own, shift))
@@ -103,10 +129,11 @@ fn stray(pair: &Pair) -> f64 {
     if pair.clock.counts_cycles { CYCLES_STRAY } else { (HOST_STRAY.powi(2) + JITTER_US / time_us(pair)).sqrt() }
 }
 
-/// By side and capture, its level less the side's mean.
-fn deviations<'a>(pair: &'a Pair) -> impl Iterator<Item = ((usize, usize), f64)> + 'a {
-    pair.item.sides.iter().enumerate().flat_map(move |(side, values)| {
-        let centre = mean(values.iter().map(|value| pair.level(value)));
-        values.iter().map(move |value| ((side, value.capture), pair.level(value) - centre))
-    })
+fn values<'a>(pair: &'a Pair) -> impl Iterator<Item = (usize, &'a Value)> {
+    pair.item.sides.iter().enumerate().flat_map(|(side, values)| values.iter().map(move |value| (side, value)))
+}
+
+/// Its level less its side's mean.
+fn deviation(pair: &Pair, side: usize, value: &Value) -> f64 {
+    pair.level(value) - pair.mean_level(&pair.item.sides[side])
 }
