@@ -31,7 +31,7 @@ pub struct IngestOptions {
 pub struct Ingested {
     /// The run's name, which is its `run_id` in every table.
     pub run_id: String,
-    /// False if the store had this content with these options already, and nothing changed.
+    /// False if the store had this capture with these options and labels already, and nothing changed.
     pub was_written: bool,
 }
 
@@ -48,7 +48,7 @@ impl Store {
         store::Store::open(folder.as_ref()).map(Self).map_err(Error)
     }
 
-    /// Turns a zip, a folder or a file into a run. A folder of zips gives a run for each.
+    /// Turns a zip, a folder or a file into a run. A folder of zips, or of captures, gives a run for each.
     ///
     /// Each repair, guess and loss is a row of the table `ingest_notes`.
     ///
@@ -119,7 +119,7 @@ impl IngestOptions {
         self
     }
 
-    /// Overwrites a run of the same name.
+    /// Overwrites a run of the same name, which keeps its model and tags.
     pub fn replace(mut self, replace: bool) -> Self {
         self.options.replace = replace;
         self

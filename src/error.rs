@@ -15,8 +15,26 @@ pub(crate) struct Error {
     pub(crate) found: Vec<String>,
     pub(crate) help: Option<String>,
     pub(crate) place: Option<Box<Place>>,
+    pub(crate) kind: ErrorKind,
+}
+
+/// The failures that a caller treats differently from the rest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum ErrorKind {
+    Other,
     /// The reader of standard output went away, which is no failure of ours.
-    pub(crate) is_closed_pipe: bool,
+    ClosedPipe,
+    Syntax,
+    UnknownRelation,
+    UnknownColumn,
+    Unsupported,
+    /// It would write, where only reading is allowed.
+    ReadOnly,
+    OutOfMemory,
+    /// By the user, or at the time limit.
+    Cancelled,
+    /// A run was changed while it was read without the lock. A second try may succeed.
+    Overtaken,
 }
 
 /// Where in some SQL the fault lies.
@@ -39,7 +57,7 @@ impl Place {
 
 impl Error {
     pub(crate) fn new(summary: impl Into<String>) -> Self {
-        Self { summary: summary.into(), found: Vec::new(), help: None, place: None, is_closed_pipe: false }
+        Self { summary: summary.into(), found: Vec::new(), help: None, place: None, kind: ErrorKind::Other }
     }
 
     /// Adds a line of evidence.
@@ -51,6 +69,14 @@ impl Error {
     pub(crate) fn help(mut self, remedy: impl Into<String>) -> Self {
         self.help = Some(remedy.into());
         self
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub(crate) fn is_closed_pipe(&self) -> bool {
+        self.kind == ErrorKind::ClosedPipe
     }
 
     pub(crate) fn at(self, place: Option<Place>) -> Self {
@@ -73,7 +99,7 @@ impl Error {
     /// Standard output, or the spool in front of it, failed.
     pub(crate) fn output(cause: io::Error) -> Self {
         let error = Self::new("cannot write the result").found(cause.to_string());
-        Self { is_closed_pipe: cause.kind() == io::ErrorKind::BrokenPipe, ..error }
+        if cause.kind() == io::ErrorKind::BrokenPipe { error.of_kind(ErrorKind::ClosedPipe) } else { error }
     }
 }
 

@@ -59,8 +59,34 @@ impl OutputFolder {
         Ok(())
     }
 
+    /// Removes what an earlier command wrote, other than these files, and the folder if nothing is left.
+    /// A file that someone has edited stays.
+    pub(crate) fn clear_except(mut self, names: &[&str]) -> Result<()> {
+        if self.written.is_empty() {
+            return Ok(());
+        }
+        let is_plain = |name: &str| Path::new(name).file_name().is_some_and(|own| own == name);
+        for (name, hash) in self.written.extract_if(.., |name, _| !names.contains(&name.as_str())) {
+            let path = self.path.join(&name);
+            if is_plain(&name) && hash_of(&path).is_ok_and(|now| now == hash) {
+                fs::remove_file(&path).or_cannot("remove", &path)?;
+            }
+        }
+        if !self.written.is_empty() {
+            return self.save_record();
+        }
+        fs::remove_file(self.path.join(RECORD)).or_cannot("remove", &self.path.join(RECORD))?;
+        // This removes only an empty folder.
+        drop(fs::remove_dir(&self.path));
+        Ok(())
+    }
+
     fn record(&mut self, name: &str) -> Result<()> {
         self.written.insert(name.to_owned(), hash_of(&self.path.join(name))?);
+        self.save_record()
+    }
+
+    fn save_record(&self) -> Result<()> {
         replace(&self.path.join(RECORD), &serde_json::to_vec(&self.written).or_cannot("write", &self.path)?)
     }
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use chrono::{NaiveDate, NaiveDateTime};
+use zip::CompressionMethod::{Deflate64, Deflated, Stored};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
@@ -43,6 +44,10 @@ pub(super) fn list(path: &Path, progress: &Arc<Progress>) -> Result<Vec<CaptureF
         if entry.encrypted() {
             return Err(Error::new(format!("{} is protected by a password", path.display()))
                 .help("unpack it with the password, and give the folder"));
+        }
+        if ![Stored, Deflated, Deflate64].contains(&entry.compression()) {
+            return Err(Error::new(format!("{} is compressed by a method other than deflate", path.display()))
+                .help("unpack it, and give the folder"));
         }
         files.push(CaptureFile {
             path: name.trim_start_matches("./").to_owned(),

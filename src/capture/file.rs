@@ -4,7 +4,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use chrono::{DateTime, Local, NaiveDateTime};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -161,17 +161,27 @@ impl<R: Read> Read for Limited<R> {
     }
 }
 
-/// How far an ingest has read, for another thread to draw.
+/// How far an ingest has read, for another thread to draw, and the means to stop it.
 #[derive(Debug, Default)]
 pub(crate) struct Progress {
     done: AtomicU64,
     total: AtomicU64,
+    is_cancelled: AtomicBool,
 }
 
 impl Progress {
     pub(crate) fn restart(&self, total_bytes: u64) {
         self.done.store(0, Ordering::Relaxed);
         self.total.store(total_bytes, Ordering::Relaxed);
+    }
+
+    /// Every further read fails.
+    pub(crate) fn cancel(&self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.is_cancelled.load(Ordering::Relaxed)
     }
 
     /// Bytes read, and bytes to read in all.
@@ -188,6 +198,9 @@ struct Counted<'a> {
 
 impl Read for Counted<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.progress.is_cancelled() {
+            return Err(io::Error::other("the ingest was cancelled"));
+        }
         let length = self.inner.read(buffer)?;
         self.progress.done.fetch_add(length as u64, Ordering::Relaxed);
         Ok(length)

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::ingest::{Change, Outcome};
 use crate::render::{self, BOLD, Format, Look, Page, printable};
 use crate::schema::{Row, SourceFileRow};
-use crate::store::{RunId, StoredRow};
+use crate::store::{RunId, Snapshot, StoredRow};
 use crate::wording::{count, duration, some_of};
 
 /// The runs are in the store by now, so a closed pipe changes nothing.
@@ -71,13 +71,18 @@ fn heading(context: &Context, Outcome { run, change }: &Outcome) -> Result<Strin
         Change::Unchanged => {
             format!("Already {} as {name}; nothing changed\n", if is_merged { "merged" } else { "ingested" })
         }
+        Change::Updated if is_merged => format!("Updated {name}\n"),
         _ if is_merged => format!("Merged {} into {name}\n", some_of(store.members(run)?)),
         _ => {
             let describe = |file: &StoredRow| {
                 file.text("status").filter(|status| status != "taken").or_else(|| file.text("format"))
             };
             let files = tally(store.read(SourceFileRow::TABLE, run, describe)?.into_iter().flatten().collect());
-            let verb = if *change == Change::Added { "Ingested" } else { "Replaced" };
+            let verb = match change {
+                Change::Added => "Ingested",
+                Change::Updated => "Updated",
+                _ => "Replaced",
+            };
             format!("{verb} {name}\n{}\n", render::wrap("  files: ", &files, context.console.target().width))
         }
     })
@@ -171,4 +176,18 @@ pub(super) fn freed_by<T>(context: &Context, command: impl FnOnce() -> Result<T>
         }
     }
     Ok(outcome)
+}
+
+/// Pairs select one run, which a user who meant them all must be told.
+pub(super) fn other_matches(store: &Snapshot, selector: &str) -> Result<()> {
+    let others = store.also_matching(selector)?;
+    if !others.is_empty() {
+        console::tell(&format!(
+            "note: {} means the last run that matches; {} also matched: {}\n",
+            printable(selector),
+            count(others.len(), "other run"),
+            some_of(&others)
+        ));
+    }
+    Ok(())
 }

@@ -2,18 +2,26 @@
 
 use super::{Context, Status, console, report};
 use crate::error::{Error, Result};
+use crate::ingest;
 use crate::store::Checked;
-use crate::wording::count;
+use crate::wording::{count, some_of};
 
 pub(super) fn run(context: &Context) -> Result<Status> {
     let (root, store) = (context.store.root(), context.store.snapshot()?);
-    if !crate::store::Store::is_at(root) {
-        return Err(
-            Error::new(format!("there is no store at {}", root.display())).help("give --store the right folder")
-        );
-    }
+    context.check_store_exists()?;
+    let mut outdated = Vec::new();
     let Checked { sound, problems } = store.check()?;
+    for run in &sound {
+        let formats = ingest::outdated_formats(&store, run)?;
+        if !formats.is_empty() {
+            let paths = store.run(run)?.paths.unwrap_or_default().replace('\n', ", ");
+            let warning = Error::new(format!("this release would read run {run} differently"))
+                .found(format!("its reader of {} has been mended", some_of(formats)));
+            outdated.push(warning.help(format!("ingest {paths} again; the run keeps its name, tags and merges")));
+        }
+    }
     drop(store);
+    outdated.iter().for_each(console::show_warning);
     if !problems.is_empty() || !context.console.format.is_for_people() {
         let rows = problems
             .iter()
@@ -29,7 +37,10 @@ pub(super) fn run(context: &Context) -> Result<Status> {
     let help = if damaged.is_empty() {
         "move those files out of the store".to_owned()
     } else {
-        format!("restore the files from a backup; or run `{}`, and ingest again", context.command_to_remove(&damaged))
+        format!(
+            "ingest the captures again, restore the files from a backup, or run `{}`",
+            context.command_to_remove(&damaged)
+        )
     };
     let error = Error::new(format!("the store {} has {}", root.display(), count(problems.len(), "problem")));
     Err(error.found(format!("{} with none", count(sound.len(), "run"))).help(help))

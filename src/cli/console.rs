@@ -111,7 +111,7 @@ fn copy_out(text: &mut dyn io::Read, has_styles: bool) -> io::Result<()> {
 
 /// For output after which there is still work to do, or a status to give.
 pub(super) fn unless_closed(printed: Result<()>) -> Result<()> {
-    printed.or_else(|error| if error.is_closed_pipe { Ok(()) } else { Err(error) })
+    printed.or_else(|error| if error.is_closed_pipe() { Ok(()) } else { Err(error) })
 }
 
 pub(super) fn error_target() -> Target {

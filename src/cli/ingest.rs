@@ -43,7 +43,7 @@ pub(super) struct Reading {
     /// Take every file, not only those of the newest execution
     #[arg(long)]
     all_files: bool,
-    /// Overwrite a run of the same name
+    /// Overwrite a run of the same name, which keeps its model and tags
     #[arg(long)]
     replace: bool,
     /// Refuse a capture that has a damaged file
@@ -87,8 +87,8 @@ impl Reading {
 fn parse_frequency(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
-        .filter(|mhz| (1.0..=100_000.0).contains(mhz))
-        .ok_or("give megahertz, from 1 to 100000, such as 1250")
+        .filter(|mhz| (50.0..=10_000.0).contains(mhz))
+        .ok_or("it is in MHz, from 50 to 10000; for 1.25 GHz, give 1250")
 }
 
 pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
@@ -104,6 +104,7 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
 /// One bad capture does not stop the others; its error is shown, and the status says so.
 pub(super) fn ingest_all(context: &Context, paths: &[PathBuf], options: &Options) -> Result<(Vec<Outcome>, Status)> {
     let (progress, mut outcomes, mut status) = (Arc::<Progress>::default(), Vec::new(), Status::Done);
+    let _listener = context.options.catches_interrupt.then(|| progress::cancel_at_interrupt(&progress));
     let jobs = ingest::plan(paths, options, &progress)?;
     progress.restart(jobs.iter().map(Job::bytes).fold(0, u64::saturating_add));
     let label = some_of(jobs.iter().map(|job| &job.label));

@@ -23,7 +23,7 @@ mod shell;
 mod tag;
 mod trace_options;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
@@ -34,6 +34,8 @@ use crate::parallel;
 use crate::render::{Format, printable};
 use crate::store::{RunId, Store};
 use console::Console;
+
+const DEFAULT_STORE: &str = "vaisql-data";
 
 /// An embedded analytics database for NPU profiles.
 ///
@@ -52,7 +54,7 @@ struct CommandLine {
 #[command(next_help_heading = "Options for every command")]
 struct Globals {
     /// The folder of Parquet tables
-    #[arg(long, global = true, env = "VAISQL_STORE", default_value = "vaisql-data", value_name = "DIR")]
+    #[arg(long, global = true, env = "VAISQL_STORE", default_value = DEFAULT_STORE, value_name = "DIR")]
     store: PathBuf,
     /// How to print rows
     #[arg(long, global = true, value_enum, default_value_t)]
@@ -93,15 +95,18 @@ enum Command {
     Tag(tag::Arguments),
     /// Remove runs
     Rm(rm::Arguments),
-    /// Verify the store, and name any damaged or missing file
+    /// Verify the store, and name any damaged file and any run that a mended reader would read differently
     Check,
     /// Load two made-up captures, to try vaisql with no hardware
     Demo,
     /// Show runs in a browser, and let BI tools query them
     Serve(serve::Arguments),
-    /// How the web server runs a browser's SQL
+    /// How the server runs a client's SQL
     #[command(name = crate::serve::CONFINED_COMMAND, hide = true)]
     Confined,
+    /// How a killed server's temporary folder is removed
+    #[command(name = serve::scratch::JANITOR_COMMAND, hide = true)]
+    Janitor { folder: PathBuf },
     /// Print a completion script for bash, zsh, fish or PowerShell
     Completions(completions::Arguments),
 }
@@ -130,10 +135,15 @@ impl Context {
         Ok(engine)
     }
 
+    fn check_store_exists(&self) -> Result<()> {
+        let error = Error::new(format!("there is no store at {}", self.store.root().display()));
+        if Store::is_at(self.store.root()) { Ok(()) } else { Err(error.help("give --store the right folder")) }
+    }
+
     /// What a suggested command needs in order to find this store, with a space before it.
     fn store_argument(&self) -> String {
         let root = self.store.root();
-        let is_default = std::env::var_os("VAISQL_STORE").map_or(root == "vaisql-data", |stated| root == stated);
+        let is_default = std::env::var_os("VAISQL_STORE").map_or(root == DEFAULT_STORE, |stated| root == stated);
         if is_default { String::new() } else { format!(" --store \"{}\"", printable(&root.display().to_string())) }
     }
 
@@ -153,7 +163,7 @@ pub fn run_command_line() -> ExitCode {
     // The main thread's stack is 1 MiB on Windows, too little to plan a deep query.
     let work = || match dispatch(command_line) {
         Ok(status) => status,
-        Err(error) if error.is_closed_pipe => Status::Done,
+        Err(error) if error.is_closed_pipe() => Status::Done,
         Err(error) => {
             console::show_error(&error);
             Status::Failed
@@ -175,12 +185,36 @@ pub fn run_command_line() -> ExitCode {
 
 fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {
     let options =
-        engine::Options { settings: globals.settings, memory_bytes: globals.memory_limit, catches_interrupt: false };
+        engine::Options { settings: globals.settings, memory_bytes: globals.memory_limit, ..Default::default() };
     let context = Context { store: Store::open(&globals.store)?, console: Console::new(globals.format), options };
-    command.unwrap_or(Command::Shell).run(&context)
+    let command = command.unwrap_or(Command::Shell);
+    // The usual store is empty until the first ingest. Another that is missing was most likely mistyped.
+    if globals.store != Path::new(DEFAULT_STORE) && !globals.store.exists() {
+        match &command {
+            Command::Shell => context.check_store_exists().unwrap_or_else(|error| console::show_warning(&error)),
+            other if other.needs_runs() => context.check_store_exists()?,
+            _ => {}
+        }
+    }
+    command.run(&context)
 }
 
 impl Command {
+    fn needs_runs(&self) -> bool {
+        match self {
+            Self::Report(arguments) => arguments.name.is_some(),
+            Self::Serve(arguments) => arguments.logdir.is_none(),
+            Self::Query(_)
+            | Self::Compare(_)
+            | Self::Merge(_)
+            | Self::Export(_)
+            | Self::Runs
+            | Self::Tag(_)
+            | Self::Rm(_) => true,
+            _ => false,
+        }
+    }
+
     fn run(self, context: &Context) -> Result<Status> {
         match self {
             Self::Ingest(arguments) => announce::freed_by(context, || ingest::run(context, arguments)),
@@ -199,7 +233,8 @@ impl Command {
             Self::Check => check::run(context),
             Self::Demo => demo::run(context),
             Self::Serve(arguments) => serve::run(context, arguments),
-            Self::Confined => crate::serve::answer_confined().map(|()| Status::Done),
+            Self::Confined => crate::serve::answer_confined(&context.store).map(|()| Status::Done),
+            Self::Janitor { folder } => Ok(serve::scratch::clear_after_owner(&folder)),
             Self::Completions(arguments) => completions::run(context, &arguments),
         }
     }

@@ -12,8 +12,12 @@ use crate::outputs::OutputFolder;
 use crate::parallel;
 use crate::store::RunId;
 
-const PER_CAPTURE: [Listing; 3] =
-    [("layer_stats", "timeline, ordinal"), ("run_summary", "timeline"), ("layer_boundness", "timeline, ordinal")];
+const PER_CAPTURE: [Listing; 4] = [
+    ("layer_stats", "timeline, ordinal"),
+    ("run_summary", "timeline"),
+    ("layer_boundness", "timeline, ordinal"),
+    ("ddr_bandwidth", "timeline, layer, channel"),
+];
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -80,11 +84,19 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
             })
         });
         for ((folder, run, is_merged), files) in reports.into_iter().zip(made) {
-            let path = folder.path().to_owned();
-            export::write(context, folder, &files?)?;
+            let (path, files) = (folder.path().to_owned(), files?);
+            export::write(context, folder, &files)?;
             if is_merged {
+                // An earlier report may have been of another model.
+                let names = Vec::from_iter(files.iter().map(|(name, _)| name.as_str()));
+                OutputFolder::new(path.clone(), false).clear_except(&names)?;
                 super::serve::logdir::point_to(&path, &context.store, run)?;
             }
+        }
+        // It may have had more captures, too.
+        for stale in (captures..).map(|at| root.join(at.to_string())).take_while(|folder| is_report && folder.is_dir())
+        {
+            OutputFolder::new(stale, false).clear_except(&[])?;
         }
     }
     announce::runs(context, &engine, &outcomes).map(|()| status)

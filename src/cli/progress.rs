@@ -1,6 +1,7 @@
-//! A progress bar for a long ingest, when standard error is a terminal.
+//! A long ingest: its progress bar when standard error is a terminal, and Ctrl-C in the shell.
 
 use std::io::{self, IsTerminal};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -37,4 +38,12 @@ pub(super) fn while_showing<T>(progress: &Progress, label: &str, work: impl FnOn
         });
         work()
     })
+}
+
+/// Listens until what it returns is dropped.
+pub(super) fn cancel_at_interrupt(progress: &Arc<Progress>) -> io::Result<tokio::runtime::Runtime> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
+    let progress = Arc::clone(progress);
+    runtime.spawn(async move { tokio::signal::ctrl_c().await.map(|()| progress.cancel()) });
+    Ok(runtime)
 }

@@ -23,6 +23,9 @@ pub(super) struct Arguments {
 
 pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
     let mut runs = choose(&context.store.snapshot()?, arguments)?;
+    for selector in &arguments.runs {
+        super::announce::other_matches(&context.store.snapshot()?, selector)?;
+    }
     if runs.is_empty() {
         console::tell("No run is that old, apart from any baseline or a model's latest; nothing was removed.\n");
     } else if !arguments.dry_run {
@@ -52,7 +55,7 @@ fn choose(store: &Snapshot, arguments: &Arguments) -> Result<Vec<RunId>> {
     let mut old = Vec::new();
     for run in all.iter().filter(|run| is_old(run.ingested_at)) {
         let is_latest = run.model.as_ref().is_some_and(|model| latest.get(model) == Some(&&run.id));
-        if !is_latest && !store.properties(&run.id)?.iter().any(marks_a_baseline) {
+        if !is_latest && !store.properties(&run.id)?.iter().any(Property::marks_a_baseline) {
             old.push(run.id.clone());
         }
     }
@@ -63,11 +66,4 @@ fn choose(store: &Snapshot, arguments: &Arguments) -> Result<Vec<RunId>> {
         .filter(|run| holders.get(run).into_iter().flatten().all(|holder| old.contains(holder)))
         .cloned()
         .collect())
-}
-
-/// `baseline=yes`, `baseline=v2` and `role=baseline` do, and `baseline=no` does not.
-fn marks_a_baseline(property: &Property) -> bool {
-    let [key, value] = [&property.key, &property.value].map(|text| text.to_lowercase());
-    property.is_tag()
-        && (value == "baseline" || (key == "baseline" && !["no", "false", "0", "off"].contains(&value.as_str())))
 }

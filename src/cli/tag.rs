@@ -3,8 +3,6 @@
 use super::{Context, Status, parse_pair};
 use crate::error::Result;
 use crate::render::printable;
-use crate::schema::{PropertyRow, Row, RunRow};
-use crate::store::RunWriter;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -20,12 +18,12 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
     context.store.snapshot()?.select(&arguments.run)?;
     let update = context.store.update()?;
     let id = update.select(&arguments.run)?;
-    let (mut run, mut properties) = (update.run(&id)?, update.properties(&id)?);
-    run.apply_tags(&mut properties, &arguments.tags);
-    let mut out = RunWriter::revising(&update, id.clone(), &[RunRow::TABLE, PropertyRow::TABLE])?;
-    run.write(&properties, &mut out)?;
-    update.publish(out.finish()?)?;
+    super::announce::other_matches(&update, &arguments.run)?;
+    update.tag(&id, &arguments.tags)?;
 
+    let store = context.store.snapshot()?;
+    let (run, properties) = (store.run(&id)?, store.properties(&id)?);
+    drop(store);
     let tags = properties.iter().filter(|property| property.is_tag()).map(|tag| format!("{}={}", tag.key, tag.value));
     let labels: Vec<String> = run.model.iter().map(|model| format!("model={model}")).chain(tags).collect();
     let labels = if labels.is_empty() { "no tags".to_owned() } else { labels.join(", ") };

@@ -13,10 +13,12 @@ use datafusion::datasource::{MemTable, TableType, ViewTable, provider_as_source}
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::LogicalPlanBuilder;
 
-use super::SqlFile;
 use super::computed::{About, Computed};
+use super::errors::external;
 use super::library::{DESCRIPTIONS, Library};
+use super::script::parse_one;
 use super::table::StoreTable;
+use super::{Sessions, SqlFile};
 use crate::schema::Table;
 use crate::store::Store;
 
@@ -30,6 +32,7 @@ pub(super) struct StoreSchema {
     store: Store,
     library: Arc<Library>,
     empty_tables: Vec<&'static str>,
+    time_zone: Option<String>,
     session: SessionSource,
     planned: Mutex<Planned>,
     /// What `CREATE VIEW` and `CREATE TABLE` make. It lasts for the session.
@@ -37,16 +40,12 @@ pub(super) struct StoreSchema {
 }
 
 impl StoreSchema {
-    pub(super) fn new(
-        store: Store,
-        library: Arc<Library>,
-        empty_tables: Vec<&'static str>,
-        session: SessionSource,
-    ) -> Self {
+    pub(super) fn new(sessions: &Sessions, session: SessionSource) -> Self {
         Self {
-            store,
-            library,
-            empty_tables,
+            store: sessions.store.clone(),
+            library: Arc::clone(&sessions.library),
+            empty_tables: sessions.empty_tables.clone(),
+            time_zone: sessions.time_zone.clone(),
             session,
             planned: Mutex::default(),
             temporary: MemorySchemaProvider::new(),
@@ -61,7 +60,7 @@ impl StoreSchema {
         Ok(if view.directive("compute") == Some("once") {
             Arc::new(Computed::plan(&session, self.store.clone(), sql, About::AnyRun).await?)
         } else {
-            Arc::new(ViewTable::new(session.create_logical_plan(&sql).await?, Some(sql)))
+            Arc::new(ViewTable::new(session.statement_to_plan(parse_one(&sql).map_err(external)?).await?, Some(sql)))
         })
     }
 
@@ -80,7 +79,7 @@ impl SchemaProvider for StoreSchema {
 
     async fn table(&self, name: &str) -> Result<Option<Arc<dyn TableProvider>>> {
         if let Some(table) = Table::named(name) {
-            return Ok(Some(Arc::new(StoreTable::new(self.store.clone(), table))));
+            return Ok(Some(Arc::new(StoreTable::new(self.store.clone(), table, self.time_zone.as_deref()))));
         }
         if name == DESCRIPTIONS {
             let rows = self.library.descriptions()?;

@@ -67,7 +67,7 @@ impl Computed {
     pub(super) async fn plan(session: &SessionState, store: Store, sql: String, about: About) -> Result<Self> {
         // The types of a union's columns are settled only by analysis.
         let plan = session.analyzer().execute_and_check(
-            session.create_logical_plan(&sql).await?,
+            session.statement_to_plan(super::script::parse_one(&sql).map_err(external)?).await?,
             session.config_options(),
             |_, _| {},
         )?;

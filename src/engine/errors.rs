@@ -6,7 +6,7 @@ use datafusion::error::DataFusionError;
 use datafusion::sql::sqlparser::parser::ParserError;
 
 use super::Library;
-use crate::error::{Error, Place};
+use crate::error::{Error, ErrorKind, Place};
 use crate::wording::{nearest, some_of};
 
 pub(super) fn explain(cause: &DataFusionError, sql: &str, library: &Library) -> Error {
@@ -16,7 +16,7 @@ pub(super) fn explain(cause: &DataFusionError, sql: &str, library: &Library) -> 
         DataFusionError::SQL(..) => return syntax(cause, sql),
         DataFusionError::Plan(message) => {
             match message.strip_prefix("table 'vaisql.public.").and_then(|rest| rest.strip_suffix("' not found")) {
-                Some(name) => library.unknown_relation(name),
+                Some(name) => library.unknown_relation(name).of_kind(ErrorKind::UnknownRelation),
                 None => lines("the query is not valid", message),
             }
         }
@@ -25,7 +25,8 @@ pub(super) fn explain(cause: &DataFusionError, sql: &str, library: &Library) -> 
         }
         DataFusionError::ResourcesExhausted(_) => Error::new("the query needs more memory than the limit allows")
             .found("sorts and aggregates spill to disk, but joins, windows and medians cannot")
-            .help("raise --memory-limit, or ask about fewer runs with WHERE run_id = '...'"),
+            .help("raise --memory-limit, or ask about fewer runs with WHERE run_id = '...'")
+            .of_kind(ErrorKind::OutOfMemory),
         DataFusionError::ParquetError(_) | DataFusionError::ObjectStore(_) => {
             lines("a Parquet file cannot be read or written", &cause.to_string()).help(crate::store::DAMAGE_REMEDY)
         }
@@ -67,6 +68,7 @@ pub(super) fn syntax(cause: &DataFusionError, sql: &str) -> Error {
     let place = stated.or_else(|| at_the_end().filter(|_| what.ends_with("EOF")));
     Error::new("the SQL does not parse")
         .found(what)
+        .of_kind(ErrorKind::Syntax)
         .at(place.and_then(|(line, column)| Place::in_text(sql, line, column, 1)))
 }
 
@@ -92,5 +94,5 @@ fn unknown_column(problem: &SchemaError) -> Option<Error> {
         None if names.is_empty() => "text goes in single quotes, and a column needs a FROM".to_owned(),
         None => format!("the columns here are {}; text goes in single quotes", some_of(&names)),
     };
-    Some(Error::new(format!("there is no column named {field}")).help(help))
+    Some(Error::new(format!("there is no column named {field}")).help(help).of_kind(ErrorKind::UnknownColumn))
 }

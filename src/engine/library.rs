@@ -75,7 +75,7 @@ impl Library {
     }
 
     /// Whether a table or a view has this name.
-    pub(super) fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         Table::named(name).is_some() || self.view(name).is_some() || name == DESCRIPTIONS
     }
 

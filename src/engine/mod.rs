@@ -5,6 +5,8 @@ mod computed;
 mod errors;
 mod functions;
 mod library;
+mod mends;
+mod read_only;
 mod reader;
 mod rows;
 mod scope;
@@ -22,21 +24,24 @@ use datafusion::dataframe::DataFrame;
 use datafusion::error::DataFusionError;
 use datafusion::execution::context::SessionContext;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
+use datafusion::logical_expr::LogicalPlan;
 use datafusion::sql::parser::Statement;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 
 pub(crate) use library::Library;
 pub(crate) use rows::{Rows, Value};
-pub(crate) use script::{is_blank, is_complete};
-pub(crate) use session::{CATALOG, Sessions, only_reading};
+pub(crate) use script::{is_blank, is_complete, parse_one};
+pub(crate) use session::CATALOG;
+pub(crate) use settings::check_setting;
 pub(crate) use sql_file::{Relation, SqlFile, quote};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::parallel::{STACK_BYTES, catching};
 use crate::store::{RunId, Snapshot, Store};
 use computed::Memo;
 use scope::Scope;
+use session::Sessions;
 use settings::Settings;
 
 const FEW_RUNS: usize = 32;
@@ -61,11 +66,13 @@ pub(crate) struct Options {
     pub(crate) memory_bytes: usize,
     /// Ctrl-C ends the query and not the process.
     pub(crate) catches_interrupt: bool,
+    /// Where days begin, if not in UTC.
+    pub(crate) time_zone: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { settings: Vec::new(), memory_bytes: 2 << 30, catches_interrupt: false }
+        Self { settings: Vec::new(), memory_bytes: 2 << 30, catches_interrupt: false, time_zone: None }
     }
 }
 
@@ -81,7 +88,7 @@ pub(crate) struct Engine {
 /// The means to give each thread, client or request a session of its own.
 #[derive(Clone)]
 pub(crate) struct Engines {
-    pub(crate) sessions: Sessions,
+    sessions: Sessions,
     pub(crate) runtime: Arc<Runtime>,
 }
 
@@ -104,7 +111,7 @@ impl Engines {
     }
 
     fn start(self) -> Result<Engine> {
-        let context = self.sessions.local().map_err(|cause| cannot_start(&cause))?;
+        let context = self.sessions.start().map_err(|cause| cannot_start(&cause))?;
         Ok(Engine { sessions: self.sessions, context, runtime: self.runtime, catches_interrupt: false, memo: None })
     }
 }
@@ -123,6 +130,7 @@ impl Engine {
             settings: Settings::with(&options.settings)?,
             empty_tables: Vec::new(),
             partitions: partitions(options.memory_bytes),
+            time_zone: options.time_zone.clone(),
             environment: environment.map_err(|cause| cannot_start(&cause))?,
         };
         let runtime = Arc::new(runtime.map_err(|cause| cannot_start(&cause))?);
@@ -138,7 +146,7 @@ impl Engine {
         }
         if sound.views.len() < engine.library().views.len() {
             engine.sessions.library = Arc::new(sound);
-            engine.context = engine.sessions.local().map_err(|cause| cannot_start(&cause))?;
+            engine.context = engine.sessions.start().map_err(|cause| cannot_start(&cause))?;
         }
         Ok(engine)
     }
@@ -191,27 +199,12 @@ impl Engine {
         Ok(())
     }
 
-    /// Runs a stranger's query, which may read the store and do nothing else.
-    pub(crate) fn query_read_only(&self, sql: &str) -> Result<Rows<'_>> {
-        let refusal = |what| {
-            Error::new(what).help("write one query; the store is read-only here, and no other file can be reached")
-        };
-        let Ok([statement]) = <[Statement; 1]>::try_from(script::parse(sql)?) else {
-            return Err(refusal("there must be exactly one statement"));
-        };
-        let snapshot = self.store().snapshot()?;
-        let plan = self.wait_for(self.context.state().statement_to_plan(statement.clone()), sql)?;
-        only_reading().verify_plan(&plan).map_err(|_| refusal("only queries are allowed"))?;
-        self.start(statement, sql, snapshot, None)
-    }
-
     /// Runs one of our own queries. If `about` names runs, the query must need no other run's
     /// rows, and no other run's files are opened.
     pub(crate) fn query(&self, sql: &str, about: &[&RunId]) -> Result<Rows<'_>> {
         let snapshot = self.store().snapshot()?;
         let scope = (!about.is_empty()).then(|| Scope::new(&snapshot, about)).transpose()?;
-        let statement = script::parse(sql)?.pop().ok_or_else(|| Error::new("the query is empty"))?;
-        self.start(statement, sql, snapshot, scope)
+        self.start(parse_one(sql)?, sql, snapshot, scope)
     }
 
     /// A report's rows: for one run, or for some runs or all if the report spans the store.
@@ -228,8 +221,11 @@ impl Engine {
     }
 
     fn start(&self, statement: Statement, sql: &str, snapshot: Snapshot, scope: Option<Scope>) -> Result<Rows<'_>> {
+        self.run(self.wait_for(self.context.state().statement_to_plan(statement), sql)?, sql, snapshot, scope)
+    }
+
+    fn run(&self, plan: LogicalPlan, sql: &str, snapshot: Snapshot, scope: Option<Scope>) -> Result<Rows<'_>> {
         let work = async {
-            let plan = self.context.state().statement_to_plan(statement).await?;
             let (mut state, plan) = self.context.execute_logical_plan(plan).await?.into_parts();
             let memo = self.memo.clone().unwrap_or_default();
             memo.lend_to(state.config_mut());
@@ -247,7 +243,7 @@ impl Engine {
         let work = async {
             tokio::select! {
                 biased;
-                Ok(()) = tokio::signal::ctrl_c(), if self.catches_interrupt => Err(errors::external(Error::new("the query was cancelled"))),
+                Ok(()) = tokio::signal::ctrl_c(), if self.catches_interrupt => Err(errors::external(Error::new("the query was cancelled").of_kind(ErrorKind::Cancelled))),
                 outcome = work => outcome,
             }
         };

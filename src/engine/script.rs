@@ -1,49 +1,25 @@
-//! SQL text as statements: where each begins and ends, and what it leaves unsaid.
+//! SQL text as statements, and where each begins and ends.
 
-use std::ops::ControlFlow;
-
-use datafusion::sql::parser::{CopyToSource, DFParser, Statement};
-use datafusion::sql::sqlparser::ast::{self, VisitMut, VisitorMut};
+use datafusion::sql::parser::{DFParser, Statement};
+use datafusion::sql::sqlparser::ast;
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 
-use super::errors;
-use crate::error::{Error, Result};
+use super::{errors, mends};
+use crate::error::{Error, ErrorKind, Result};
 
 pub(super) fn parse(sql: &str) -> Result<Vec<Statement>> {
     let mut statements = Vec::from(DFParser::parse_sql(sql).map_err(|cause| errors::syntax(&cause, sql))?);
-    statements.iter_mut().for_each(|statement| AllColumns.fill_in(statement));
-    Ok(statements)
+    statements.iter_mut().try_for_each(mends::apply).map(|()| statements)
 }
 
-/// Reads `FROM t` as `SELECT * FROM t`, as DuckDB does. DataFusion would give rows with no columns.
-struct AllColumns;
-
-impl AllColumns {
-    fn fill_in(&mut self, statement: &mut Statement) {
-        match statement {
-            Statement::Statement(statement) => _ = statement.visit(self),
-            Statement::Explain(explain) => self.fill_in(&mut explain.statement),
-            Statement::CopyTo(copy) => {
-                if let CopyToSource::Query(query) = &mut copy.source {
-                    _ = query.visit(self);
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-impl VisitorMut for AllColumns {
-    type Break = ();
-
-    fn pre_visit_select(&mut self, select: &mut ast::Select) -> ControlFlow<()> {
-        if select.flavor == ast::SelectFlavor::FromFirstNoSelect {
-            select.projection.push(ast::SelectItem::Wildcard(ast::WildcardAdditionalOptions::default()));
-            select.flavor = ast::SelectFlavor::Standard;
-        }
-        ControlFlow::Continue(())
-    }
+pub(crate) fn parse_one(sql: &str) -> Result<Statement> {
+    let Ok([statement]) = <[Statement; 1]>::try_from(parse(sql)?) else {
+        return Err(Error::new("there must be exactly one statement")
+            .help("write one query")
+            .of_kind(ErrorKind::Syntax));
+    };
+    Ok(statement)
 }
 
 pub(super) fn check_is_one_query(sql: &str) -> Result<()> {

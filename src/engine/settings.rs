@@ -122,6 +122,10 @@ impl Settings {
     }
 }
 
+pub(crate) fn check_setting(name: &str, value: &str) -> Result<()> {
+    Settings::with(&[(name.to_owned(), value.to_owned())]).map(drop)
+}
+
 fn position(name: &str) -> Result<usize> {
     let names = || SETTINGS.iter().map(|setting| setting.name);
     names().position(|known| known == name).ok_or_else(|| {

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{DataType, FieldRef, Schema, SchemaRef};
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::{Result, ToDFSchema};
@@ -33,8 +33,16 @@ pub(super) struct StoreTable {
 }
 
 impl StoreTable {
-    pub(super) fn new(store: Store, table: &'static Table) -> Self {
-        Self { store, table, schema: table.arrow_schema() }
+    /// Dates and hours are those of the zone that a column's type names.
+    pub(super) fn new(store: Store, table: &'static Table, time_zone: Option<&str>) -> Self {
+        let in_zone = |field: &FieldRef| match (field.data_type(), time_zone) {
+            (DataType::Timestamp(unit, _), Some(zone)) => {
+                Arc::new(field.as_ref().clone().with_data_type(DataType::Timestamp(*unit, Some(zone.into()))))
+            }
+            _ => Arc::clone(field),
+        };
+        let schema = Schema::new(Vec::from_iter(table.arrow_schema().fields().iter().map(in_zone)));
+        Self { store, table, schema: Arc::new(schema) }
     }
 
     fn files(&self, scope: Option<&Scope>, filters: &[Expr]) -> error::Result<Vec<PartitionedFile>> {

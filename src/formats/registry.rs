@@ -29,13 +29,14 @@ pub(crate) enum Role {
 }
 
 macro_rules! formats {
-    ($($format:ident $name:literal $role:ident, $by_content:expr, $usual_name:literal;)+) => {
+    ($($format:ident $name:literal $version:literal $role:ident, $by_content:expr, $usual_name:literal;)+) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         pub(crate) enum Format { $($format,)+ }
 
         const REGISTRY: &[Entry] = &[$(Entry {
             format: Format::$format,
             name: $name,
+            version: $version,
             role: Role::$role,
             by_content: $by_content,
             usual_name: $usual_name,
@@ -43,59 +44,60 @@ macro_rules! formats {
     };
 }
 
-// The first match wins.
+// The first match wins. Raise a version when the same file would give other rows, so that stored runs are read again.
 formats! {
-    Timers "record_timer_ts" Measurement, timers::recognise, "record_timer_ts*.json";
-    OrtProfile "onnxruntime_profile" Measurement, ort::recognise, "onnxruntime_*profile*.json";
-    InferenceTimers "record_timer_inference" Measurement, host_timers::recognise_inference, "record_timer_inference*.json";
-    SubgraphTimers "record_timer_subgraph" Measurement, host_timers::recognise_subgraph, "record_timer_subgraph_cpu_ts*.json";
-    PartitionTimers "record_timer_partition" Measurement, |_| false, "record_timer_vaip_vaiml_par_*.json";
-    Trace "aie_trace" Measurement, aie_trace::recognise, "aie_trace*.txt";
-    TraceConfig "aie_event_runtime_config" Companion, aie_config::recognise, "aie_event_runtime_config*.json";
-    DtracePython "dtrace_dump_py" Measurement, dtrace::recognise_python, "dtrace_dump*.py";
-    DtraceJson "dtrace_dump_json" Measurement, dtrace::recognise_json, "dtrace_dump*.json";
-    DtraceScript "aie_dtrace_script" Companion, dtrace::recognise_script, "aie_dtrace*.ct";
-    DispatchMap "dd_timestamp_info" Companion, id_map::recognise_dispatch, "dd_timestamp_info*.json";
-    DpuMap "dpu_timestamp_info" Companion, id_map::recognise_dpu, "dpu_timestamp_info*.json";
-    BufferInfo "buffer_info" Compiler, buffer_info::recognise, "buffer_info.json";
-    VaimlNames "layer_name_map" Compiler, vaiml_names::recognise_names, "layer_name_map*.json";
-    VaimlTimers "aie_record_timer" Compiler, vaiml_names::recognise_timers, "aie_record_timer*.json";
-    LayerNames "layer_names" Companion, layer_names::recognise, "layer_names*.csv";
-    Context "context" Compiler, context::recognise, "";
-    EpReport "vitisai_ep_report" Compiler, ep_report::recognise, "vitisai_ep_report*.json";
-    FusedGraph "fused_viz" Compiler, fused_graph::recognise, "fused*viz.json";
-    VitisConfig "vitisai_config" Compiler, config::recognise, "vitisai_config*.json";
-    FinalSummary "final_pass_summary" Compiler, pass_summary::recognise_final, "final-vaiml-pass-summary.txt";
-    PreliminarySummary "preliminary_pass_summary" Compiler, pass_summary::recognise_preliminary, "*vaiml-pass-summary.txt";
-    Gops "gops" Compiler, node_lists::recognise_work, "gops.csv";
-    PartitionTrace "graph_partition_trace" Compiler, node_lists::recognise_placement, "graph_partition_trace.csv";
-    UnsupportedOps "unsupported_ops" Compiler, node_lists::recognise_reasons, "aie_unsupported*_with_reasons.json";
-    XrtSummary "xrt_summary" Companion, xrt_summary::recognise, "";
-    CountersCsv "openvino_counters_csv" Measurement, counters_csv::recognise, "benchmark_*_report.csv";
-    CountersJson "openvino_counters_json" Measurement, counters_json::recognise, "benchmark_*_report.json";
-    BenchmarkCsv "openvino_report_csv" Measurement, report::recognise_csv, "benchmark_report.csv";
-    BenchmarkJson "openvino_report_json" Measurement, report::recognise_json, "";
-    BenchmarkLog "openvino_console" Measurement, console::recognise, "";
-    ExecutionGraph "openvino_exec_graph" Measurement, graph::recognise, "exec_graph*.xml";
-    NpuTasksJson "intel_npu_tasks_json" Measurement, json_form::recognise, "";
-    NpuTasksText "intel_npu_tasks_text" Measurement, text_form::recognise, "";
-    VtuneSummaryCsv "vtune_summary_csv" Measurement, summary_csv::recognise, "";
-    VtuneReport "vtune_report" Measurement, tabular::recognise, "";
-    VtuneText "vtune_summary_text" Measurement, summary_text::recognise, "";
-    VtuneResult "vtune_result" Measurement, result_folder::recognise_result, "*.vtune";
-    VtuneLog "vtune_log" Measurement, result_folder::recognise_log, "";
-    VtuneCollection "vtune_collection" Measurement, result_folder::recognise_collection, "";
-    VtuneContext "vtune_context" Measurement, result_folder::recognise_context, "context_values.cfg";
-    PoplarProfile "poplar_profile" Measurement, popvision::recognise, "*.pop";
-    PoplarJson "poplar_json" Declined, declined::recognise_poplar_json, "graph.json";
-    Pvti "pvti" Declined, |_| false, "*.pvti";
-    VtuneDatabase "vtune_database" Declined, |_| false, "dicer.db";
-    NpuRaw "intel_npu_raw" Declined, |_| false, "profiling.out";
+    Timers "record_timer_ts" 1 Measurement, timers::recognise, "record_timer_ts*.json";
+    OrtProfile "onnxruntime_profile" 2 Measurement, ort::recognise, "onnxruntime_*profile*.json";
+    InferenceTimers "record_timer_inference" 1 Measurement, host_timers::recognise_inference, "record_timer_inference*.json";
+    SubgraphTimers "record_timer_subgraph" 1 Measurement, host_timers::recognise_subgraph, "record_timer_subgraph_cpu_ts*.json";
+    PartitionTimers "record_timer_partition" 1 Measurement, |_| false, "record_timer_vaip_vaiml_par_*.json";
+    Trace "aie_trace" 2 Measurement, aie_trace::recognise, "aie_trace*.txt";
+    TraceConfig "aie_event_runtime_config" 1 Companion, aie_config::recognise, "aie_event_runtime_config*.json";
+    DtracePython "dtrace_dump_py" 2 Measurement, dtrace::recognise_python, "dtrace_dump*.py";
+    DtraceJson "dtrace_dump_json" 2 Measurement, dtrace::recognise_json, "dtrace_dump*.json";
+    DtraceScript "aie_dtrace_script" 1 Companion, dtrace::recognise_script, "aie_dtrace*.ct";
+    DispatchMap "dd_timestamp_info" 1 Companion, id_map::recognise_dispatch, "dd_timestamp_info*.json";
+    DpuMap "dpu_timestamp_info" 2 Companion, id_map::recognise_dpu, "dpu_timestamp_info*.json";
+    BufferInfo "buffer_info" 1 Compiler, buffer_info::recognise, "buffer_info.json";
+    VaimlNames "layer_name_map" 1 Compiler, vaiml_names::recognise_names, "layer_name_map*.json";
+    VaimlTimers "aie_record_timer" 1 Compiler, vaiml_names::recognise_timers, "aie_record_timer*.json";
+    LayerNames "layer_names" 1 Companion, layer_names::recognise, "layer_names*.csv";
+    Context "context" 1 Compiler, context::recognise, "";
+    EpReport "vitisai_ep_report" 2 Compiler, ep_report::recognise, "vitisai_ep_report*.json";
+    FusedGraph "fused_viz" 1 Compiler, fused_graph::recognise, "fused*viz.json";
+    VitisConfig "vitisai_config" 1 Compiler, config::recognise, "vitisai_config*.json";
+    FinalSummary "final_pass_summary" 2 Compiler, pass_summary::recognise_final, "final-vaiml-pass-summary.txt";
+    PreliminarySummary "preliminary_pass_summary" 2 Compiler, pass_summary::recognise_preliminary, "*vaiml-pass-summary.txt";
+    Gops "gops" 2 Compiler, node_lists::recognise_work, "gops.csv";
+    PartitionTrace "graph_partition_trace" 2 Compiler, node_lists::recognise_placement, "graph_partition_trace.csv";
+    UnsupportedOps "unsupported_ops" 1 Compiler, node_lists::recognise_reasons, "aie_unsupported*_with_reasons.json";
+    XrtSummary "xrt_summary" 1 Companion, xrt_summary::recognise, "";
+    CountersCsv "openvino_counters_csv" 2 Measurement, counters_csv::recognise, "benchmark_*_report.csv";
+    CountersJson "openvino_counters_json" 2 Measurement, counters_json::recognise, "benchmark_*_report.json";
+    BenchmarkCsv "openvino_report_csv" 2 Measurement, report::recognise_csv, "benchmark_report.csv";
+    BenchmarkJson "openvino_report_json" 2 Measurement, report::recognise_json, "";
+    BenchmarkLog "openvino_console" 2 Measurement, console::recognise, "";
+    ExecutionGraph "openvino_exec_graph" 1 Measurement, graph::recognise, "exec_graph*.xml";
+    NpuTasksJson "intel_npu_tasks_json" 2 Measurement, json_form::recognise, "";
+    NpuTasksText "intel_npu_tasks_text" 1 Measurement, text_form::recognise, "";
+    VtuneSummaryCsv "vtune_summary_csv" 2 Measurement, summary_csv::recognise, "";
+    VtuneReport "vtune_report" 2 Measurement, tabular::recognise, "";
+    VtuneText "vtune_summary_text" 1 Measurement, summary_text::recognise, "";
+    VtuneResult "vtune_result" 1 Measurement, result_folder::recognise_result, "*.vtune";
+    VtuneLog "vtune_log" 1 Measurement, result_folder::recognise_log, "";
+    VtuneCollection "vtune_collection" 1 Measurement, result_folder::recognise_collection, "";
+    VtuneContext "vtune_context" 1 Measurement, result_folder::recognise_context, "context_values.cfg";
+    PoplarProfile "poplar_profile" 1 Measurement, popvision::recognise, "*.pop";
+    PoplarJson "poplar_json" 1 Declined, declined::recognise_poplar_json, "graph.json";
+    Pvti "pvti" 1 Declined, |_| false, "*.pvti";
+    VtuneDatabase "vtune_database" 1 Declined, |_| false, "dicer.db";
+    NpuRaw "intel_npu_raw" 1 Declined, |_| false, "profiling.out";
 }
 
 struct Entry {
     format: Format,
     name: &'static str,
+    version: i64,
     role: Role,
     by_content: fn(&Head) -> bool,
     /// A pattern in which `*` stands for any text. Empty when the name is too common to go by.
@@ -115,6 +117,14 @@ impl Format {
     /// The value of `source_files.format`.
     pub(crate) fn name(self) -> &'static str {
         REGISTRY[self as usize].name
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        REGISTRY.iter().find(|entry| entry.name == name).map(|entry| entry.format)
+    }
+
+    pub(crate) fn reader_version(self) -> i64 {
+        REGISTRY[self as usize].version
     }
 
     pub(crate) fn role(self) -> Role {
@@ -153,6 +163,20 @@ impl<'a> Head<'a> {
 
     pub(crate) fn is_zip(&self) -> bool {
         self.text.starts_with("PK\x03\x04")
+    }
+
+    /// The kind of archive that this is, if it is one that is not read.
+    pub(crate) fn packing(&self) -> Option<&'static str> {
+        let marks: [(usize, &[u8], _); 6] = [
+            (257, b"ustar", "tar"),
+            (0, b"7z\xbc\xaf\x27\x1c", "7z"),
+            (0, b"\xfd7zXZ\0", "xz"),
+            (4, b"1AY&SY", "bzip2"),
+            (0, b"\x28\xb5\x2f\xfd", "zstd"),
+            (0, b"Rar!\x1a\x07", "RAR"),
+        ];
+        let has = |(at, mark, _): &(usize, &[u8], _)| self.bytes.get(*at..).is_some_and(|rest| rest.starts_with(mark));
+        marks.into_iter().find(has).map(|(.., kind)| kind)
     }
 
     /// Whether this is JSON in which an object has the key. Scripts that mention it do not count.

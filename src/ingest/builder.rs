@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use chrono::{DateTime, Utc};
 use rayon::prelude::*;
 
+use super::claim::Former;
 use super::counter_totals::Totals;
+use super::fingerprint::Fingerprints;
 use super::graph::Graph;
-use super::sources::{Origin, Source};
+use super::sources::{Defect, Origin, Source};
 use super::timeline::{self, Clock};
 use super::timers::Timed;
 use super::{Job, Options};
@@ -148,23 +150,38 @@ impl<'a> RunBuilder<'a> {
     }
 
     /// Decides whether there is a run at all, and writes the tables that describe it.
-    pub(super) fn finish(mut self, fingerprint: &str) -> Result<()> {
+    pub(super) fn finish(mut self, fingerprints: &Fingerprints, former: Option<&Former>) -> Result<()> {
         self.note_declined();
         self.check_usable()?;
+        let (generic, telling): (Vec<_>, Vec<_>) =
+            [self.model.take(), self.job.design_name.clone()].into_iter().flatten().partition(|name| is_generic(name));
         let mut run = Run {
             id: self.out.run().clone(),
             is_merged: false,
-            model: self.model.take().or_else(|| self.job.design_name.clone()),
+            model: None,
             device: self.device.take(),
             captured_at: self.captured_at,
             ingested_at: Utc::now(),
             clock_mhz: self.clock.map(|clock| clock.mhz),
             clock_source: self.clock.map(|clock| clock.source.to_owned()),
             paths: Some(self.job.stored_paths()),
-            fingerprint: fingerprint.to_owned(),
+            fingerprint: fingerprints.whole(self.job, self.options, &[]),
+            content_hash: Some(fingerprints.content.clone()),
+            trace_options: Some(self.options.trace.as_flags().join(" ")).filter(|flags| !flags.is_empty()),
         };
         self.properties.sort();
+        if let Some(former) = former {
+            former.hand_down(&mut run, &mut self.properties);
+            let lost =
+                Note::warning("tags_lost", "the run was damaged, and any tags are gone", "give them with `vaisql tag`");
+            self.notes.extend(former.tags.is_none().then_some(lost));
+        }
+        run.model = run.model.filter(|name| !generic.contains(name)).or(telling.into_iter().next());
         run.apply_tags(&mut self.properties, &self.options.tags);
+        if let (None, Some(name)) = (&run.model, generic.first()) {
+            let message = format!("many models are called `{name}`, so this run has no model");
+            self.notes.push(Note::info("model_unnamed", message, "give --model, to tie its runs together over time"));
+        }
         run.write(&self.properties, self.out)?;
         self.out.push(&MemberRow { member_id: run.id.as_str(), ordinal: 0, renamed_timelines: None })?;
         for source in &self.job.sources {
@@ -174,6 +191,7 @@ impl<'a> RunBuilder<'a> {
                 size_bytes: i64::try_from(source.file.size).unwrap_or(i64::MAX),
                 origin: source.origin.as_str(),
                 status: self.status(source),
+                reader_version: source.format.map(Format::reader_version),
             })?;
         }
         write_notes(&self.notes, self.out)
@@ -231,7 +249,14 @@ impl<'a> RunBuilder<'a> {
             return with_evidence(error, &reasons).help(&first.remedy);
         }
         let own: Vec<&Source> = self.job.sources.iter().filter(|source| source.origin == Origin::Capture).collect();
-        let pointers = own.iter().filter(|source| source.defect == Some(super::sources::Defect::LfsPointer));
+        let packed =
+            own.iter().find_map(|it| Some((it, it.defect.as_ref().filter(|it| matches!(it, Defect::Packed(_)))?)));
+        if let Some((source, defect)) = packed {
+            return error
+                .found(format!("{} {}", source.path, defect.damage()))
+                .help(defect.remedy().unwrap_or_default());
+        }
+        let pointers = own.iter().filter(|source| source.defect == Some(Defect::LfsPointer));
         match some_of(pointers.map(|source| &source.path)).as_str() {
             "" if own.is_empty() => error.found("no files").help(HOW_TO_CAPTURE),
             "" => error
@@ -245,6 +270,16 @@ impl<'a> RunBuilder<'a> {
                 .help("fetch the real files with `git lfs pull`"),
         }
     }
+}
+
+/// What folders are called whatever is compiled in them, and what exporters call every graph.
+fn is_generic(model: &str) -> bool {
+    const NAMES: &str = "artifacts build builds cache cachedir compile compiled design designs graph maingraph mlir model \
+        modelcachekey models mycachedir onnx out output outputs result results temp tf2onnx tmp torchjit torchjitexport \
+        vaipcache work";
+    let letters =
+        String::from_iter(model.trim_end_matches(".onnx").chars().filter(|c| c.is_alphanumeric())).to_lowercase();
+    NAMES.split_whitespace().any(|name| name == letters)
 }
 
 fn with_evidence(error: Error, notes: &[&Note]) -> Error {

@@ -1,4 +1,4 @@
-//! Recognises an ingest that has been done before: the same content with the same options.
+//! Recognises a capture that has been ingested before, and whether it was read from the same files in the same way.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -6,56 +6,64 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use super::sources::Source;
+use super::sources::{Origin, Source};
 use super::{Job, Options};
 use crate::capture::Kind;
+use crate::formats::Role;
 use crate::store::Run;
 
 const PART_BYTES: u64 = 16 << 20;
 
-/// The run's name is no part of it, nor are unrecognised files, which may be gigabytes.
-pub(super) fn of(job: &Job, options: &Options) -> String {
-    let mut hash = Hash::of_tags(&options.tags);
-    let trace = &options.trace;
-    // Only what is set counts, so that a new option leaves the fingerprints in a store as they are.
-    let set = [
-        ("frequency", options.frequency_mhz.map(|mhz| mhz.to_string())),
-        ("all-files", options.all_files.then(String::new)),
-        ("design", job.design_name.clone()),
-        ("generation", trace.generation.map(|generation| generation.as_str().to_owned())),
-        ("column-shift", trace.column_shift.map(|shift| shift.to_string())),
-        ("trace-offset", (trace.offset != 0).then(|| trace.offset.to_string())),
-    ];
-    let events = trace.events.iter().map(|(module, events)| (module.as_str(), Some(events.join(","))));
-    set.into_iter()
-        .chain(events)
-        .filter_map(|(name, value)| Some(format!("--{name}={}", value?)))
-        .for_each(|it| hash.add(&it));
-
-    let mut last_archive = None;
-    for source in job.sources.iter().filter(|source| source.is_taken()) {
-        let outcome = match source.file.disk_path() {
-            Some(path) => hash.add_file(path, name_that_matters(source)),
-            // Hashing the archive itself saves inflating it twice.
-            None if last_archive.replace(&source.given) != Some(&source.given) => hash.add_file(&source.given, ""),
-            None => Ok(()),
-        };
-        // The reader of the file will report this.
-        if let Err(cause) = outcome {
-            hash.add(&cause.to_string());
-        }
-    }
-    hash.finish()
+/// The run's name is no part of them, nor are unrecognised files, which may be gigabytes.
+pub(super) struct Fingerprints {
+    /// Of the measurements, or of a capture's own files if it has none.
+    pub(super) content: String,
+    files: Vec<u8>,
 }
 
-pub(super) fn of_merge<'a>(members: impl Iterator<Item = &'a Run>, tags: &[(String, String)]) -> String {
-    let mut members: Vec<&Run> = members.collect();
-    members.sort_by_key(|member| &member.id);
-    let mut hash = Hash::of_tags(tags);
-    members.iter().for_each(|member| hash.add(&format!("{} {}", member.id, member.fingerprint)));
-    hash.finish()
+impl Fingerprints {
+    pub(super) fn of(job: &Job) -> Self {
+        let has_measurements = job.has_measurements();
+        let is_content = |source: &Source| {
+            source.origin == Origin::Capture && (!has_measurements || source.role() == Some(Role::Measurement))
+        };
+        let (mut files, mut content, mut last_archive) = (Vec::new(), Vec::new(), None);
+        for source in job.sources.iter().filter(|source| source.is_taken()) {
+            let digest = match source.file.disk_path() {
+                Some(path) => digest(path, name_that_matters(source)),
+                // Hashing the archive itself saves inflating it twice.
+                None if last_archive.replace(&source.given) != Some(&source.given) => digest(&source.given, ""),
+                None => continue,
+            };
+            // The reader of the file will report a failure.
+            let digest = digest.unwrap_or_else(|cause| terminated(&cause.to_string()));
+            if is_content(source) || (source.origin == Origin::Capture && source.given_kind == Kind::Archive) {
+                content.extend(&digest);
+            }
+            files.extend(digest);
+        }
+        Self { content: hash(&content), files }
+    }
+
+    /// Of every file and option. Only runs of store format 1 were given `tags`.
+    pub(super) fn whole(&self, job: &Job, options: &Options, tags: &[(String, String)]) -> String {
+        let tags = BTreeMap::from_iter(tags.iter().cloned()).into_iter().map(|(key, value)| format!("{key}={value}"));
+        // Only what is set counts, so that a new option leaves the fingerprints in a store as they are.
+        let set = [
+            options.frequency_mhz.map(|mhz| format!("--frequency={mhz}")),
+            options.all_files.then(|| "--all-files=".to_owned()),
+            job.design_name.as_ref().map(|name| format!("--design={name}")),
+        ];
+        let words = tags.chain(set.into_iter().flatten()).chain(options.trace.as_flags());
+        hash(&Vec::from_iter(words.flat_map(|word| terminated(&word)).chain(self.files.iter().copied())))
+    }
+}
+
+pub(super) fn of_merge<'a>(members: impl Iterator<Item = &'a Run>) -> String {
+    let members = BTreeMap::from_iter(members.map(|member| (&member.id, &member.fingerprint)));
+    hash(&Vec::from_iter(members.iter().flat_map(|(id, fingerprint)| terminated(&format!("{id} {fingerprint}")))))
 }
 
 /// A lone file is the same under any name. In a folder, names carry numbers and order.
@@ -63,34 +71,20 @@ fn name_that_matters(source: &Source) -> &str {
     if source.given_kind == Kind::File { "" } else { &source.file.path }
 }
 
-struct Hash(Xxh3);
+fn hash(bytes: &[u8]) -> String {
+    format!("{:032x}", xxh3_128(bytes))
+}
 
-impl Hash {
-    fn of_tags(tags: &[(String, String)]) -> Self {
-        let mut hash = Self(Xxh3::new());
-        // The last value given for a key is the one that counts.
-        let tags: BTreeMap<_, _> = tags.iter().cloned().collect();
-        tags.iter().for_each(|(key, value)| hash.add(&format!("{key}={value}")));
-        hash
-    }
+fn terminated(text: &str) -> Vec<u8> {
+    [text.as_bytes(), &[0]].concat()
+}
 
-    fn finish(self) -> String {
-        format!("{:032x}", self.0.digest128())
-    }
-
-    fn add(&mut self, text: &str) {
-        self.0.update(text.as_bytes());
-        self.0.update(&[0]);
-    }
-
-    /// Hashes the file's parts side by side, and then their hashes.
-    fn add_file(&mut self, path: &Path, name: &str) -> io::Result<()> {
-        let length = path.metadata()?.len();
-        let parts = (0..length.div_ceil(PART_BYTES)).into_par_iter().map(|part| hash_part(path, part));
-        parts.collect::<io::Result<Vec<_>>>()?.iter().for_each(|part| self.0.update(&part.to_le_bytes()));
-        self.add(&format!("{length} {name}"));
-        Ok(())
-    }
+/// The hashes of the file's parts, which are taken side by side, and then its length and name.
+fn digest(path: &Path, name: &str) -> io::Result<Vec<u8>> {
+    let length = path.metadata()?.len();
+    let parts = (0..length.div_ceil(PART_BYTES)).into_par_iter().map(|part| hash_part(path, part));
+    let parts = parts.collect::<io::Result<Vec<_>>>()?.into_iter().flat_map(u128::to_le_bytes);
+    Ok(parts.chain(terminated(&format!("{length} {name}"))).collect())
 }
 
 fn hash_part(path: &Path, part: u64) -> io::Result<u128> {

@@ -1,4 +1,4 @@
-//! Decides which runs the given paths make, and which files belong to each.
+//! The input of one run, and its name.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::sources::{self, Origin, Source};
 use super::{Options, newest};
 use crate::capture::{Capture, EXPANDED_LIMIT, Kind, Progress, expand_past};
-use crate::error::{Error, Result};
-use crate::formats::{Format, Role, layer_names};
+use crate::error::{Error, ErrorKind, Result};
+use crate::formats::Role;
 use crate::note::Note;
 use crate::store::RunId;
 
@@ -15,7 +15,6 @@ use crate::store::RunId;
 const GENERIC_NAMES: &[&str] =
     &["vai_profile", "vaiprofile_data", "profile", "capture", "archive", "trace", "profiling", "console", "exec_graph"];
 
-/// The input of one run.
 pub(crate) struct Job {
     /// The paths, as a message names them.
     pub(crate) label: String,
@@ -26,64 +25,12 @@ pub(crate) struct Job {
     pub(super) sources: Vec<Source>,
     pub(super) notes: Vec<Note>,
     /// Why an archive among others cannot be opened.
-    failure: Option<Error>,
-}
-
-/// Opens every path before anything is ingested, so that a typing mistake costs nothing.
-pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress>) -> Result<Vec<Job>> {
-    let mut shared = Vec::new();
-    if let Some(path) = &options.names {
-        shared.push(names_file(path, progress)?);
-    }
-    if let Some(path) = &options.design {
-        shared.extend(design_files(sources::survey(&Capture::open(path, progress)?, Origin::Design)));
-    }
-
-    let mut jobs = Vec::new();
-    for path in paths {
-        let mut job = Job::open(path, options, progress)?;
-        let archives: Vec<PathBuf> = job.sources.iter().filter_map(Source::archive_path).collect();
-        if archives.is_empty() || job.has_measurements() {
-            job.note_archives();
-            jobs.push(job);
-            continue;
-        }
-        // A folder of archives. What else it holds serves them all, as a design folder would.
-        let beside = design_files(job.sources.clone());
-        let open =
-            |archive: &PathBuf| Job::open(archive, options, progress).unwrap_or_else(|it| Job::failed(archive, it));
-        let (mut captures, others): (Vec<Job>, Vec<Job>) =
-            archives.iter().map(open).partition(|job| job.has_measurements() || job.failure.is_some());
-        if let Some(first) = captures.iter_mut().find(|job| job.failure.is_none()) {
-            let remedy = "if it is meant to be a capture, collect it again";
-            let left_out = |other: &Job| {
-                Note::warning("archive_skipped", "this archive holds no profiling data", remedy).about(&other.label)
-            };
-            first.notes.extend(others.iter().map(left_out));
-        }
-        for capture in &mut captures {
-            // What lies beside one archive is that pass's own.
-            let is_another_s = |file: &Source| {
-                let holds = |archive: &PathBuf| archive.parent() == file.file.disk_path().and_then(Path::parent);
-                !file.file.folder().is_empty() && archives.iter().any(holds) && !holds(&capture.paths[0])
-            };
-            let own: Vec<Source> = beside.iter().filter(|file| !is_another_s(file)).cloned().collect();
-            capture.sources.extend(own);
-        }
-        jobs.extend(if captures.is_empty() { vec![job] } else { captures });
-    }
-    if options.run.is_some() {
-        jobs = Job::join(jobs).into_iter().collect();
-    }
-    for job in &mut jobs {
-        job.sources.extend(shared.iter().cloned());
-        job.design_name = options.design.as_deref().and_then(|design| own_name(design, 0));
-    }
-    Ok(jobs)
+    pub(super) failure: Option<Error>,
+    progress: Arc<Progress>,
 }
 
 impl Job {
-    fn open(path: &Path, options: &Options, progress: &Arc<Progress>) -> Result<Self> {
+    pub(super) fn open(path: &Path, options: &Options, progress: &Arc<Progress>) -> Result<Self> {
         let capture = Capture::open(path, progress)?;
         let mut sources = sources::survey(&capture, Origin::Capture);
         let mut notes = capture.notes.clone();
@@ -98,26 +45,38 @@ impl Job {
             sources,
             notes,
             failure: None,
+            progress: Arc::clone(progress),
         })
     }
 
-    /// It fails in its turn, so that the captures beside it are still ingested.
-    fn failed(path: &Path, error: Error) -> Self {
-        let label = path.display().to_string();
-        let (default_name, paths) = (RunId::derived_from(&label), vec![path.to_owned()]);
-        Self {
-            label,
-            paths,
-            default_name,
+    /// An archive or a subfolder in it. One that cannot be opened fails in its turn, so that the
+    /// captures beside it are still ingested.
+    pub(super) fn open_part(&self, path: &Path, options: &Options) -> Self {
+        Self::open(path, options, &self.progress).unwrap_or_else(|error| Self {
+            label: path.display().to_string(),
+            paths: vec![path.to_owned()],
+            default_name: RunId::derived_from(&path.display().to_string()),
             design_name: None,
             sources: Vec::new(),
             notes: Vec::new(),
             failure: Some(error),
-        }
+            progress: Arc::clone(&self.progress),
+        })
+    }
+
+    pub(super) fn with_sources(mut self, sources: Vec<Source>) -> Self {
+        self.sources.extend(sources);
+        self
+    }
+
+    /// Readers take a read that was cancelled for a damaged file, so this is asked after each.
+    pub(super) fn check_wanted(&self) -> Result<()> {
+        let error = Error::new(format!("the ingest of {} was cancelled", self.label)).of_kind(ErrorKind::Cancelled);
+        if self.progress.is_cancelled() { Err(error) } else { Ok(()) }
     }
 
     /// One job of many. Files of equal name are told apart by the path they were given under.
-    fn join(mut jobs: Vec<Self>) -> Option<Self> {
+    pub(super) fn join(mut jobs: Vec<Self>) -> Option<Self> {
         let mut seen = std::collections::HashSet::new();
         jobs.retain(|job| seen.insert(std::fs::canonicalize(&job.paths[0]).unwrap_or_else(|_| job.paths[0].clone())));
         if jobs.len() > 1 {
@@ -134,11 +93,11 @@ impl Job {
         joined.map(|job| Self { label, ..job })
     }
 
-    fn has_measurements(&self) -> bool {
+    pub(super) fn has_measurements(&self) -> bool {
         self.sources.iter().any(|source| source.role() == Some(Role::Measurement))
     }
 
-    fn note_archives(&mut self) {
+    pub(super) fn note_archives(&mut self) {
         for source in self.sources.iter().filter(|source| source.is_archive) {
             let remedy = "if it is a capture, give it to ingest by itself";
             self.notes.push(Note::info("archive_skipped", "this archive was not opened", remedy).about(&source.path));
@@ -160,6 +119,7 @@ impl Job {
     }
 
     pub(super) fn check_readable(&self) -> Result<()> {
+        self.check_wanted()?;
         self.failure.clone().map_or(Ok(()), Err)?;
         let taken = self.sources.iter().filter(|source| source.is_taken());
         if !expand_past(&Vec::from_iter(taken.map(|source| &source.file)), EXPANDED_LIMIT) {
@@ -168,28 +128,6 @@ impl Job {
         Err(Error::new(format!("{} expands past {} GiB, the limit for one run", self.label, EXPANDED_LIMIT >> 30))
             .help("ingest its files as several runs, and merge those"))
     }
-}
-
-/// A design folder holds gigabytes of other files, and perhaps timers of other runs.
-fn design_files(mut sources: Vec<Source>) -> Vec<Source> {
-    sources.retain(|source| matches!(source.role(), Some(Role::Compiler | Role::Companion)));
-    sources.retain(|source| source.format != Some(Format::XrtSummary));
-    sources.iter_mut().for_each(|source| source.origin = Origin::Design);
-    sources
-}
-
-/// The user asked for these names, so a fault in them is an error and not a note.
-fn names_file(path: &Path, progress: &Arc<Progress>) -> Result<Source> {
-    let refuse = |cause: &dyn std::fmt::Display| {
-        Error::new(format!("{} {cause}", path.display()))
-            .help("--names takes a CSV file with the columns id, name and, if you like, op_type")
-    };
-    let capture = Capture::open(path, progress)?;
-    let source = (capture.kind == Kind::File).then(|| sources::survey(&capture, Origin::Names).pop()).flatten();
-    let mut source = source.ok_or_else(|| refuse(&"is not a file"))?;
-    source.format = Some(Format::LayerNames);
-    source.text().and_then(|text| layer_names::parse(&text)).map_err(|damage| refuse(&damage))?;
-    Ok(source)
 }
 
 fn default_name(capture: &Capture) -> RunId {
@@ -210,7 +148,7 @@ pub(crate) fn folder_name(folder: &Path) -> Option<RunId> {
 }
 
 /// The name of the path, or of a folder some levels above it. `.` and `..` get their real names.
-fn own_name(path: &Path, levels_up: usize) -> Option<String> {
+pub(super) fn own_name(path: &Path, levels_up: usize) -> Option<String> {
     let absolute = std::path::absolute(path).ok()?;
     let path = absolute.ancestors().nth(levels_up)?;
     let name = path

@@ -17,7 +17,9 @@ mod newest;
 mod npu_tasks;
 mod openvino;
 mod ort;
+mod plan;
 mod popvision;
+mod reading;
 mod sources;
 mod timeline;
 mod timers;
@@ -27,8 +29,10 @@ mod vtune;
 use std::path::PathBuf;
 
 pub(crate) use collect::collect;
-pub(crate) use job::{Job, folder_name, plan};
+pub(crate) use job::{Job, folder_name};
 pub(crate) use merge::{Request as MergeRequest, are_one_capture, merge};
+pub(crate) use plan::plan;
+pub(crate) use reading::outdated_formats;
 pub(crate) use trace::TraceOptions;
 
 use crate::error::{Error, Result};
@@ -37,6 +41,8 @@ use crate::schema::{NoteRow, Row};
 use crate::store::{RunId, Store};
 use builder::RunBuilder;
 use claim::Claim;
+use fingerprint::Fingerprints;
+use reading::Reading;
 
 /// The readers, in the order they run. Each takes the sources of its own formats.
 const READERS: &[fn(&mut RunBuilder) -> Result<()>] = &[
@@ -79,6 +85,8 @@ pub(crate) struct Outcome {
 pub(crate) enum Change {
     Added,
     Replaced,
+    /// The store had this capture. It has new labels, or has been read again.
+    Updated,
     /// The store has this content with these options already.
     Unchanged,
 }
@@ -104,22 +112,16 @@ pub(crate) fn ingest(store: &Store, jobs: &[Job], options: &Options) -> Vec<Resu
 
 fn ingest_one(store: &Store, job: &Job, options: &Options, wait_for_earlier: &dyn Fn()) -> Result<Outcome> {
     job.check_readable()?;
-    let fingerprint = fingerprint::of(job, options);
-    let claim = Claim {
-        name: options.run.as_ref(),
-        default_name: &job.default_name,
-        replace: options.replace,
-        fingerprint: &fingerprint,
-        paths: Some(&job.stored_paths()),
-        needs: &[],
-    };
-    let outcome = claim.publish(store, |out| {
-        let mut run = RunBuilder::new(job, options, out);
-        READERS.iter().try_for_each(|read| read(&mut run))?;
+    let (name, default_name) = (options.run.as_ref(), &job.default_name);
+    let reading = Reading { store, job, options, fingerprints: Fingerprints::of(job), wait_for_earlier };
+    let outcome =
+        Claim { name, default_name, replace: options.replace, tags: &options.tags }.publish(store, &reading)?;
+    if matches!(outcome.change, Change::Updated | Change::Replaced) {
+        // One at a time, since the members of one merged run may all be at this point.
         wait_for_earlier();
-        run.finish(&fingerprint)
-    })?;
-    if options.strict && outcome.change == Change::Unchanged {
+        merge::refresh_holders(store, &outcome.run)?;
+    }
+    if options.strict && matches!(outcome.change, Change::Unchanged | Change::Updated) {
         let severities = store.snapshot()?.read(NoteRow::TABLE, &outcome.run, |note| note.text("severity"))?;
         if severities.iter().flatten().any(|severity| severity == "error") {
             return Err(Error::new(format!("{} has damaged files, and --strict refuses it", job.label)).help(format!(

@@ -42,6 +42,8 @@ pub(super) enum Defect {
     Empty,
     LfsPointer,
     NotAZip,
+    /// By another tool than zip or gzip.
+    Packed(&'static str),
     Unreadable(Damage),
 }
 
@@ -53,11 +55,13 @@ pub(super) fn survey(capture: &Capture, origin: Origin) -> Vec<Source> {
             Err(cause) => (Vec::new(), Some(Defect::Unreadable(cause.into()))),
         };
         let head = Head::new(&bytes);
-        let format = Format::by_content(&head).or_else(|| Format::by_name(file.name()));
+        let packing = head.packing();
+        let format = Format::by_content(&head).or_else(|| Format::by_name(file.name())).filter(|_| packing.is_none());
         let is_named_zip = file.name().to_lowercase().ends_with(".zip");
         // A stream that captured nothing is an empty file.
         let may_be_empty = format == Some(Format::Trace);
         let defect = unreadable
+            .or(packing.map(Defect::Packed))
             .or((head.is_blank() && !may_be_empty && (bytes.len() as u64) < HEAD_BYTES).then_some(Defect::Empty))
             .or(head.is_lfs_pointer().then_some(Defect::LfsPointer))
             .or((is_named_zip && format.is_none() && !head.is_zip()).then_some(Defect::NotAZip));
@@ -153,16 +157,18 @@ impl Defect {
             Self::Empty => Damage::new("is empty"),
             Self::LfsPointer => Damage::new("is a Git LFS pointer, not the file itself"),
             Self::NotAZip => Damage::new("is not a zip archive, despite its name"),
+            Self::Packed(kind) => Damage::new(format!("is packed with {kind}, and only zip and gzip are read")),
             Self::Unreadable(damage) => damage.clone(),
         }
     }
 
-    fn remedy(&self) -> Option<&'static str> {
+    pub(super) fn remedy(&self) -> Option<&'static str> {
         match self {
             Self::Empty => Some(
                 "profilers write their files when the session ends, so let the program exit normally, and capture again",
             ),
             Self::LfsPointer => Some("fetch the real file with `git lfs pull`"),
+            Self::Packed(_) => Some("unpack it, and give the folder"),
             Self::NotAZip | Self::Unreadable(_) => None,
         }
     }

@@ -10,7 +10,7 @@ table! {
         /// `capture`, or `merged` for a run made of other runs.
         kind: &'a str,
         /// What ties runs together over time: `--model`, else the compiler's name for the model,
-        /// else the design folder's name.
+        /// else the design folder's name. A name such as `design` or `main_graph` does not count.
         model: Option<&'a str>,
         /// The hardware as the files name it, such as `Client` (Ryzen AI), `VE2` (Versal), `GPU.0` or `ipu2`.
         device: Option<&'a str>,
@@ -24,8 +24,12 @@ table! {
         clock_source: Option<&'a str>,
         /// The paths given to `ingest`, one per line.
         paths: Option<&'a str>,
-        /// A hash of the content and the options, by which a repeated ingest is recognised.
+        /// A hash of every file that was read, and of the options that say how.
         fingerprint: &'a str,
+        /// A hash of the measurements alone, by which a capture is recognised when it is ingested again.
+        content_hash: Option<&'a str>,
+        /// The options that said how to decode its traces.
+        trace_options: Option<&'a str>,
     }
 }
 
@@ -85,6 +89,8 @@ table! {
         /// `taken`, `skipped` (left by another execution, or a copy of another file), `damaged`, `declined`
         /// (a format that cannot be read) or `unrecognised`.
         status: &'a str,
+        /// The version of the format's reader, which rises when it is mended. NULL means 1.
+        reader_version: Option<i64>,
     }
 }
 

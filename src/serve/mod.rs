@@ -45,12 +45,8 @@ pub(crate) fn run(engines: Engines, web: (Listener, WebOptions), postgres: Optio
             TcpListener::from_std(socket).map_err(|cause| Error::new("cannot listen").found(cause.to_string()))
         };
         if let Some((listener, password)) = postgres {
-            tokio::spawn(postgres::serve(
-                adopt(listener.socket)?,
-                engines.sessions.clone(),
-                postgres::Token::new(password)?,
-                web.1.confinement.time,
-            ));
+            let (token, confinement) = (postgres::Token::new(password)?, web.1.confinement.clone());
+            tokio::spawn(postgres::serve(adopt(listener.socket)?, token, confinement));
         }
         let (Listener { socket, address }, options) = web;
         tokio::spawn(web::serve(adopt(socket)?, address, engines.clone(), options));

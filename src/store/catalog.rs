@@ -1,13 +1,13 @@
 //! Which runs a store holds, how they are labelled, and which are made of which.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 
 use chrono::{DateTime, Utc};
 
 use super::index::{self, Entry};
 use super::journal::unless_missing;
-use super::{RunId, RunWriter, Snapshot, Store};
+use super::{RunId, RunWriter, Snapshot, Store, StoredRow, Update};
 use crate::error::{Error, FileContext, Result};
 use crate::schema::{InferenceRow, MemberRow, PropertyRow, Row, RunRow, Table};
 
@@ -24,6 +24,8 @@ pub(crate) struct Run {
     pub(crate) clock_source: Option<String>,
     pub(crate) paths: Option<String>,
     pub(crate) fingerprint: String,
+    pub(crate) content_hash: Option<String>,
+    pub(crate) trace_options: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,6 +52,8 @@ impl Run {
             clock_source: self.clock_source.as_deref(),
             paths: self.paths.as_deref(),
             fingerprint: &self.fingerprint,
+            content_hash: self.content_hash.as_deref(),
+            trace_options: self.trace_options.as_deref(),
         })?;
         properties.iter().try_for_each(|Property { key, value, origin }| out.push(&PropertyRow { key, value, origin }))
     }
@@ -72,6 +76,18 @@ impl Property {
     pub(crate) fn is_tag(&self) -> bool {
         self.origin == "tag"
     }
+
+    /// `baseline=yes`, `baseline=v2` and `role=baseline` do, and `baseline=no` does not.
+    pub(crate) fn marks_a_baseline(&self) -> bool {
+        let [key, value] = [&self.key, &self.value].map(|text| text.to_lowercase());
+        self.is_tag()
+            && (value == "baseline" || (key == "baseline" && !["no", "false", "0", "off"].contains(&value.as_str())))
+    }
+
+    pub(crate) fn of_row(row: &StoredRow) -> Self {
+        let [key, value, origin] = ["key", "value", "origin"].map(|column| row.text(column).unwrap_or_default());
+        Self { key, value, origin }
+    }
 }
 
 impl Store {
@@ -81,6 +97,7 @@ impl Store {
         let entries = unless_missing(fs::read_dir(&folder)).or_cannot("list", &folder)?;
         let names = entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
         let mut runs: Vec<RunId> = names.filter_map(|name| RunId::new(name.strip_suffix(".parquet")?).ok()).collect();
+        runs.retain(|run| self.shows(run));
         runs.sort();
         Ok(runs)
     }
@@ -97,6 +114,8 @@ impl Store {
             clock_source: row.text("clock_source"),
             paths: row.text("paths"),
             fingerprint: row.text("fingerprint").unwrap_or_default(),
+            content_hash: row.text("content_hash"),
+            trace_options: row.text("trace_options"),
         })?;
         rows.pop()
             .ok_or_else(|| Error::new(format!("run {id} has no row in `runs`")).help("remove it and ingest it again"))
@@ -114,7 +133,7 @@ impl Snapshot {
     }
 
     pub(crate) fn has(&self, run: &RunId) -> bool {
-        self.table_file(RunRow::TABLE, run).exists()
+        self.shows(run) && self.table_file(RunRow::TABLE, run).exists()
     }
 
     /// Every run whose row can be read, in order of ingest. A damaged run must not block the
@@ -124,10 +143,12 @@ impl Snapshot {
     }
 
     pub(crate) fn properties(&self, run: &RunId) -> Result<Vec<Property>> {
-        self.read(PropertyRow::TABLE, run, |row| {
-            let [key, value, origin] = ["key", "value", "origin"].map(|column| row.text(column).unwrap_or_default());
-            Property { key, value, origin }
-        })
+        self.read(PropertyRow::TABLE, run, Property::of_row)
+    }
+
+    /// What the index still knows of the runs whose row can no longer be read.
+    pub(crate) fn remnants(&self) -> Result<Vec<Entry>> {
+        Ok(index::remnants(self, self.runs()?))
     }
 
     /// The members of the merged runs among these. For many runs, the index is quicker than their files.
@@ -172,5 +193,21 @@ impl Snapshot {
             }
         }
         Ok(())
+    }
+}
+
+impl Update {
+    /// Returns whether that changed anything.
+    pub(crate) fn tag(self, id: &RunId, tags: &[(String, String)]) -> Result<bool> {
+        let (mut run, mut properties) = (self.run(id)?, self.properties(id)?);
+        let labels = |run: &Run, properties: &[Property]| (run.model.clone(), BTreeSet::from_iter(properties.to_vec()));
+        let before = labels(&run, &properties);
+        run.apply_tags(&mut properties, tags);
+        if labels(&run, &properties) == before {
+            return Ok(false);
+        }
+        let mut out = RunWriter::revising(&self, id.clone(), &[RunRow::TABLE, PropertyRow::TABLE])?;
+        run.write(&properties, &mut out)?;
+        self.publish(out.finish()?).map(|()| true)
     }
 }

@@ -43,8 +43,11 @@ impl Store {
         work: impl Fn(&[&RunId]) -> Result<T>,
     ) -> (Result<T>, Option<Error>) {
         let first = work(&Vec::from_iter(runs));
-        let checked =
-            first.as_ref().err().filter(|error| !error.is_closed_pipe).and_then(|_| self.snapshot().ok()?.check().ok());
+        let checked = first
+            .as_ref()
+            .err()
+            .filter(|error| !error.is_closed_pipe())
+            .and_then(|_| self.snapshot().ok()?.check().ok());
         let Some(Checked { sound, problems }) = checked else { return (first, None) };
         let is_wanted = |run: &&RunId| runs.is_empty() || runs.contains(run);
         let damaged: BTreeSet<&RunId> =
@@ -85,7 +88,7 @@ impl Snapshot {
     }
 
     /// Whether the run's files in these tables are as they were written.
-    pub(super) fn is_whole_in(&self, tables: &[&Table], run: &RunId) -> bool {
+    pub(crate) fn is_whole_in(&self, tables: &[&Table], run: &RunId) -> bool {
         self.check_run(run, tables).is_empty()
     }
 

@@ -15,6 +15,7 @@ mod catalog;
 mod check;
 mod index;
 mod journal;
+mod pin;
 mod run_id;
 mod selector;
 mod staging;
@@ -54,6 +55,7 @@ const DRAFT: &str = ".draft";
 pub(crate) struct Store {
     root: PathBuf,
     known: Arc<sums::Known>,
+    pin: Option<Arc<pin::Stamps>>,
 }
 
 /// The store, held still: nothing is published until this is dropped.
@@ -74,7 +76,7 @@ struct Manifest {
 impl Store {
     /// A folder that does not exist yet is an empty store. It is made when a run is published.
     pub(crate) fn open(root: &Path) -> Result<Self> {
-        let store = Self { root: root.to_owned(), known: Arc::default() };
+        let store = Self { root: root.to_owned(), known: Arc::default(), pin: None };
         // Listed first, since another process makes the manifest before any other visible file.
         let has_files = match fs::read_dir(root) {
             Ok(entries) => entries.flatten().any(|entry| {
@@ -116,6 +118,9 @@ impl Store {
 
     /// Waits for any publishing to end, and finishes one that a crash interrupted.
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+        if self.pin.is_some() {
+            return Ok(Snapshot { store: self.clone(), _lock: None, entries: OnceLock::new() });
+        }
         loop {
             let lock = self.lock_shared()?;
             if !Journal::is_pending(self) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{DAMAGE_REMEDY, Entry, RunId, Snapshot};
 use crate::error::{Error, Result};
-use crate::schema::{Row, StoredFileRow};
+use crate::schema::{LayerRow, Row, StoredFileRow};
 use crate::wording::{nearest, some_of};
 
 impl Snapshot {
@@ -33,7 +33,9 @@ impl Snapshot {
         self.select_among(selector, &self.selectable()?)?.ok_or_else(|| {
             let error = Error::new(format!("no run matches {selector}"))
                 .help("`vaisql runs` lists the runs with their models and tags");
-            if selector == "previous" { error.found("the latest run is the only one of its model") } else { error }
+            let alone =
+                "the latest run is the only one of its model; if it has none, name it with `vaisql tag RUN model=NAME`";
+            if selector == "previous" { error.found(alone) } else { error }
         })
     }
 
@@ -65,7 +67,7 @@ impl Snapshot {
         let mut newest_first = runs.iter().rev();
         let found = match selector {
             "latest" => newest_first.next(),
-            "previous" => newest_first.next().and_then(|latest| newest_first.find(|run| run.model == latest.model)),
+            "previous" => newest_first.next().map_or(Ok(None), |latest| self.predecessor(latest, newest_first))?,
             _ if is_selector(selector) => {
                 let pairs = parse_pairs(selector)?;
                 let matching = |run| self.matches(run, &pairs).map(|it| it.then_some(run)).transpose();
@@ -74,6 +76,39 @@ impl Snapshot {
             name => newest_first.find(|run| run.id.as_str() == name),
         };
         Ok(found.map(|run| run.id.clone()))
+    }
+
+    /// With no model's name to go by, two runs must have most of their layers' names in common.
+    fn predecessor<'a>(&self, latest: &Entry, earlier: impl Iterator<Item = &'a Entry>) -> Result<Option<&'a Entry>> {
+        let mut earlier = earlier.filter(|run| run.model == latest.model);
+        if latest.model.is_some() {
+            return Ok(earlier.next());
+        }
+        let own = self.named_layers(latest)?;
+        for run in earlier.take_while(|_| !own.is_empty()) {
+            let other = self.named_layers(run)?;
+            if own.intersection(&other).count() * 3 >= own.len().max(other.len()) * 2 {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
+    }
+
+    fn named_layers(&self, run: &Entry) -> Result<HashSet<[Option<String>; 2]>> {
+        let layers = self.read(LayerRow::TABLE, run.members.first().unwrap_or(&run.id), |row| {
+            (row.truth("is_named") == Some(true)).then(|| ["layer", "op_type"].map(|column| row.text(column)))
+        })?;
+        Ok(layers.into_iter().flatten().collect())
+    }
+
+    /// The runs that pairs match, other than the one that they select.
+    pub(crate) fn also_matching(&self, selector: &str) -> Result<Vec<RunId>> {
+        let (pairs, mut found) = (if selector.contains('=') { parse_pairs(selector)? } else { Vec::new() }, Vec::new());
+        for run in self.selectable()?.into_iter().take_while(|_| !pairs.is_empty()) {
+            found.extend(self.matches(&run, &pairs)?.then_some(run.id));
+        }
+        found.pop();
+        Ok(found)
     }
 
     /// Whether every pair is one of the run's columns, tags or other properties.

@@ -2,6 +2,7 @@
 
 use arrow::array::{Array, ArrowPrimitiveType, AsArray, RecordBatch};
 use arrow::datatypes::{Float64Type, Int64Type, TimestampMicrosecondType};
+use bytes::Bytes;
 use chrono::{DateTime, Utc};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::metadata::ParquetMetaDataReader;
@@ -11,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::schema::Table;
 
 pub(crate) const DAMAGE_REMEDY: &str =
-    "`vaisql check` names every damaged file and its run; restore it, or remove the run and ingest it again";
+    "`vaisql check` names every damaged file and its run; restore it, or ingest the capture again";
 
 /// One row. A column that an older release did not write reads as NULL.
 pub(crate) struct StoredRow<'a> {
@@ -32,7 +33,18 @@ impl Store {
 
     /// The caller holds a snapshot.
     pub(crate) fn read<T>(&self, table: &Table, run: &RunId, convert: impl Fn(&StoredRow) -> T) -> Result<Vec<T>> {
-        let (path, bytes) = (self.table_file(table, run), self.whole_bytes(table, run)?);
+        self.decode(table, run, self.whole_bytes(table, run)?, convert)
+    }
+
+    /// The same for a damaged run. If it has lost its list of files, the file is taken on trust.
+    pub(crate) fn salvage<T>(&self, table: &Table, run: &RunId, convert: impl Fn(&StoredRow) -> T) -> Option<Vec<T>> {
+        let on_trust = || self.sums(run).err().and_then(|_| std::fs::read(self.table_file(table, run)).ok());
+        self.decode(table, run, self.whole_bytes(table, run).ok().or_else(|| on_trust().map(Bytes::from))?, convert)
+            .ok()
+    }
+
+    fn decode<T>(&self, table: &Table, run: &RunId, bytes: Bytes, convert: impl Fn(&StoredRow) -> T) -> Result<Vec<T>> {
+        let path = self.table_file(table, run);
         let read = || -> Result<Vec<T>, Box<dyn std::error::Error>> {
             let mut rows = Vec::new();
             for batch in ParquetRecordBatchReaderBuilder::try_new(bytes)?.build()? {
@@ -50,6 +62,11 @@ impl StoredRow<'_> {
     pub(crate) fn text(&self, column: &str) -> Option<String> {
         let values = self.batch.column_by_name(column)?.as_string_opt::<i32>()?;
         values.is_valid(self.row).then(|| values.value(self.row).to_owned())
+    }
+
+    pub(crate) fn truth(&self, column: &str) -> Option<bool> {
+        let values = self.batch.column_by_name(column)?.as_boolean_opt()?;
+        values.is_valid(self.row).then(|| values.value(self.row))
     }
 
     pub(crate) fn integer(&self, column: &str) -> Option<i64> {

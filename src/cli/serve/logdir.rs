@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
 use crate::cli::{Context, console, ingest};
 use crate::error::{Error, FileContext, Result};
@@ -26,8 +25,6 @@ pub(super) struct Shown {
     pub(super) context: Context,
     /// The run to open with, if there is one that stands for the whole.
     pub(super) run: Option<RunId>,
-    /// A capture is only looked at, so its store lasts no longer than the server.
-    _scratch: Option<TempDir>,
 }
 
 pub(in crate::cli) fn point_to(folder: &Path, store: &Store, run: &RunId) -> Result<()> {
@@ -38,8 +35,9 @@ pub(in crate::cli) fn point_to(folder: &Path, store: &Store, run: &RunId) -> Res
     OutputFolder::new(folder.to_owned(), true).write(&[(POINTER.to_owned(), pointer)])
 }
 
-pub(super) fn open(context: &Context, logdir: Option<&Path>) -> Result<Shown> {
-    let in_store = |store, run| Shown { context: Context { store, ..context.clone() }, run, _scratch: None };
+/// A capture is only looked at, so its store lies in `scratch`.
+pub(super) fn open(context: &Context, logdir: Option<&Path>, scratch: &Path) -> Result<Shown> {
+    let in_store = |store, run| Shown { context: Context { store, ..context.clone() }, run };
     match logdir {
         None => Ok(in_store(context.store.clone(), None)),
         Some(path) if Store::is_at(path) => Ok(in_store(Store::open(path)?, None)),
@@ -47,10 +45,8 @@ pub(super) fn open(context: &Context, logdir: Option<&Path>) -> Result<Shown> {
             follow(context, path).map(|(store, run)| in_store(store, Some(run)))
         }
         Some(path) => {
-            let scratch =
-                tempfile::Builder::new().prefix("vaisql-").tempdir().or_cannot("write in", &std::env::temp_dir())?;
-            let shown = in_store(Store::open(scratch.path())?, None);
-            Ok(Shown { run: take_in(&shown.context, path)?, _scratch: Some(scratch), ..shown })
+            let shown = in_store(Store::open(&scratch.join("store"))?, None);
+            Ok(Shown { run: take_in(&shown.context, path)?, ..shown })
         }
     }
 }

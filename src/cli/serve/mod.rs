@@ -1,14 +1,16 @@
 //! `vaisql serve`, which takes the flags of AMD's `aianalyzer`.
 
 pub(super) mod logdir;
+pub(super) mod scratch;
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Context, Status, console};
 use crate::error::{Error, Result};
 use crate::serve::{self, Confinement, Listener, WebOptions};
+use scratch::Scratch;
 
 const TOKEN_VARIABLE: &str = "VAISQL_TOKEN";
 
@@ -16,7 +18,7 @@ const TOKEN_VARIABLE: &str = "VAISQL_TOKEN";
 #[command(version, display_name = "vaisql", disable_version_flag = true)]
 pub(super) struct Arguments {
     /// A capture, a design folder, or the merged_results folder of `vaisql profile` [default: the store]
-    logdir: Option<PathBuf>,
+    pub(super) logdir: Option<PathBuf>,
     /// The address to listen on
     #[arg(short, long, value_name = "HOST", default_value = "localhost")]
     bind: String,
@@ -49,7 +51,8 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     }
     let web = Listener::bind(bind, *port, "--port")?;
     let postgres = pg_port.map(|port| Listener::bind(bind, port, "--pg-port")).transpose()?;
-    let shown = logdir::open(context, arguments.logdir.as_deref())?;
+    let scratch = Scratch::new()?;
+    let shown = logdir::open(context, arguments.logdir.as_deref(), scratch.path())?;
     let engines = shown.context.engine()?.engines();
 
     let place = |address: SocketAddr| match bind.parse() {
@@ -75,14 +78,25 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     }
     console::unless_closed(context.console.print(&lines))?;
     console::tell("Serving read-only. Ctrl-C stops.\n");
-    if !arguments.no_browser && open::that_detached(&address).is_err() {
+    if !arguments.no_browser && open_browser(&address, scratch.path()).is_err() {
         console::tell("No browser could be started; open the address above in one.\n");
     }
 
     let Context { store, options, .. } = &shown.context;
-    let confinement =
-        Confinement { store: store.root().to_owned(), options: options.clone(), time: arguments.query_timeout };
+    let confinement = Confinement::new(store.root(), scratch.path(), options.clone(), arguments.query_timeout).into();
     let web_token = Some(token.clone()).filter(|token| !token.is_empty());
     let options = WebOptions { host: bind.clone(), token: web_token, run: shown.run.clone(), confinement };
     serve::run(engines, (web, options), postgres.map(|listener| (listener, token.as_str()))).map(|()| Status::Done)
+}
+
+/// Anyone on the machine can read a command line, so the browser is given a private file that leads to the address.
+fn open_browser(address: &str, scratch: &Path) -> std::io::Result<()> {
+    let page = maud::html! {
+        (maud::DOCTYPE)
+        meta http-equiv="refresh" content={ "0; url=" (address) };
+        title { "vaisql" }
+        a href=(address) { "Open vaisql" }
+    };
+    let path = scratch.join("open.html");
+    std::fs::write(&path, page.into_string()).and_then(|()| open::that_detached(&path))
 }

@@ -26,7 +26,11 @@ pub(super) const COMMANDS: [[&str; 3]; 15] = [
     [".compare", "BASE CANDIDATE ...", "Compare runs, as `vaisql compare` does."],
     [".ingest", "PATH ...", "Ingest captures, as `vaisql ingest` does."],
     [".mode", "FORMAT", "Print as table, csv, json, ndjson or markdown."],
-    [".output", "[FILE]", "Send results to a file, replacing it; with no FILE, back to the terminal."],
+    [
+        ".output",
+        "[FILE]",
+        "Replace a file with the results, in the format of its extension; with no FILE, back to the terminal.",
+    ],
     [".maxrows", "N", "Show at most N rows of a table; 0 shows all."],
     [".timer", "on|off", "Say how long each query takes."],
     [".read", "FILE", "Run a script."],
@@ -88,9 +92,10 @@ impl Shell {
                         .help("choose table, csv, json, ndjson or markdown")
                 };
                 self.context.console.format = Format::from_str(name, true).map_err(unknown)?;
+                self.is_format_the_file_s = false;
             }
-            [".output"] => console::redirect(None),
-            [".output", path] => console::redirect(Some(File::create(path).or_cannot("write", Path::new(path))?)),
+            [".output"] => self.send_output(None)?,
+            [".output", path] => self.send_output(Some(Path::new(path)))?,
             [".maxrows", rows] if rows.parse::<usize>().is_ok() => {
                 self.max_rows = rows.parse().ok().filter(|rows| *rows > 0)
             }
@@ -99,6 +104,24 @@ impl Shell {
             other => return Err(misused(other.first().unwrap_or(&""))),
         }
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// A drawn table is for the terminal, so a file's extension chooses its format, unless `.mode` has.
+    fn send_output(&mut self, path: Option<&Path>) -> Result<()> {
+        console::redirect(path.map(|path| File::create(path).or_cannot("write", path)).transpose()?);
+        let format = &mut self.context.console.format;
+        if std::mem::take(&mut self.is_format_the_file_s) {
+            *format = Format::Table;
+        }
+        let implied = path.and_then(|path| match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "md" => Some(Format::Markdown),
+            "jsonl" => Some(Format::Ndjson),
+            other => Format::from_str(other, true).ok(),
+        });
+        if let Some(implied) = implied.filter(|_| *format == Format::Table) {
+            (*format, self.is_format_the_file_s) = (implied, true);
+        }
+        Ok(())
     }
 
     fn subcommand(&mut self, words: &[&str]) -> Result<ControlFlow<Status>> {

@@ -27,6 +27,8 @@ struct Shell {
     /// The most rows of a query to show as a table.
     max_rows: Option<usize>,
     is_timing: bool,
+    /// The format lasts only while the output goes to that file.
+    is_format_the_file_s: bool,
     /// How many `.read` commands are under way.
     depth: usize,
 }
@@ -39,6 +41,7 @@ pub(super) fn run(context: &Context) -> Result<Status> {
         context,
         max_rows: is_prompt.then_some(PROMPT_ROWS),
         is_timing: false,
+        is_format_the_file_s: false,
         depth: 0,
     };
     let ending = if is_prompt { shell.converse()? } else { shell.run_lines(piped_lines())? };

@@ -9,8 +9,8 @@ use crate::wording::{count, some_of};
 /// Compiler settings that differ between passes, or that do not change the build.
 const PROFILING_SETTINGS: [&str; 4] = ["ai_analyzer", "profiling", "keep_outputs", "logging_level"];
 
-/// What a benchmark was told that changes the work of every layer.
-const WORKLOAD: [&str; 4] = ["batch size", "batch_size", "option.shape", "option.data_shape"];
+/// What a runtime was told that changes the work of every layer.
+const WORKLOAD: [&str; 5] = ["intra_op_threads", "batch size", "batch_size", "option.shape", "option.data_shape"];
 
 pub(super) fn check_same_build(a: &Member, b: &Member) -> Result<()> {
     let (a_id, b_id) = (&a.run.id, &b.run.id);

@@ -12,12 +12,12 @@ use chrono::Utc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::builder::write_notes;
-use super::claim::Claim;
+use super::claim::{Claim, Former, Subject};
 use super::{Outcome, fingerprint};
 use crate::error::{Error, Result};
 use crate::note::Note;
 use crate::schema::{CounterRow, ExecutionRow, InferenceRow, MemberLayerRow, MemberRow, Row};
-use crate::store::{Property, Run, RunId, Snapshot, Store};
+use crate::store::{Entry, Property, Run, RunId, RunWriter, Snapshot, Store};
 use crate::wording::some_of;
 use builds::check_same_build;
 use member::Member;
@@ -48,30 +48,77 @@ pub(crate) fn merge(store: &Store, request: &Request) -> Result<Outcome> {
     }
     drop(snapshot);
 
-    let (mut run, mut properties) = describe(&members);
-    run.apply_tags(&mut properties, request.tags);
-    run.fingerprint = fingerprint::of_merge(members.iter().map(|member| &member.run), request.tags);
-    let default_name = RunId::derived_from(&format!("{}-merged", run.model.as_deref().unwrap_or(ids[0].as_str())));
-    let needs: Vec<&Run> = members.iter().map(|member| &member.run).collect();
-    let claim = Claim {
-        name: request.name,
-        default_name: &default_name,
-        replace: request.replace,
-        fingerprint: &run.fingerprint,
-        paths: None,
-        needs: &needs,
-    };
-    claim.publish(store, |out| {
-        Run { id: out.run().clone(), ingested_at: Utc::now(), ..run.clone() }.write(&properties, out)?;
-        for (ordinal, Member { run, renamed, renamed_layers, .. }) in (0..).zip(&members) {
+    let model = request.tags.iter().rfind(|(key, _)| key == "model").map(|(_, model)| model.clone());
+    let model = model.or_else(|| members.iter().find_map(|member| member.run.model.clone()));
+    let default_name = RunId::derived_from(&format!("{}-merged", model.as_deref().unwrap_or(ids[0].as_str())));
+    let Request { name, tags, replace, .. } = *request;
+    Claim { name, default_name: &default_name, replace, tags }
+        .publish(store, &Merger { members, tags, default_name: &default_name })
+}
+
+/// A member that was read again may have other layers, or another clock.
+pub(super) fn refresh_holders(store: &Store, member: &RunId) -> Result<()> {
+    let holders = store.snapshot()?.holders()?.remove(member).unwrap_or_default();
+    for holder in &holders {
+        // If another member is damaged, its own repair will come here.
+        let Ok(members) = member::load_all(&store.snapshot()?, std::slice::from_ref(holder)) else { continue };
+        let claim = Claim { name: Some(holder), default_name: holder, replace: true, tags: &[] };
+        claim.publish(store, &Merger { members, tags: &[], default_name: holder })?;
+    }
+    Ok(())
+}
+
+struct Merger<'a> {
+    members: Vec<Member>,
+    tags: &'a [(String, String)],
+    default_name: &'a RunId,
+}
+
+impl Subject for Merger<'_> {
+    fn is(&self, _: &Snapshot, run: &Entry, _: bool) -> bool {
+        run.members.len() == self.members.len()
+            && self.members.iter().all(|member| run.members.contains(&member.run.id))
+    }
+
+    fn made(&self, _: &Snapshot, run: &Entry) -> bool {
+        run.id == *self.default_name && !run.members.is_empty()
+    }
+
+    fn is_current(&self, _: &Snapshot, _: &Former, is_whole: bool) -> Result<bool> {
+        Ok(is_whole)
+    }
+
+    fn check(&self, store: &Snapshot) -> Result<()> {
+        let is_there = |run: &Run| {
+            store
+                .run(&run.id)
+                .is_ok_and(|now| (now.ingested_at, &now.content_hash) == (run.ingested_at, &run.content_hash))
+        };
+        self.members.iter().find(|member| !is_there(&member.run)).map_or(Ok(()), |gone| {
+            Err(Error::new(format!("run {} was removed or replaced during the merge", gone.run.id)).help("merge again"))
+        })
+    }
+
+    fn write(&self, out: &mut RunWriter, former: Option<&Former>) -> Result<()> {
+        let (mut run, mut properties) = describe(out.run(), &self.members);
+        if let Some(former) = former {
+            former.hand_down(&mut run, &mut properties);
+            // Reports that were written of it still find it.
+            if former.is_same {
+                run.fingerprint.clone_from(&former.entry.fingerprint);
+            }
+        }
+        run.apply_tags(&mut properties, self.tags);
+        run.write(&properties, out)?;
+        for (ordinal, Member { run, renamed, renamed_layers, .. }) in (0..).zip(&self.members) {
             let renamed = (!renamed.is_empty()).then(|| serde_json::json!(renamed).to_string());
             out.push(&MemberRow { member_id: run.id.as_str(), ordinal, renamed_timelines: renamed.as_deref() })?;
             for ((timeline, member_layer), layer) in renamed_layers {
                 out.push(&MemberLayerRow { member_id: run.id.as_str(), timeline, member_layer, layer })?;
             }
         }
-        write_notes(&notes(&members), out)
-    })
+        write_notes(&notes(&self.members), out)
+    }
 }
 
 /// A folder and its own zip are different files. Merged, they would count each sample twice.
@@ -107,18 +154,22 @@ fn check_distinct(store: &Snapshot, a: &RunId, b: &RunId) -> Result<()> {
 }
 
 /// The merged run has what its members agree on.
-fn describe(members: &[Member]) -> (Run, Vec<Property>) {
+fn describe(id: &RunId, members: &[Member]) -> (Run, Vec<Property>) {
     let runs = || members.iter().map(|member| &member.run);
     let clocked = runs().find(|run| run.clock_mhz.is_some()).filter(|_| clocks(members).len() == 1);
     let run = Run {
+        id: id.clone(),
         is_merged: true,
+        ingested_at: Utc::now(),
         model: runs().find_map(|run| run.model.clone()),
         device: runs().find_map(|run| run.device.clone()),
         captured_at: runs().filter_map(|run| run.captured_at).max(),
         clock_mhz: clocked.and_then(|run| run.clock_mhz),
         clock_source: clocked.and_then(|run| run.clock_source.clone()),
         paths: None,
-        ..members[0].run.clone()
+        fingerprint: fingerprint::of_merge(runs()),
+        content_hash: None,
+        trace_options: None,
     };
     let is_agreed = |property: &&Property| {
         members.iter().all(|member| {

@@ -158,10 +158,7 @@ pub(super) fn choose_clock(run: &mut RunBuilder, source: &Source, header_mhz: Op
         (None, Some(mhz)) => Clock { mhz, source: "header" },
         (None, None) => {
             let message = format!("it gives no clock, so times assume {ASSUMED_MHZ} MHz; cycles and shares are exact");
-            run.note_all(
-                source,
-                [Note::warning("clock_assumed", message, "ingest again with --frequency MHZ and --replace")],
-            );
+            run.note_all(source, [Note::warning("clock_assumed", message, "ingest again with --frequency MHZ")]);
             Clock { mhz: ASSUMED_MHZ, source: "assumed" }
         }
     }

@@ -33,6 +33,19 @@ pub(crate) struct TraceOptions {
     pub(crate) offset: i64,
 }
 
+impl TraceOptions {
+    /// Those that are set. They are part of a run's fingerprint, so their spelling stays.
+    pub(super) fn as_flags(&self) -> Vec<String> {
+        let set = [
+            self.generation.map(|generation| format!("--generation={}", generation.as_str())),
+            self.column_shift.map(|shift| format!("--column-shift={shift}")),
+            (self.offset != 0).then(|| format!("--trace-offset={}", self.offset)),
+        ];
+        let events = self.events.iter().map(|(module, events)| format!("--{}={}", module.as_str(), events.join(",")));
+        set.into_iter().flatten().chain(events).collect()
+    }
+}
+
 pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
     let configs = groups::configs(run);
     // Several traces can share a timeline, and a unit's segments are numbered across them.

@@ -1,18 +1,18 @@
 //! The PostgreSQL protocol, for BI tools. Each client has a session of its own, so nothing that one
 //! sets reaches another.
 
-mod dialect;
-mod read_only;
+mod command;
+mod connection;
+mod extended;
+mod parameters;
+mod result;
+mod session;
+mod variables;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use datafusion_postgres::datafusion_pg_catalog::pg_catalog::context::EmptyContextProvider;
-use datafusion_postgres::datafusion_pg_catalog::setup_pg_catalog;
-use datafusion_postgres::hooks::cursor::CursorStatementHook;
-use datafusion_postgres::hooks::set_show::SetShowHook;
-use datafusion_postgres::hooks::transactions::TransactionStatementHook;
 use datafusion_postgres::pgwire::api::auth::sasl::SASLAuthStartupHandler;
 use datafusion_postgres::pgwire::api::auth::sasl::scram::{ScramAuth, gen_salted_password};
 use datafusion_postgres::pgwire::api::auth::{
@@ -21,22 +21,21 @@ use datafusion_postgres::pgwire::api::auth::{
 use datafusion_postgres::pgwire::api::cancel::{CancelHandler, DefaultCancelHandler};
 use datafusion_postgres::pgwire::api::query::{ExtendedQueryHandler, SimpleQueryHandler};
 use datafusion_postgres::pgwire::api::{ConnectionManager, PgWireServerHandlers};
-use datafusion_postgres::pgwire::error::PgWireResult;
+use datafusion_postgres::pgwire::error::{ErrorInfo, PgWireError, PgWireResult};
 use datafusion_postgres::pgwire::tokio::process_socket;
-use datafusion_postgres::{DfSessionService, QueryHook};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
-use crate::engine::{CATALOG, Sessions};
-use crate::error::Result;
-use read_only::ReadOnly;
+use super::Confinement;
+use crate::error::{Error, ErrorKind, Result};
+use connection::{Connection, Login};
 
 /// Further clients wait to be accepted.
 const CLIENT_LIMIT: usize = 100;
 /// SCRAM's usual count, which is also the one that the handler announces.
 const SCRAM_ITERATIONS: usize = 4096;
 
-pub(super) async fn serve(listener: TcpListener, sessions: Sessions, token: Token, time_limit: Duration) {
+pub(super) async fn serve(listener: TcpListener, token: Token, confinement: Arc<Confinement>) {
     let (connections, room) = (Arc::new(ConnectionManager::new()), Arc::new(Semaphore::new(CLIENT_LIMIT)));
     let token = Arc::new(token);
     while let Ok(place) = Arc::clone(&room).acquire_owned().await {
@@ -45,12 +44,11 @@ pub(super) async fn serve(listener: TcpListener, sessions: Sessions, token: Toke
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };
-        let (sessions, token, connections) = (sessions.clone(), Arc::clone(&token), Arc::clone(&connections));
+        let connection = Arc::new(Connection::new(Arc::clone(&confinement)));
+        let client = Client { connection, token: Arc::clone(&token), connections: Arc::clone(&connections) };
         tokio::spawn(async move {
             // A client that goes away, or fails to log in, concerns no one else.
-            if let Ok(client) = Client::new(&sessions, time_limit, token, connections) {
-                drop(process_socket(socket, None, client).await);
-            }
+            drop(process_socket(socket, None, client).await);
             drop(place);
         });
     }
@@ -78,50 +76,53 @@ impl AuthSource for Token {
 }
 
 struct Client {
-    service: Arc<DfSessionService>,
+    connection: Arc<Connection>,
     token: Arc<Token>,
     connections: Arc<ConnectionManager>,
 }
 
-impl Client {
-    fn new(
-        sessions: &Sessions,
-        time_limit: Duration,
-        token: Arc<Token>,
-        connections: Arc<ConnectionManager>,
-    ) -> datafusion::common::Result<Self> {
-        let context = sessions.for_client(time_limit)?;
-        setup_pg_catalog(&context, CATALOG, EmptyContextProvider).map_err(|cause| *cause)?;
-        dialect::add_functions(&context);
-        let hooks: Vec<Arc<dyn QueryHook>> = vec![
-            Arc::new(ReadOnly),
-            Arc::new(CursorStatementHook),
-            Arc::new(SetShowHook),
-            Arc::new(TransactionStatementHook),
-        ];
-        Ok(Self { service: Arc::new(DfSessionService::new_with_hooks(Arc::new(context), hooks)), token, connections })
-    }
-}
-
 impl PgWireServerHandlers for Client {
     fn simple_query_handler(&self) -> Arc<impl SimpleQueryHandler> {
-        Arc::clone(&self.service)
+        Arc::clone(&self.connection)
     }
 
     fn extended_query_handler(&self) -> Arc<impl ExtendedQueryHandler> {
-        Arc::clone(&self.service)
+        Arc::clone(&self.connection)
     }
 
     fn startup_handler(&self) -> Arc<impl StartupHandler> {
-        let handler = SASLAuthStartupHandler::new(Arc::new(DefaultServerParameterProvider::default()));
-        Arc::new(
-            handler
-                .with_scram(ScramAuth::new(self.token.clone()))
-                .with_connection_manager(Arc::clone(&self.connections)),
-        )
+        let password = SASLAuthStartupHandler::new(Arc::new(DefaultServerParameterProvider::default()))
+            .with_scram(ScramAuth::new(self.token.clone()))
+            .with_connection_manager(Arc::clone(&self.connections));
+        Arc::new(Login { password, connection: Arc::clone(&self.connection) })
     }
 
     fn cancel_handler(&self) -> Arc<impl CancelHandler> {
         Arc::new(DefaultCancelHandler::new(Arc::clone(&self.connections)))
     }
+}
+
+/// `code` is PostgreSQL's SQLSTATE.
+fn refusal(code: &str, error: Error) -> PgWireError {
+    let mut info = ErrorInfo::new("ERROR".to_owned(), code.to_owned(), error.to_string());
+    info.hint = error.help;
+    PgWireError::UserError(Box::new(info))
+}
+
+fn failure(error: Error) -> PgWireError {
+    let code = match error.kind {
+        ErrorKind::Syntax => "42601",
+        ErrorKind::UnknownRelation => "42P01",
+        ErrorKind::UnknownColumn => "42703",
+        ErrorKind::Unsupported => "0A000",
+        ErrorKind::ReadOnly => "25006",
+        ErrorKind::OutOfMemory => "53200",
+        ErrorKind::Cancelled => "57014",
+        ErrorKind::Other | ErrorKind::ClosedPipe | ErrorKind::Overtaken => "42000",
+    };
+    refusal(code, error)
+}
+
+fn unsupported(what: impl Into<String>, remedy: impl Into<String>) -> PgWireError {
+    failure(Error::new(what).help(remedy).of_kind(ErrorKind::Unsupported))
 }

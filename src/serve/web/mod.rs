@@ -13,7 +13,7 @@ use axum::routing::get;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
-use super::confined::Confinement;
+use super::confined::{Answer, Confinement, Purpose, Query};
 use super::pages::{self, Parameters, Tab};
 use crate::engine::{Engines, Rows};
 use crate::error::{Error, Result};
@@ -25,6 +25,7 @@ use guard::Guard;
 const REQUESTS_AT_ONCE: usize = 4;
 const ROWS_ON_A_PAGE: usize = 1000;
 const ROWS_IN_A_DOWNLOAD: usize = 1_000_000;
+const RESULT_BYTES: usize = 256 << 20;
 
 pub(crate) struct Options {
     /// As the user gave it.
@@ -32,7 +33,7 @@ pub(crate) struct Options {
     pub(crate) token: Option<String>,
     /// The run that the dashboard opens with. Without one it lists the runs.
     pub(crate) run: Option<RunId>,
-    pub(crate) confinement: Confinement,
+    pub(crate) confinement: Arc<Confinement>,
 }
 
 struct Server {
@@ -102,7 +103,10 @@ impl Server {
 
     /// The first rows of a client's own query, and whether there are more.
     fn ask(&self, sql: &str, most_rows: usize) -> Result<(Rows<'static>, bool)> {
-        let (schema, batches) = self.options.confinement.run(sql, most_rows + 1)?;
+        let confinement = &self.options.confinement;
+        let purpose = Purpose::Browser { most_rows: most_rows + 1, most_bytes: RESULT_BYTES };
+        let query = Query { sql: sql.to_owned(), options: confinement.options.clone(), purpose };
+        let Answer { schema, batches, .. } = self.engines.runtime.block_on(confinement.run(&query))?;
         let has_more = batches.iter().map(|batch| batch.num_rows()).sum::<usize>() > most_rows;
         Ok((Rows::from_batches(schema, batches).first(most_rows), has_more))
     }

@@ -1,0 +1,132 @@
+//! Decides which runs the given paths make, and which files belong to each.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::job::own_name;
+use super::sources::{self, Origin, Source};
+use super::{Job, Options};
+use crate::capture::{Capture, Kind, Progress, natural_order};
+use crate::error::{Error, Result};
+use crate::formats::{Format, Role, layer_names};
+use crate::note::Note;
+
+/// Opens every path before anything is ingested, so that a typing mistake costs nothing.
+pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress>) -> Result<Vec<Job>> {
+    let mut shared = Vec::new();
+    if let Some(path) = &options.names {
+        shared.push(names_file(path, progress)?);
+    }
+    if let Some(path) = &options.design {
+        shared.extend(design_files(sources::survey(&Capture::open(path, progress)?, Origin::Design)));
+    }
+    let mut jobs = Vec::new();
+    for path in paths {
+        jobs.extend(divide(Job::open(path, options, progress)?, options));
+    }
+    if options.run.is_some() {
+        jobs = Job::join(jobs).into_iter().collect();
+    }
+    for job in &mut jobs {
+        job.sources.extend(shared.iter().cloned());
+        job.design_name = options.design.as_deref().and_then(|design| own_name(design, 0));
+    }
+    Ok(jobs)
+}
+
+fn divide(mut job: Job, options: &Options) -> Vec<Job> {
+    let archives: Vec<PathBuf> = job.sources.iter().filter_map(Source::archive_path).collect();
+    if !archives.is_empty() && !job.has_measurements() {
+        return by_archive(job, &archives, options);
+    }
+    let folders = if options.run.is_none() && !options.all_files { captures_in_subfolders(&job) } else { Vec::new() };
+    if folders.is_empty() {
+        job.note_archives();
+        return vec![job];
+    }
+    // What lies outside them all serves them all, as a design folder would.
+    let mut beside = design_files(job.sources.clone());
+    beside.retain(|source| !folders.iter().any(|folder| Path::new(&source.file.path).starts_with(folder)));
+    let parts = folders.iter().flat_map(|folder| divide(job.open_part(&job.paths[0].join(folder), options), options));
+    parts.map(|part| part.with_sources(beside.clone())).collect()
+}
+
+/// The subfolders that are captures of their own, if the folder is no capture itself. One execution may
+/// put different kinds of file in different folders, but does not spread one kind.
+fn captures_in_subfolders(job: &Job) -> Vec<String> {
+    let measurements = Vec::from_iter(job.sources.iter().filter(|source| source.role() == Some(Role::Measurement)));
+    let Some(first) = measurements.first().filter(|first| first.given_kind == Kind::Folder) else { return Vec::new() };
+    let holds_all = |folder: &&Path| measurements.iter().all(|source| Path::new(&source.file.path).starts_with(folder));
+    let root = Path::new(first.file.folder()).ancestors().find(holds_all).unwrap_or(Path::new(""));
+    let subfolder = |source: &Source| {
+        let name = Path::new(source.file.folder()).strip_prefix(root).ok()?.iter().next()?;
+        Some(root.join(name).to_string_lossy().into_owned())
+    };
+    let mut formats = BTreeMap::<String, Vec<Option<Format>>>::new();
+    for source in &measurements {
+        let Some(folder) = subfolder(source) else { return Vec::new() };
+        let own = formats.entry(folder).or_default();
+        own.extend((!own.contains(&source.format)).then_some(source.format));
+    }
+    let all = Vec::from_iter(formats.values().flatten());
+    if !all.iter().enumerate().any(|(at, format)| all[..at].contains(format)) {
+        return Vec::new();
+    }
+    let mut others =
+        Vec::from_iter(job.sources.iter().filter(|source| source.role() == Some(Role::Compiler)).filter_map(subfolder));
+    others.retain(|folder| !formats.contains_key(folder));
+    others.dedup();
+    // Several builds cannot all be the design of these captures.
+    let mut folders = Vec::from_iter(formats.into_keys().chain(if others.len() > 1 { others } else { Vec::new() }));
+    folders.sort_by_cached_key(|folder| natural_order(folder));
+    folders
+}
+
+/// What else the folder holds serves them all, as a design folder would.
+fn by_archive(job: Job, archives: &[PathBuf], options: &Options) -> Vec<Job> {
+    let beside = design_files(job.sources.clone());
+    let (mut captures, others): (Vec<Job>, Vec<Job>) = archives
+        .iter()
+        .map(|archive| job.open_part(archive, options))
+        .partition(|job| job.has_measurements() || job.failure.is_some());
+    if let Some(first) = captures.iter_mut().find(|job| job.failure.is_none()) {
+        let remedy = "if it is meant to be a capture, collect it again";
+        let left_out = |other: &Job| {
+            Note::warning("archive_skipped", "this archive holds no profiling data", remedy).about(&other.label)
+        };
+        first.notes.extend(others.iter().map(left_out));
+    }
+    let with_own = |capture: Job| {
+        // What lies beside one archive is that pass's own.
+        let is_another_s = |file: &Source| {
+            let holds = |archive: &PathBuf| archive.parent() == file.file.disk_path().and_then(Path::parent);
+            !file.file.folder().is_empty() && archives.iter().any(holds) && !holds(&capture.paths[0])
+        };
+        let own = beside.iter().filter(|file| !is_another_s(file)).cloned().collect();
+        capture.with_sources(own)
+    };
+    if captures.is_empty() { vec![job] } else { captures.into_iter().map(with_own).collect() }
+}
+
+/// A design folder holds gigabytes of other files, and perhaps timers of other runs.
+fn design_files(mut sources: Vec<Source>) -> Vec<Source> {
+    sources.retain(|source| matches!(source.role(), Some(Role::Compiler | Role::Companion)));
+    sources.retain(|source| source.format != Some(Format::XrtSummary));
+    sources.iter_mut().for_each(|source| source.origin = Origin::Design);
+    sources
+}
+
+/// The user asked for these names, so a fault in them is an error and not a note.
+fn names_file(path: &Path, progress: &Arc<Progress>) -> Result<Source> {
+    let refuse = |cause: &dyn std::fmt::Display| {
+        Error::new(format!("{} {cause}", path.display()))
+            .help("--names takes a CSV file with the columns id, name and, if you like, op_type")
+    };
+    let capture = Capture::open(path, progress)?;
+    let source = (capture.kind == Kind::File).then(|| sources::survey(&capture, Origin::Names).pop()).flatten();
+    let mut source = source.ok_or_else(|| refuse(&"is not a file"))?;
+    source.format = Some(Format::LayerNames);
+    source.text().and_then(|text| layer_names::parse(&text)).map_err(|damage| refuse(&damage))?;
+    Ok(source)
+}

@@ -1,0 +1,65 @@
+//! The confined process. It takes a query on standard input, and gives rows on standard output or an
+//! error on standard error.
+
+use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use arrow::error::ArrowError;
+use arrow::ipc::writer::StreamWriter;
+
+use super::{ELSEWHERE, Purpose, Query, pg_catalog};
+use crate::engine::{self, Engine, Rows};
+use crate::error::{Error, ErrorKind, Result};
+use crate::store::Store;
+
+/// What the process needs beside the engine's own memory.
+const SPARE_BYTES: usize = 256 << 20;
+
+pub(crate) fn answer_confined(store: &Store) -> Result<()> {
+    let line = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    let query: Query = serde_json::from_str(&line)
+        .map_err(|_| Error::new("this command is the server's own").help("use `vaisql query`"))?;
+    let most_bytes = query.options.memory_bytes.saturating_add(SPARE_BYTES);
+    std::thread::spawn(move || watch_memory(most_bytes));
+    std::thread::spawn(|| {
+        drop(io::copy(&mut io::stdin(), &mut io::sink()));
+        give_up(&Error::new("the query is no longer wanted").of_kind(ErrorKind::Cancelled));
+    });
+    store.reading_unlocked(|store| answer(store, &query)).inspect_err(give_up)
+}
+
+fn answer(store: &Store, Query { sql, options, purpose }: &Query) -> Result<()> {
+    let engine = Engine::new(store, options)?;
+    let rows = match *purpose {
+        Purpose::Browser { most_rows, .. } => engine.query_read_only(engine::parse_one(sql)?, sql)?.first(most_rows),
+        Purpose::Postgres => engine.query_read_only(pg_catalog::parse(&engine, sql)?, sql)?,
+        Purpose::PostgresDescription => {
+            let (schema, parameters) = engine.describe(pg_catalog::parse(&engine, sql)?, sql)?;
+            let types = parameters.into_iter().map(|(name, kind)| (name, kind.to_string())).collect();
+            Rows::from_batches(Arc::new(schema.as_ref().clone().with_metadata(types)), Vec::new())
+        }
+    };
+    let unsent = |cause: ArrowError| Error::output(io::Error::other(cause));
+    let mut out = StreamWriter::try_new(BufWriter::new(io::stdout()), &rows.schema()).map_err(unsent)?;
+    for batch in rows {
+        out.write(&batch?).map_err(unsent)?;
+    }
+    out.finish().and_then(|()| out.flush()).map_err(unsent)
+}
+
+fn watch_memory(most_bytes: usize) {
+    while memory_stats::memory_stats().is_none_or(|used| used.physical_mem <= most_bytes) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let error = Error::new("the query needs more memory than the limit allows")
+        .help(format!("start the server with a higher --memory-limit, {ELSEWHERE}"));
+    give_up(&error.of_kind(ErrorKind::OutOfMemory));
+}
+
+fn give_up(error: &Error) {
+    // Held to the end, so that two errors cannot mix.
+    let mut errors = io::stderr().lock();
+    drop(writeln!(errors, "{}", serde_json::to_string(error).unwrap_or_default()));
+    std::process::exit(2);
+}
