@@ -3,7 +3,8 @@
 --
 -- @needs graphs
 WITH measured AS (
-    SELECT m.run_id, bool_or(l.device = 'NPU') AS has_npu, bool_or(l.provider ILIKE '%vitisai%') AS has_provider, count(DISTINCT l.layer) AS layers
+    SELECT m.run_id, bool_or(l.device = 'NPU') AS has_npu, bool_or(l.provider ILIKE '%vitisai%') AS has_provider,
+           bool_or(l.device NOT IN ('NPU', 'CPU', 'GPU')) AS has_unknown, count(DISTINCT l.layer) AS layers
     FROM run_members m
     JOIN layers l ON l.run_id = m.member_id
     GROUP BY m.run_id
@@ -23,11 +24,14 @@ SELECT p.run_id, 'error' AS severity, 'no_npu' AS code, NULL::TEXT AS layer,
            END, '.') AS evidence,
        CASE WHEN p.npu_nodes > 0
            THEN 'Check that the session lists VitisAIExecutionProvider first, and read its log for a driver or xclbin error.'
+           WHEN g.failed_subgraphs > 0 THEN 'Read the compiler''s log for the error, since the operators themselves are supported.'
+           WHEN g.dropped_subgraphs > 0 THEN 'The subgraphs had too little work to be worth a call; run a larger model, or lower the compiler''s GOPs threshold.'
            ELSE 'See `vaisql report fallbacks` for the compiler''s reasons. With none, check that the model is quantised for this flow, and delete the cache to compile afresh.'
        END AS advice,
        t.mean_us AS impact_us
 FROM partition_summary p
+JOIN run_graphs g ON g.run_id = p.run_id
 LEFT JOIN measured m ON m.run_id = p.run_id
 LEFT JOIN vitis_files v ON v.run_id = p.run_id
 LEFT JOIN main_timelines t ON t.run_id = p.run_id
-WHERE (m.has_provider OR v.run_id IS NOT NULL) AND m.has_npu IS NOT TRUE AND (m.layers > 0 OR p.npu_nodes = 0)
+WHERE (m.has_provider OR v.run_id IS NOT NULL) AND m.has_npu IS NOT TRUE AND (m.layers > 0 OR p.npu_nodes = 0) AND m.has_unknown IS NOT TRUE

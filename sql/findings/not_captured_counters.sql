@@ -3,7 +3,8 @@
 --
 -- @needs counter_totals
 WITH open_verdicts AS (
-    SELECT run_id, count(*) AS layers, sum(share_pct) AS share_pct, first_value(layer ORDER BY mean_us DESC, ordinal) AS layer
+    SELECT run_id, count(*) AS layers, sum(share_pct) AS share_pct, first_value(layer ORDER BY mean_us DESC, ordinal) AS layer,
+           bool_or(reason LIKE '%vai_6.2%') AS may_be_ignored
     FROM layer_boundness
     WHERE reason LIKE '%vitisai_config.json%' AND run_id IN (SELECT run_id FROM counter_shares WHERE layer IS NOT NULL)
     GROUP BY run_id
@@ -11,12 +12,13 @@ WITH open_verdicts AS (
 missing AS (
     SELECT run_id, first_value(setting ORDER BY ordinal) AS setting
     FROM counter_coverage
-    WHERE layers = 0 AND counter <> 'running'
+    WHERE layers = 0 AND counter <> 'running' AND setting LIKE '%tile: %'
     GROUP BY run_id
 )
 SELECT o.run_id, 'info' AS severity, 'not_captured' AS code, o.layer,
        concat('The cause or the level is open for ', amount(o.layers, 'layer'), ', with ', percent(o.share_pct), ' of layer time.') AS evidence,
-       concat('Capture a pass with ', m.setting, ' in vitisai_config.json, and merge it in.') AS advice,
+       concat('Capture a pass with ', m.setting, ' in vitisai_config.json, and merge it in.',
+              CASE WHEN o.may_be_ignored THEN ' An XRT with XDP''s vai_6.2 or 2026.1 measures only DDR bandwidth; there, use a later one or a trace.' END) AS advice,
        NULL::DOUBLE AS impact_us
 FROM open_verdicts o
 JOIN missing m ON m.run_id = o.run_id

@@ -1,11 +1,11 @@
 -- In a layer that waits on DDR, one limited channel has twice the load of the other in its direction.
--- Load is the time spent moving data or, where that was not measured, waiting. Sharing the load
+-- Load is the time spent moving data or, where that was not measured, waiting, in the column where that is highest. Sharing the load
 -- evenly would save the busier one half the difference.
 --
 -- @needs counter_totals
 WITH loads AS (
     SELECT run_id, timeline, layer, rtrim(channel, '01') AS direction, channel, is_limited,
-           coalesce(running_pct, ddr_wait_pct) AS load_pct, running_pct IS NOT NULL AS is_running
+           coalesce(peak_running_pct, peak_wait_pct) AS load_pct, running_pct IS NOT NULL AS is_running
     FROM ddr_bandwidth
 ),
 uneven AS (
@@ -17,7 +17,7 @@ uneven AS (
     WHERE a.is_limited AND NOT b.is_limited AND a.is_running = b.is_running AND a.load_pct >= 2 * b.load_pct AND l.level = 'L3-L2'
 )
 SELECT run_id, 'info' AS severity, 'uneven_ddr' AS code, layer,
-       concat(channel, CASE WHEN is_running THEN ' moves data ' ELSE ' waits for DDR ' END, percent(load_pct), ' of the time and ',
+       concat(channel, CASE WHEN is_running THEN ' moves data ' ELSE ' waits for DDR ' END, percent(load_pct), ' of the time in its busiest column, and ',
               other, ' only ', percent(other_pct), '; this holds for ', amount(count(*) OVER (PARTITION BY run_id), 'layer'), '.') AS evidence,
        'Compile with another optimize_level or tp_size, which lays the transfers out anew, and compare the two runs.' AS advice,
        sum(impact_us) OVER (PARTITION BY run_id) AS total_impact_us

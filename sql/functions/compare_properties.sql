@@ -62,6 +62,7 @@ SELECT key, base, candidate,
                THEN 'The clocks differ, which moves every NPU time even if no cycle count changed.'
            WHEN key = 'device' AND base <> candidate THEN 'The devices differ.'
            WHEN key = 'failed_inferences' THEN 'Some inferences did not run to the end, and the comparison leaves them out.'
+           WHEN key = 'intra_op_threads' AND base <> candidate THEN 'The numbers of threads differ.'
            WHEN key = 'power_mode' THEN 'The power modes differ, which can change speed twofold.'
            WHEN key IN ('counters', 'timelines') OR key LIKE '%profiling%' THEN 'The instrumentation differs, and it costs time.'
        END AS warning

@@ -7,11 +7,11 @@
 -- tiles        The tiles on which it was measured.
 -- layers       The layers for which it was.
 -- covered_pct  The part of the layers' time that it watched.
--- to_capture   For a missing counter, the setting in `vitisai_config.json`.
+-- to_capture   For a missing counter, the setting or the trace that gives it.
 --
 -- @title Counter coverage
 -- @spare layers
--- @footnote The settings go under profiling_runtime_config.control_instrumentation in vitisai_config.json.
+-- @footnote aie_tile and interface_tile go under profiling_runtime_config.control_instrumentation in vitisai_config.json; an XRT with XDP's vai_6.2 or 2026.1 ignores these values. A trace's metric sets go in xrt.ini. Verdicts do not need `running`.
 -- @empty The run has no layers on an AMD NPU. Counters need its timers or a trace.
 SELECT run_id, timeline, coalesce(channel, 'core') AS source, counter, tiles, layers, covered_pct,
        CASE WHEN layers = 0 THEN setting END AS to_capture

@@ -10,6 +10,7 @@
 -- npu_nodes_pct  The NPU's part of the nodes.
 -- npu_macs_pct   Its part of the MACs.
 -- npu_time_pct   The NPU calls' part of an average inference.
+-- npu_ops_pct    Its part of the operations that the compiler counts.
 --
 -- @title Partitioning
 -- @layout record

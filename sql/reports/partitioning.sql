@@ -6,7 +6,7 @@
 -- nodes          How many there are.
 -- mean_us        Their time in an average inference, where layers lead to them.
 -- macs           Their multiply-accumulate operations.
--- macs_pct       Their part of all known MACs.
+-- macs_pct       Their part of the model's MACs, if all of those are known.
 -- npu_subgraphs  The run's NPU subgraphs.
 --
 -- @title By operator

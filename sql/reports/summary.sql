@@ -22,6 +22,7 @@
 -- timed_layers           The layers that have a time.
 -- clock_mhz              The clock that turned cycles into time.
 -- clock_source           Where it came from.
+-- measured               For an NPU's own clock, what its times leave out.
 --
 -- @title Summary
 -- @layout record
@@ -44,7 +45,8 @@ clocks AS (
 SELECT s.run_id, s.timeline, s.device, nullif(s.basis, 'sample') AS basis, s.median_us, s.mean_us, s.p95_us, s.min_us, s.max_us, s.warmup_us, s.unattributed_us,
        s.layer_sum_us, s.frames_per_s, s.elapsed_us, s.median_cycles,
        s.inferences, nullif(s.input_shapes, 1) AS input_shapes, s.incomplete_inferences, s.total_inferences, coalesce(l.timed_layers, 0) AS timed_layers,
-       c.clock_mhz, c.clock_source
+       c.clock_mhz, c.clock_source,
+       CASE WHEN s.timeline LIKE 'npu%' AND s.basis = 'sample' THEN 'on the NPU, without CPU nodes or copies' END AS measured
 FROM run_summary s
 JOIN clocks c ON c.timeline = s.timeline
 LEFT JOIN layer_counts l ON l.timeline = s.timeline

@@ -20,6 +20,18 @@
 -- write0_ddr_wait_pct  It waits for DDR.
 -- write1_running_pct  Write channel 1 moves data.
 -- write1_ddr_wait_pct  It waits for DDR.
+-- read0_bytes  The data that one execution moves on read channel 0.
+-- read0_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- read1_bytes  The data that one execution moves on read channel 1.
+-- read1_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- write0_bytes  The data that one execution moves on write channel 0.
+-- write0_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- write1_bytes  The data that one execution moves on write channel 1.
+-- write1_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- ddr_bytes           The data on all measured channels.
+-- ddr_gb_per_s        Their throughput together.
+-- peak_running_pct    The share of the time that the busiest channel of any column moves data.
+-- peak_ddr_wait_pct   The most that any channel of any column waits for DDR. Verdicts rest on these two.
 --
 -- @compute once
 SELECT run_id, timeline, layer, tile_col,
@@ -38,7 +50,19 @@ SELECT run_id, timeline, layer, tile_col,
        avg(share_pct) FILTER (WHERE channel = 'write0' AND counter = 'running') AS write0_running_pct,
        avg(share_pct) FILTER (WHERE channel = 'write0' AND counter = 'ddr_wait') AS write0_ddr_wait_pct,
        avg(share_pct) FILTER (WHERE channel = 'write1' AND counter = 'running') AS write1_running_pct,
-       avg(share_pct) FILTER (WHERE channel = 'write1' AND counter = 'ddr_wait') AS write1_ddr_wait_pct
+       avg(share_pct) FILTER (WHERE channel = 'write1' AND counter = 'ddr_wait') AS write1_ddr_wait_pct,
+       sum(bytes::DOUBLE / executions) FILTER (WHERE channel = 'read0') AS read0_bytes,
+       sum(bytes / nullif(window_us, 0) / 1e3) FILTER (WHERE channel = 'read0') AS read0_gb_per_s,
+       sum(bytes::DOUBLE / executions) FILTER (WHERE channel = 'read1') AS read1_bytes,
+       sum(bytes / nullif(window_us, 0) / 1e3) FILTER (WHERE channel = 'read1') AS read1_gb_per_s,
+       sum(bytes::DOUBLE / executions) FILTER (WHERE channel = 'write0') AS write0_bytes,
+       sum(bytes / nullif(window_us, 0) / 1e3) FILTER (WHERE channel = 'write0') AS write0_gb_per_s,
+       sum(bytes::DOUBLE / executions) FILTER (WHERE channel = 'write1') AS write1_bytes,
+       sum(bytes / nullif(window_us, 0) / 1e3) FILTER (WHERE channel = 'write1') AS write1_gb_per_s,
+       sum(bytes::DOUBLE / executions) AS ddr_bytes,
+       sum(bytes / nullif(window_us, 0) / 1e3) AS ddr_gb_per_s,
+       max(share_pct) FILTER (WHERE counter = 'running') AS peak_running_pct,
+       max(share_pct) FILTER (WHERE counter = 'ddr_wait') AS peak_ddr_wait_pct
 FROM counter_shares
 WHERE layer IS NOT NULL
 GROUP BY run_id, timeline, layer, tile_col

@@ -15,6 +15,8 @@
 -- peak_wait_pct     `ddr_wait_pct` in the column where it is highest.
 -- is_limited        True when a peak reaches the setting `ddr_running_pct` or `ddr_wait_pct`.
 -- columns           How many columns were measured.
+-- peak_running_col  The column of `peak_running_pct`.
+-- peak_wait_col     The column of `peak_wait_pct`.
 --
 -- @compute once
 WITH channels AS (
@@ -27,12 +29,14 @@ WITH channels AS (
            avg(share_pct) FILTER (WHERE counter = 'lock_wait') AS lock_wait_pct,
            max(share_pct) FILTER (WHERE counter = 'running') AS peak_running_pct,
            max(share_pct) FILTER (WHERE counter = 'ddr_wait') AS peak_wait_pct,
-           count(DISTINCT tile_col) AS columns
+           count(DISTINCT tile_col) AS columns,
+           first_value(tile_col ORDER BY share_pct DESC, tile_col) FILTER (WHERE counter = 'running') AS peak_running_col,
+           first_value(tile_col ORDER BY share_pct DESC, tile_col) FILTER (WHERE counter = 'ddr_wait') AS peak_wait_col
     FROM counter_shares
     WHERE layer IS NOT NULL AND channel IS NOT NULL AND counter IN ('running', 'ddr_wait', 'l2_wait', 'lock_wait')
     GROUP BY run_id, timeline, layer, channel
 )
-SELECT * EXCLUDE (columns),
+SELECT * EXCLUDE (columns, peak_running_col, peak_wait_col),
        (peak_wait_pct >= setting('ddr_wait_pct') OR peak_running_pct >= setting('ddr_running_pct')) IS TRUE AS is_limited,
-       columns
+       columns, peak_running_col, peak_wait_col
 FROM channels

@@ -27,12 +27,8 @@
 -- A condition on a counter that was not measured is NULL, and so does not apply.
 --
 -- @compute once
-WITH traced AS (
-    SELECT DISTINCT m.run_id AS traced_run
-    FROM run_members m
-    JOIN counter_totals c ON c.run_id = m.member_id
-    WHERE c.counter LIKE '%stall'
-),
+WITH
+-- @include parts/counter_ways
 largest AS (
     SELECT *,
            greatest(memory_stall_pct, stream_stall_pct, cascade_stall_pct, lock_stall_pct) AS largest_pct,
@@ -43,7 +39,7 @@ largest AS (
                     - coalesce(cascade_stall_pct, 0) - coalesce(lock_stall_pct, 0)
            END AS unexplained_pct
     FROM layer_shares
-    LEFT JOIN traced ON traced_run = run_id
+    JOIN ways ON way_run = run_id AND way_timeline = timeline
 ),
 judged AS (
     SELECT *,
@@ -58,7 +54,21 @@ judged AS (
                ELSE 'data'
            END AS bound,
            concat('The core stalls ', percent(stall_pct), ' of the time') AS stalls,
-           ' in vitisai_config.json' AS config
+           CASE way
+               WHEN 'trace' THEN 'trace a core tile with the metric set all_stalls'
+               WHEN 'none' THEN 'this flow has no setting for counters, so that takes an AI Engine trace'
+               WHEN 'bandwidth' THEN concat('set aie_tile to compute_io_bound in vitisai_config.json. An XRT with XDP''s vai_6.2 or 2026.1 ',
+                                            'ignores that and measures only DDR bandwidth; there, use a later one or a trace')
+               ELSE 'set aie_tile to compute_io_bound in vitisai_config.json'
+           END AS for_stalls,
+           CASE way WHEN 'trace' THEN 'trace the core''s input ports beside its stalls'
+                    ELSE 'this XRT cannot tell input from weights; use a later one, or a trace' END AS for_operands,
+           CASE way WHEN 'trace' THEN CASE WHEN missing_reads IS NOT NULL THEN 'trace both read channels of the shims with input_ports_details' END
+                    ELSE 'set interface_tile to ' || missing_reads || ' in vitisai_config.json' END AS for_reads,
+           CASE WHEN coalesce(missing_reads, missing_writes) IS NULL THEN NULL
+                WHEN way = 'trace' THEN 'trace each channel of the shims with input_ports_details or output_ports_details'
+                ELSE concat('set interface_tile to ', concat_ws(', ', missing_reads, missing_writes), ' in vitisai_config.json')
+           END AS for_channels
     FROM largest
 )
 SELECT run_id, timeline, layer, bound,
@@ -74,26 +84,26 @@ SELECT run_id, timeline, layer, bound,
            WHEN stall_pct IS NULL THEN concat(
                coalesce(limited_read || ', but no', limited_write || ', but no', 'No'),
                ' core stall was measured',
-               CASE WHEN traced_run IS NULL THEN concat('; set aie_tile to compute_io_bound', config)
+               CASE WHEN NOT has_stalls THEN '; ' || for_stalls
                     ELSE concat(' in a steady inference of this layer; the run''s counters cover only the warm-up or other layers, ',
                                 'or did not line up with the timers') END)
            WHEN bound = 'compute' THEN concat(stalls, ', under the ', percent(setting('stall_pct')), ' threshold')
            WHEN bound = 'unknown' THEN concat(
-               stalls, ', but not every kind of stall was measured; set aie_tile to compute_io_bound', config)
+               stalls, ', but not every kind of stall was measured; ', for_stalls)
            WHEN bound IN ('l1_conflict', 'stream', 'cascade') THEN concat(
                stalls, ', ', percent(largest_pct), ' on ',
                CASE bound WHEN 'l1_conflict' THEN 'bank conflicts in its own memory' WHEN 'stream' THEN 'a stream' ELSE 'the cascade' END)
            WHEN bound IN ('ifm', 'weights') THEN concat(
                stalls, ', ', percent(operand_pct), ' waiting for ', CASE bound WHEN 'ifm' THEN 'its input' ELSE 'weights' END,
-               coalesce(', and ' || limited_read, '; for the level, set interface_tile to ' || missing_reads || config,
+               coalesce(', and ' || limited_read, '; for the level, ' || for_reads,
                         ', and no DDR read channel is limited'))
            WHEN bound = 'ofm' THEN concat(stalls, ', ', percent(lock_stall_pct), ' on locks, and ', limited_write)
            ELSE concat(
                stalls, ', ', percent(lock_stall_pct), ' on locks, ',
-               CASE WHEN operand_pct IS NULL THEN concat('for an operand that was not measured (set aie_tile to compute_io_bound', config, ')')
+               CASE WHEN operand_pct IS NULL THEN concat('for an operand that was not measured (', for_operands, ')')
                     ELSE 'mostly for neither input nor weights' END,
                coalesce(', and ' || limited_read,
-                        '; for the level, set interface_tile to ' || nullif(concat_ws(', ', missing_reads, missing_writes), '') || config,
+                        '; for the level, ' || for_channels,
                         ', and no DDR channel is limited'))
        END, '.') AS reason,
        stall_pct, memory_stall_pct, stream_stall_pct, cascade_stall_pct, lock_stall_pct, ifm_wait_pct, weights_wait_pct,

@@ -41,8 +41,12 @@ WITH cores AS (
 described_channels AS (
     SELECT run_id, timeline, layer, channel, is_limited, peak_wait_pct, peak_running_pct,
            CASE WHEN peak_wait_pct >= setting('ddr_wait_pct')
-               THEN concat(channel, ' waits for DDR ', percent(peak_wait_pct), ' of the time')
-               ELSE concat(channel, ' is busy ', percent(peak_running_pct), ' of the time')
+               THEN concat(channel, ' waits for DDR ', percent(peak_wait_pct), ' of the time',
+                           CASE WHEN peak_wait_pct > ddr_wait_pct + 0.5
+                               THEN concat(' in column ', peak_wait_col, ' (', percent(ddr_wait_pct), ' over all ', columns, ')') END)
+               ELSE concat(channel, ' is busy ', percent(peak_running_pct), ' of the time',
+                           CASE WHEN peak_running_pct > running_pct + 0.5
+                               THEN concat(' in column ', peak_running_col, ' (', percent(running_pct), ' over all ', columns, ')') END)
            END AS evidence
     FROM ddr_bandwidth
 ),

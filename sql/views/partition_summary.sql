@@ -6,16 +6,20 @@
 -- npu_nodes      Those on the NPU.
 -- cpu_nodes      Those on the CPU.
 -- npu_subgraphs  The subgraphs that the NPU runs.
--- macs           The model's multiply-accumulate operations. A profile hides the NPU's.
+-- macs           The model's multiply-accumulate operations. NULL if those of any convolution or product are not known.
 -- npu_nodes_pct  The NPU's part of the nodes. NULL from a profile that has NPU nodes, since each stands for many.
 -- npu_macs_pct   Its part of the MACs.
--- npu_time_pct   The NPU calls' part of an average inference on the host.
+-- npu_time_pct   The NPU calls' part of an average inference on the host. NULL, like the other shares, if a node
+--                ran on a device that may or may not be an NPU.
+-- npu_ops_pct    Its part of the operations that the compiler counts, which leave out integer products.
 --
 -- @compute once
 WITH counted AS (
-    SELECT run_id, count(*) AS nodes, sum(macs) AS macs,
+    SELECT run_id, count(*) AS nodes,
+           CASE WHEN bool_or(macs IS NULL AND regexp_like(op_type, 'conv($|[^e])|gemm|matmul|attention', 'i')) IS NOT TRUE THEN sum(macs) END AS macs,
            count(*) FILTER (WHERE device = 'NPU') AS npu_nodes,
            count(*) FILTER (WHERE device = 'CPU') AS cpu_nodes,
+           bool_and((device IN ('NPU', 'CPU', 'GPU')) IS TRUE) AS is_placed,
            sum(CASE WHEN device = 'NPU' THEN macs ELSE 0 * macs END) AS npu_macs
     FROM run_nodes
     GROUP BY run_id
@@ -26,15 +30,17 @@ host_time AS (
     JOIN main_timelines t ON t.run_id = s.run_id AND t.timeline = s.timeline
     WHERE s.timeline LIKE 'host%'
     GROUP BY s.run_id
+    HAVING bool_and((s.device IN ('NPU', 'CPU', 'GPU')) IS TRUE)
 ),
 -- The counts of the nodes hold only where a file lists both devices' nodes.
 sourced AS (
     SELECT *, source NOT IN ('context', 'unsupported_ops') AS is_whole FROM run_graphs
 ),
 settled AS (
-    SELECT g.run_id, g.source, g.npu_subgraphs,
+    SELECT g.run_id, g.source, CASE WHEN c.is_placed IS NOT FALSE OR g.npu_subgraphs > 0 THEN g.npu_subgraphs END AS npu_subgraphs,
            CASE WHEN g.is_whole THEN c.nodes ELSE g.nodes END AS nodes,
-           CASE WHEN g.is_whole THEN c.npu_nodes ELSE g.npu_nodes END AS npu_nodes,
+           CASE WHEN g.is_whole IS NOT TRUE THEN g.npu_nodes WHEN c.is_placed OR c.npu_nodes > 0 THEN c.npu_nodes END AS npu_nodes,
+           c.is_placed IS NOT FALSE AS is_placed,
            CASE WHEN g.is_whole THEN c.cpu_nodes ELSE g.nodes - g.npu_nodes END AS cpu_nodes,
            (g.source = 'onnxruntime_profile' AND c.npu_nodes > 0) IS TRUE AS is_npu_hidden,
            CASE WHEN g.is_whole THEN c.macs END AS counted_macs, c.npu_macs AS counted_npu_macs,
@@ -43,10 +49,9 @@ settled AS (
     LEFT JOIN counted c ON c.run_id = g.run_id
 )
 SELECT s.run_id, source, nodes, npu_nodes, cpu_nodes, npu_subgraphs,
-       CASE WHEN is_npu_hidden THEN stated_macs ELSE coalesce(counted_macs, stated_macs) END AS macs,
-       CASE WHEN NOT is_npu_hidden THEN 100e0 * npu_nodes / nullif(nodes, 0) END AS npu_nodes_pct,
-       coalesce(CASE WHEN NOT is_npu_hidden THEN 100e0 * counted_npu_macs / nullif(counted_macs, 0) END,
-                100e0 * stated_npu_macs / nullif(stated_macs, 0)) AS npu_macs_pct,
-       h.npu_time_pct
+       CASE WHEN NOT is_npu_hidden THEN counted_macs END AS macs,
+       CASE WHEN is_placed AND NOT is_npu_hidden THEN 100e0 * npu_nodes / nullif(nodes, 0) END AS npu_nodes_pct,
+       CASE WHEN is_placed AND NOT is_npu_hidden THEN 100e0 * counted_npu_macs / nullif(counted_macs, 0) END AS npu_macs_pct,
+       h.npu_time_pct, 100e0 * stated_npu_macs / nullif(stated_macs, 0) AS npu_ops_pct
 FROM settled s
 LEFT JOIN host_time h ON h.run_id = s.run_id

@@ -5,7 +5,7 @@
 -- op_type        Their operator type. In a profile alone, each NPU subgraph is one node.
 -- nodes          How many there are.
 -- macs           Their multiply-accumulate operations, where those are known.
--- macs_pct       Their part of all known MACs.
+-- macs_pct       Their part of the model's MACs, if all of those are known.
 -- mean_us        Their time in an average inference, where layers lead to them.
 -- npu_subgraphs  The run's NPU subgraphs.
 WITH grouped AS (
@@ -14,7 +14,7 @@ WITH grouped AS (
     GROUP BY run_id, device, op_type
 )
 SELECT n.run_id, n.device, n.op_type, n.nodes, n.macs,
-       100e0 * n.macs / nullif(sum(n.macs) OVER (PARTITION BY n.run_id), 0) AS macs_pct,
+       100e0 * n.macs / nullif(g.macs, 0) AS macs_pct,
        n.mean_us, g.npu_subgraphs
 FROM grouped n
-JOIN run_graphs g ON g.run_id = n.run_id
+JOIN partition_summary g ON g.run_id = n.run_id

@@ -27,6 +27,18 @@
 -- write0_ddr_wait_pct  It waits for DDR.
 -- write1_running_pct  Write channel 1 moves data.
 -- write1_ddr_wait_pct  It waits for DDR.
+-- read0_bytes  The data that one execution moves on read channel 0.
+-- read0_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- read1_bytes  The data that one execution moves on read channel 1.
+-- read1_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- write0_bytes  The data that one execution moves on write channel 0.
+-- write0_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- write1_bytes  The data that one execution moves on write channel 1.
+-- write1_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- ddr_bytes           The data on all measured channels.
+-- ddr_gb_per_s        Their throughput together.
+-- peak_running_pct    The share of the time that the busiest channel of any column moves data.
+-- peak_ddr_wait_pct   The most that any channel of any column waits for DDR. Verdicts rest on these two.
 WITH parts AS (
     SELECT 'microcontroller' AS scope, segment AS unit, * EXCLUDE (segment)
     FROM microcontroller_activity

@@ -1,4 +1,4 @@
--- Each layer's cause and metrics, averaged over columns. It is `model_performance_gist.csv`.
+-- Each layer's cause and metrics. Shares are averaged over columns, and traffic is added up. It is `model_performance_gist.csv`.
 --
 -- run_id              The capture or merged run.
 -- timeline            The clock.
@@ -24,12 +24,30 @@
 -- write0_ddr_wait_pct  It waits for DDR.
 -- write1_running_pct  Write channel 1 moves data.
 -- write1_ddr_wait_pct  It waits for DDR.
+-- read0_bytes  The data that one execution moves on read channel 0.
+-- read0_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- read1_bytes  The data that one execution moves on read channel 1.
+-- read1_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- write0_bytes  The data that one execution moves on write channel 0.
+-- write0_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- write1_bytes  The data that one execution moves on write channel 1.
+-- write1_gb_per_s  Its throughput, in units of 10^9 bytes.
+-- ddr_bytes           The data on all measured channels.
+-- ddr_gb_per_s        Their throughput together.
+-- peak_running_pct    The share of the time that the busiest channel of any column moves data.
+-- peak_ddr_wait_pct   The most that any channel of any column waits for DDR. Verdicts rest on these two.
 WITH channels AS (
     SELECT run_id, timeline, layer,
            avg(read0_running_pct) AS read0_running_pct, avg(read0_ddr_wait_pct) AS read0_ddr_wait_pct,
            avg(read1_running_pct) AS read1_running_pct, avg(read1_ddr_wait_pct) AS read1_ddr_wait_pct,
            avg(write0_running_pct) AS write0_running_pct, avg(write0_ddr_wait_pct) AS write0_ddr_wait_pct,
-           avg(write1_running_pct) AS write1_running_pct, avg(write1_ddr_wait_pct) AS write1_ddr_wait_pct
+           avg(write1_running_pct) AS write1_running_pct, avg(write1_ddr_wait_pct) AS write1_ddr_wait_pct,
+           sum(read0_bytes) AS read0_bytes, sum(read0_gb_per_s) AS read0_gb_per_s,
+           sum(read1_bytes) AS read1_bytes, sum(read1_gb_per_s) AS read1_gb_per_s,
+           sum(write0_bytes) AS write0_bytes, sum(write0_gb_per_s) AS write0_gb_per_s,
+           sum(write1_bytes) AS write1_bytes, sum(write1_gb_per_s) AS write1_gb_per_s,
+           sum(ddr_bytes) AS ddr_bytes, sum(ddr_gb_per_s) AS ddr_gb_per_s,
+           max(peak_running_pct) AS peak_running_pct, max(peak_ddr_wait_pct) AS peak_ddr_wait_pct
     FROM column_shares
     GROUP BY run_id, timeline, layer
 )

@@ -5,10 +5,12 @@
 -- source         The format that its nodes came from.
 -- nodes          The operators in the model, as the compiler's files state them.
 -- npu_nodes      Those offloaded.
--- macs           The model's MACs.
+-- macs           Half the operations that it states, which are not all products.
 -- npu_macs       Those offloaded.
 -- npu_subgraphs  The subgraphs that the NPU runs.
-SELECT m.run_id, m.member_id, g.source, g.nodes, g.npu_nodes, g.macs, g.npu_macs, g.npu_subgraphs
+-- failed_subgraphs  Those that failed to compile.
+-- dropped_subgraphs  Those that were left on the CPU for having too little work, or for being too many.
+SELECT m.run_id, m.member_id, g.source, g.nodes, g.npu_nodes, g.macs, g.npu_macs, g.npu_subgraphs, g.failed_subgraphs, g.dropped_subgraphs
 FROM run_members m
 JOIN graphs g ON g.run_id = m.member_id
 QUALIFY row_number() OVER (PARTITION BY m.run_id ORDER BY g.source = 'onnxruntime_profile' NULLS LAST, m.ordinal) = 1

@@ -6,6 +6,8 @@ use chrono::{NaiveDateTime, TimeDelta};
 pub(crate) struct FileIds {
     /// The hardware context.
     pub(crate) ctx: Option<u64>,
+    /// XDP's number for the context, in `aie_trace_gmio_<id>_<stream>.txt` and the name of its config.
+    pub(crate) device: Option<u64>,
     /// The run object, which several executions can share.
     pub(crate) run: Option<u64>,
     pub(crate) stream: Option<u64>,
@@ -21,7 +23,9 @@ impl FileIds {
             let microseconds = rest.strip_prefix('-').and_then(|rest| rest.get(..6)?.parse().ok());
             time.checked_add_signed(TimeDelta::microseconds(microseconds.unwrap_or(0)))
         });
-        Self { ctx: id("_ctx_"), run: id("_run_"), stream: id("_strm_"), inference: id("_inf_"), stamp }
+        let of_trace = |route: &str| name.strip_prefix(route)?.split_once('_')?.0.parse().ok();
+        let device = of_trace("aie_trace_gmio_").or(of_trace("aie_trace_plio_")).or(id("aie_event_runtime_config_"));
+        Self { device, ctx: id("_ctx_"), run: id("_run_"), stream: id("_strm_"), inference: id("_inf_"), stamp }
     }
 }
 

@@ -40,6 +40,17 @@ pub(super) fn recognise_subgraph(head: &Head) -> bool {
     head.has_key("context_init")
 }
 
+/// Many lists have durations. This one names a partition, or its items hold a few numbers and nothing else.
+pub(super) fn recognise_partition(head: &Head) -> bool {
+    let Some(items) = head.text.trim_start().strip_prefix('[').filter(|_| head.has_key("duration")) else {
+        return false;
+    };
+    let first = serde_json::Deserializer::from_str(items).into_iter::<Map<String, Value>>().next();
+    let is_time = |value: &Value| json::text(value).trim_end_matches(['n', 'u', 'm', 's', ' ']).parse::<f64>().is_ok();
+    let is_plain = |call: &Map<String, Value>| call.len() <= 4 && call.values().all(is_time);
+    first.and_then(Result::ok).is_some_and(|call| head.text.contains("vaiml_par") || is_plain(&call))
+}
+
 /// `record_timer_inference*.json`: objects that map a phase's name to its occurrences.
 pub(crate) fn parse_inference(text: &str) -> Result<HostTimers, Damage> {
     let content: Value = serde_json::from_str(text)?;

@@ -10,7 +10,7 @@ const MOST_READINGS: usize = 20_000_000;
 
 impl Format {
     pub(crate) fn check_size(self, text: &str) -> Result<(), Damage> {
-        let is_compact = matches!(self, Self::Timers | Self::DtracePython | Self::DtraceJson);
+        let is_compact = matches!(self, Self::Timers | Self::DtracePython);
         let most = if is_compact { MOST_READINGS } else { MOST_VALUES };
         // Counting each mark by itself is vectorised, and stepping through the matches of three is not.
         let count = |mark: u8| memchr::memchr_iter(mark, text.as_bytes()).count();

@@ -50,7 +50,7 @@ formats! {
     OrtProfile "onnxruntime_profile" 2 Measurement, ort::recognise, "onnxruntime_*profile*.json";
     InferenceTimers "record_timer_inference" 1 Measurement, host_timers::recognise_inference, "record_timer_inference*.json";
     SubgraphTimers "record_timer_subgraph" 1 Measurement, host_timers::recognise_subgraph, "record_timer_subgraph_cpu_ts*.json";
-    PartitionTimers "record_timer_partition" 1 Measurement, |_| false, "record_timer_vaip_vaiml_par_*.json";
+    PartitionTimers "record_timer_partition" 1 Measurement, host_timers::recognise_partition, "record_timer_vaip_vaiml_par_*.json";
     Trace "aie_trace" 2 Measurement, aie_trace::recognise, "aie_trace*.txt";
     TraceConfig "aie_event_runtime_config" 1 Companion, aie_config::recognise, "aie_event_runtime_config*.json";
     DtracePython "dtrace_dump_py" 2 Measurement, dtrace::recognise_python, "dtrace_dump*.py";
@@ -62,7 +62,7 @@ formats! {
     VaimlNames "layer_name_map" 1 Compiler, vaiml_names::recognise_names, "layer_name_map*.json";
     VaimlTimers "aie_record_timer" 1 Compiler, vaiml_names::recognise_timers, "aie_record_timer*.json";
     LayerNames "layer_names" 1 Companion, layer_names::recognise, "layer_names*.csv";
-    Context "context" 1 Compiler, context::recognise, "";
+    Context "context" 2 Compiler, context::recognise, "";
     EpReport "vitisai_ep_report" 2 Compiler, ep_report::recognise, "vitisai_ep_report*.json";
     FusedGraph "fused_viz" 1 Compiler, fused_graph::recognise, "fused*viz.json";
     VitisConfig "vitisai_config" 1 Compiler, config::recognise, "vitisai_config*.json";

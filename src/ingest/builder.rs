@@ -149,6 +149,17 @@ impl<'a> RunBuilder<'a> {
         self.properties.extend(fresh.map(|(key, value)| Property { key, value, origin: origin.to_owned() }));
     }
 
+    /// The compiler's files proved to be of another model.
+    pub(super) fn forget_build(&mut self) {
+        (self.graph, self.model) = (Graph::default(), None);
+        self.properties.retain(|property| property.origin != "compiler");
+    }
+
+    /// The file that the run's other files should be near.
+    pub(super) fn first_measurement(&self) -> Option<&'a Source> {
+        self.job.sources.iter().find(|source| source.is_taken() && source.role() == Some(Role::Measurement))
+    }
+
     /// Decides whether there is a run at all, and writes the tables that describe it.
     pub(super) fn finish(mut self, fingerprints: &Fingerprints, former: Option<&Former>) -> Result<()> {
         self.note_declined();

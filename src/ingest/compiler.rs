@@ -57,6 +57,9 @@ fn first_of<'a, T>(
     // VAIML draws the graph at several stages, all in one envelope.
     sources
         .retain(|source| !["unfused.viz.json", "schedule.viz.json", "fs.fused.viz.json"].contains(&source.file.name()));
+    if let Some(measurement) = run.first_measurement() {
+        sources.sort_by_key(|source| measurement.distance_to(source));
+    }
     let (at, parsed) = sources.iter().enumerate().find_map(|(at, source)| Some((at, run.parse(source, &parse)?)))?;
     if let Some(other) = sources[at + 1..].iter().find(|other| other.text() != sources[at].text()) {
         let message = format!("{} is of the same kind and differs; this one was taken", other.path);

@@ -27,6 +27,8 @@ pub(super) struct Source {
     /// For an ONNX Runtime profile: the process that wrote it, and whether it spans a session.
     pub(super) process_id: Option<i64>,
     pub(super) covers_a_session: bool,
+    /// The profile lies among the other lines of a browser's console.
+    pub(super) is_in_a_log: bool,
 }
 
 /// In order of precedence, where two files say the same kind of thing.
@@ -54,7 +56,8 @@ pub(super) fn survey(capture: &Capture, origin: Origin) -> Vec<Source> {
             Ok(bytes) => (bytes, None),
             Err(cause) => (Vec::new(), Some(Defect::Unreadable(cause.into()))),
         };
-        let head = Head::new(&bytes);
+        let logged = ort::from_log(&bytes).filter(|_| Head::new(&bytes).packing().is_none());
+        let head = Head::new(logged.as_deref().unwrap_or(&bytes));
         let packing = head.packing();
         let format = Format::by_content(&head).or_else(|| Format::by_name(file.name())).filter(|_| packing.is_none());
         let is_named_zip = file.name().to_lowercase().ends_with(".zip");
@@ -77,6 +80,7 @@ pub(super) fn survey(capture: &Capture, origin: Origin) -> Vec<Source> {
             // Workbooks, wheels and weights are zips too, so here the name counts.
             is_archive: is_named_zip && format.is_none() && capture.kind != Kind::File,
             is_skipped: false,
+            is_in_a_log: logged.is_some(),
             process_id: is_profile.then(|| ort::process_id(&head)).flatten(),
             covers_a_session: is_profile && ort::covers_a_session(&head),
         }
@@ -91,6 +95,12 @@ impl Source {
 
     pub(super) fn is_taken(&self) -> bool {
         self.role().is_some_and(|role| role != Role::Declined) && !self.is_skipped
+    }
+
+    /// The first bytes. The file's reader will report a failure.
+    pub(super) fn head(&self) -> Vec<u8> {
+        let bytes = self.file.head(HEAD_BYTES).unwrap_or_default();
+        ort::from_log(&bytes).unwrap_or(bytes)
     }
 
     pub(super) fn text(&self) -> Result<String, Damage> {

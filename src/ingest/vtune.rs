@@ -45,7 +45,8 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
         run.notes.push(Note::warning("export_needed", message, declined::VTUNE_EXPORT));
     }
     let mut ids = Ids::default();
-    for (source, export) in files {
+    for (source, mut export) in files {
+        run.note_all(source, export.tables.iter_mut().filter_map(Table::settle_times));
         let elapsed_ns = export.elapsed_ns();
         for table in &export.tables {
             let timeline = write_timeline(run, source, table, elapsed_ns)?;

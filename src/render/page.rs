@@ -144,7 +144,15 @@ impl Page {
             notes(&columns, target.width)
         } else {
             let detail = |row: &Vec<Value>| Some(text::printable(&self.get(row, look.detail?).to_text()).into_owned());
-            grid::terminal(columns, &shown.iter().filter_map(detail).collect::<Vec<_>>(), look.wraps_last, target.width)
+            let mut details = Vec::from_iter(shown.iter().filter_map(detail));
+            if let [others @ .., last] = details.as_mut_slice()
+                && !others.is_empty()
+                && others.iter().all(|other| other == last)
+            {
+                others.fill(String::new());
+                last.insert_str(0, if last.is_empty() { "" } else { "For all: " });
+            }
+            grid::terminal(columns, &details, look.wraps_last, target.width)
         };
         if shown.len() < self.rows.len() + self.unread {
             let more = format!(

@@ -13,12 +13,17 @@ table! {
         nodes: Option<i64>,
         /// Those offloaded to the NPU.
         npu_nodes: Option<i64>,
-        /// The model's multiply-accumulate operations.
+        /// Half the operations that the compiler states. It counts some that are no products, and
+        /// leaves out integer ones, so `partition_summary` does not take these for MACs.
         macs: Option<i64>,
         /// Those offloaded.
         npu_macs: Option<i64>,
         /// The subgraphs that the NPU runs, each with a call of its own.
         npu_subgraphs: Option<i64>,
+        /// Those that failed to compile, and fell back to the CPU.
+        failed_subgraphs: Option<i64>,
+        /// Those that were left on the CPU for having too little work, or for being too many.
+        dropped_subgraphs: Option<i64>,
     }
 }
 
@@ -40,8 +45,7 @@ table! {
         subgraph: Option<&'a str>,
         /// Input and output types and shapes.
         shapes: Option<&'a str>,
-        /// Multiply-accumulate operations, for convolutions and matrix products, or as `gops.csv`
-        /// gives them. A dynamic batch counts as 1.
+        /// Multiply-accumulate operations, for convolutions and matrix products. A dynamic batch counts as 1.
         macs: Option<i64>,
         /// The size of its variable inputs. A quantised tensor counts at its quantised width.
         input_bytes: Option<i64>,

@@ -88,6 +88,8 @@ table! {
         shapes: Option<&'a str>,
         /// For a language model: `first token` if it reads a prompt, and `later token` for a step.
         phase: Option<&'a str>,
+        /// The part of `unattributed_ns` that comes after the last layer.
+        trailing_ns: Option<i64>,
     }
 }
 

@@ -14,7 +14,7 @@ table! {
         model: Option<&'a str>,
         /// The hardware as the files name it, such as `Client` (Ryzen AI), `VE2` (Versal), `GPU.0` or `ipu2`.
         device: Option<&'a str>,
-        /// When the capture was taken, if its files say.
+        /// When the capture was taken, if its files say. A time with no zone is taken for UTC.
         captured_at: Option<DateTime<Utc>>,
         /// When the run entered the store.
         ingested_at: DateTime<Utc>,

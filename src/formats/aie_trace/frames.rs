@@ -68,6 +68,7 @@ pub(crate) struct Pulses {
 pub(super) enum Fault {
     ExecutionMode,
     NoStart,
+    StartAssumed,
     BadFrame,
     RepeatedSync,
 }
@@ -85,6 +86,8 @@ pub(super) struct Decoder {
 enum State {
     #[default]
     Idle,
+    /// No Start will come, so the first frame is taken to follow one.
+    Unannounced,
     Stopped,
     /// Between the two words of a Start.
     Starting(Start),
@@ -116,6 +119,10 @@ pub(super) fn is_start(word: u32) -> bool {
 }
 
 impl Decoder {
+    pub(super) fn new(assumes_start: bool) -> Self {
+        Self { state: if assumes_start { State::Unannounced } else { State::Idle }, ..Self::default() }
+    }
+
     /// A new file may open with a Start, whatever went before.
     pub(super) fn begin_file(&mut self) {
         if matches!(self.state, State::Lost) {
@@ -146,7 +153,13 @@ impl Decoder {
                 }
             }
             State::Running(mode) => self.take_frames(word, mode, sink),
-            State::Idle | State::Stopped => {
+            State::Unannounced if word != 0xFEFE_FEFE => {
+                self.faults.insert(Fault::StartAssumed);
+                self.state = State::Running(Mode::EventTime);
+                sink(Frame::Start(Start { timer: 0, mode: Mode::EventTime, is_overrun: false }));
+                self.take_frames(word, Mode::EventTime, sink);
+            }
+            State::Idle | State::Unannounced | State::Stopped => {
                 let is_padding = word == 0xFEFE_FEFE || (word == 0 && matches!(self.state, State::Stopped));
                 self.faults.extend((!is_padding).then_some(Fault::NoStart));
             }

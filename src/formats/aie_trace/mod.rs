@@ -11,6 +11,7 @@ mod intervals;
 #[cfg(test)]
 mod tests;
 mod words;
+mod zeros;
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
@@ -33,11 +34,21 @@ pub(super) fn recognise(head: &Head) -> bool {
     let Ok(reading) = words::read(&mut &head.bytes[..head.bytes.len().min(4096)], |word| first.push(word)) else {
         return false;
     };
+    if is_all_zeros(head.bytes) && head.text.starts_with(['0']) && head.text.lines().all(|line| line.trim().len() != 1)
+    {
+        return true;
+    }
     let first: Vec<u32> = first.into_iter().skip_while(|word| *word == 0).collect();
     let is_header = |at: usize| first.get(at).is_some_and(|&word| unit_of(word).is_some());
     reading.bad_lines <= 1
         && is_header(0)
         && (first.get(1).is_some_and(|&word| frames::is_start(word)) || (is_header(8) && is_header(16)))
+}
+
+/// Whether a file starts with a few packets' worth of words, and has nothing but zeros there.
+pub(crate) fn is_all_zeros(mut head: &[u8]) -> bool {
+    let (mut words, mut bits) = (0, 0);
+    words::read(&mut head, |word| (words, bits) = (words + 1, bits | word)).is_ok() && words >= 32 && bits == 0
 }
 
 /// The unit that a word names, if the word can be a header. The type has three bits, and bit 19
@@ -64,6 +75,8 @@ pub(crate) struct Stream {
     decoders: Vec<(Unit, Decoder)>,
     positions: foldhash::HashMap<Unit, usize>,
     pub(crate) damage: Damage,
+    assumes_start: bool,
+    restores_zeros: bool,
 }
 
 /// What could not be decoded.
@@ -71,6 +84,7 @@ pub(crate) struct Stream {
 pub(crate) struct Damage {
     bad_lines: usize,
     stray_words: usize,
+    restored_zeros: usize,
     short_packets: usize,
     units: BTreeMap<Fault, Vec<Unit>>,
 }
@@ -89,10 +103,27 @@ enum Expect {
 }
 
 impl Stream {
+    /// With the repairs that the start of its first file calls for. If that file is not the first that
+    /// was written, its Start frames lie in a missing one.
+    pub(crate) fn suited_to(head: &[u8], is_the_first: bool) -> Self {
+        let (mut trial, mut has_start, mut has_zero) = (Self::default(), false, false);
+        drop(trial.read(&mut &head[..], &mut |_, frame| has_start |= matches!(frame, Frame::Start(_))));
+        drop(words::read(&mut &head[..], |word| has_zero |= word == 0));
+        let restores_zeros = trial.damage.stray_words > 0 && !has_zero;
+        Self { assumes_start: is_the_first && !has_start, restores_zeros, ..Self::default() }
+    }
+
     pub(crate) fn read(&mut self, file: &mut dyn Read, sink: &mut impl FnMut(Unit, Frame)) -> io::Result<()> {
         self.decoders.iter_mut().for_each(|(_, decoder)| decoder.begin_file());
         let mut expect = Expect::Header;
-        let reading = words::read(file, |word| expect = self.take(word, expect, sink))?;
+        let (mut restorer, restores_zeros) = (zeros::Restorer::default(), self.restores_zeros);
+        let mut take = |word| expect = self.take(word, expect, sink);
+        let reading = match restores_zeros {
+            true => words::read(file, |word| restorer.take(word, &mut take))?,
+            false => words::read(file, &mut take)?,
+        };
+        restorer.finish(&mut take);
+        self.damage.restored_zeros += restorer.restored;
         self.damage.bad_lines += reading.bad_lines;
         self.damage.short_packets += usize::from(reading.ends_in_a_word || matches!(expect, Expect::Payload { .. }));
         Ok(())
@@ -100,14 +131,15 @@ impl Stream {
 
     /// Whether anything read so far could not be decoded.
     pub(crate) fn is_damaged(&self) -> bool {
-        let Damage { bad_lines, stray_words, short_packets, units } = &self.damage;
-        bad_lines + stray_words + short_packets + units.len() > 0
+        let Damage { bad_lines, stray_words, restored_zeros, short_packets, units } = &self.damage;
+        bad_lines + restored_zeros + stray_words + short_packets + units.len() > 0
             || self.decoders.iter().any(|(_, decoder)| !decoder.faults.is_empty())
     }
 
     /// Ends every open segment. What is read after this does not go on from what came before.
     pub(crate) fn end(&mut self, sink: &mut impl FnMut(Unit, Frame)) {
         self.positions.clear();
+        self.assumes_start &= self.decoders.is_empty();
         for (unit, mut decoder) in self.decoders.drain(..) {
             decoder.end(&mut |frame| sink(unit, frame));
             decoder.faults.into_iter().for_each(|fault| self.damage.units.entry(fault).or_default().push(unit));
@@ -146,7 +178,7 @@ impl Stream {
 
     fn packet_of(&mut self, unit: Unit) -> Expect {
         let decoder = *self.positions.entry(unit).or_insert_with(|| {
-            self.decoders.push((unit, Decoder::default()));
+            self.decoders.push((unit, Decoder::new(self.assumes_start)));
             self.decoders.len() - 1
         });
         Expect::Payload { decoder, left: PAYLOAD_WORDS }
@@ -167,8 +199,14 @@ impl Damage {
             notes.push(Note::warning(
                 "trace_words_skipped",
                 format!("skipped {} where a packet header was due", count(self.stray_words, "word")),
-                COPY_AGAIN,
+                format!("if the script that saved it leaves out words of zero, save them all; else {COPY_AGAIN}"),
             ));
+        }
+        if self.restored_zeros > 0 {
+            let restored = count(self.restored_zeros, "word");
+            let message =
+                format!("it was saved without its words of zero; {restored} that packets lacked were put back");
+            notes.push(Note::warning("trace_zeros_restored", message, "save the whole buffer, or strip only its end"));
         }
         if self.short_packets > 0 {
             let message = format!("decoded {} as far as the file goes", count(self.short_packets, "short last packet"));
@@ -183,6 +221,7 @@ impl Damage {
             notes.push(match fault {
                 Fault::ExecutionMode => Note::warning("trace_mode_skipped", format!("execution mode is not decoded, so this skips {units}"), "trace with any metric set but `execution`"),
                 Fault::NoStart => Note::warning("trace_no_start", format!("frames that follow no Start frame have no time, and were skipped in {units}"), "include the files of the earlier inferences"),
+                Fault::StartAssumed => Note::warning("trace_start_assumed", format!("there is no Start frame, so times count from the first event in {units}"), "lengths are exact; to line up units and layers, start the trace after its route is set up"),
                 Fault::BadFrame => Note::warning("trace_bad_frame", format!("an unknown frame ends what can be decoded of {units}"), COPY_AGAIN),
                 Fault::RepeatedSync => Note::warning("trace_sync_repeated", format!("a Repeat follows a Sync in {units}, which no real trace has shown; it was taken to repeat the Sync"), "check a long idle stretch against a time that you know"),
             });

@@ -43,6 +43,7 @@ pub(crate) fn parse(text: &str) -> Result<Build, Damage> {
     };
     let on_npu = || meta_def.iter().filter(|subgraph| device_of(&subgraph.device) == "NPU");
     let npu_nodes = on_npu().map(|subgraph| subgraph.nodes.len() as i64).sum();
+    let are_known = meta_def.iter().all(|subgraph| ["NPU", "CPU"].contains(&device_of(&subgraph.device)));
     Ok(Build {
         model: config["onnxPath"].as_str().and_then(model_name),
         properties: versions.collect(),
@@ -51,8 +52,8 @@ pub(crate) fn parse(text: &str) -> Result<Build, Damage> {
             .flat_map(|subgraph| subgraph.nodes.iter().map(move |name| member(subgraph, name)))
             .collect(),
         totals: Totals {
-            npu_subgraphs: Some(on_npu().count() as i64),
-            npu_nodes: Some(npu_nodes),
+            npu_subgraphs: are_known.then(|| on_npu().count() as i64),
+            npu_nodes: are_known.then_some(npu_nodes),
             ..Totals::default()
         },
         ..stat.into_build()

@@ -49,9 +49,12 @@ pub(crate) struct Node {
 pub(crate) struct Totals {
     pub(crate) nodes: Option<i64>,
     pub(crate) npu_nodes: Option<i64>,
+    /// Half the operations of all nodes, whether or not they multiply.
     pub(crate) macs: Option<i64>,
     pub(crate) npu_macs: Option<i64>,
     pub(crate) npu_subgraphs: Option<i64>,
+    pub(crate) failed_subgraphs: Option<i64>,
+    pub(crate) dropped_subgraphs: Option<i64>,
 }
 
 impl Totals {
@@ -62,15 +65,18 @@ impl Totals {
             macs: self.macs.or(other.macs),
             npu_macs: self.npu_macs.or(other.npu_macs),
             npu_subgraphs: self.npu_subgraphs.or(other.npu_subgraphs),
+            failed_subgraphs: self.failed_subgraphs.or(other.failed_subgraphs),
+            dropped_subgraphs: self.dropped_subgraphs.or(other.dropped_subgraphs),
         }
     }
 }
 
-/// `NPU` or `CPU`. Custom operators pass their own names through, and those are kept.
+/// `NPU` or `CPU`. Custom operators pass their own names through. One that is not known is kept.
 pub(crate) fn device_of(placement: &str) -> &str {
     match placement.to_uppercase().as_str() {
-        "CPU" | "VITIS_EP_CPU" => "CPU",
-        "NPU" | "DPU" | "IPU" | "VAIML" | "AIE" => "NPU",
+        "CPU" | "VITIS_EP_CPU" | "CONCAT" | "QDQ_OP" | "QDQUNSQUEEZE" => "CPU",
+        "NPU" | "DPU" | "IPU" | "VAIML" | "AIE" | "DOD" | "GQA" => "NPU",
+        other if other.contains("MATMULNBITS") || other.contains("MATMUL_NBITS") => "NPU",
         _ => placement,
     }
 }

@@ -1,4 +1,4 @@
-//! The VAIML pass summaries: `label: value` lines, known only from AMD's tutorials.
+//! The VAIML pass summaries: `label: value` lines. The final one is known only from AMD's tutorials.
 
 use super::{Build, model_name};
 use crate::formats::{Damage, Head};
@@ -15,21 +15,26 @@ const KEPT: [&str; 7] = [
 ];
 
 pub(in crate::formats) fn recognise_final(head: &Head) -> bool {
-    head.text.lines().take(5).any(|line| line.contains("--") && line.contains("Final Summary of VAIML Pass"))
+    has_title(head, "Final Summary of")
 }
 
 pub(in crate::formats) fn recognise_preliminary(head: &Head) -> bool {
-    head.text.lines().take(5).any(|line| line.contains("--") && line.contains("Summary of VAIML Pass"))
+    has_title(head, "Summary of")
+}
+
+fn has_title(head: &Head, words: &str) -> bool {
+    head.text.lines().take(5).any(|line| ["--", words, "VAIML Pass"].iter().all(|part| line.contains(part)))
 }
 
 pub(crate) fn parse(text: &str) -> Result<Build, Damage> {
     let (mut build, mut is_in_settings) = (Build::default(), false);
+    let (mut left_out, mut dropped) = (None, 0);
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
         let (label, value) = line.split_once(':').unwrap_or((line, ""));
         let (label, value) = (label.trim().to_lowercase(), value.trim());
         let is_indented = line.starts_with([' ', '\t']);
         is_in_settings = label == "compiler information" || (is_in_settings && is_indented);
-        // A count may be followed by its share in brackets. A GOP is half a billion MACs.
+        // A count may be followed by its share in brackets.
         let number = value.split(['(', ' ']).next().and_then(|number| number.replace(',', "").parse::<f64>().ok());
         let (count, macs) = (number.map(|count| count as i64), number.map(|gops| (gops * 5e8).round() as i64));
         match label.as_str() {
@@ -42,12 +47,23 @@ pub(crate) fn parse(text: &str) -> Result<Build, Damage> {
             "number of subgraphs offloaded by vaiml" | "number of partitions offloaded to npu" => {
                 build.totals.npu_subgraphs = count
             }
+            "number of subgraphs supported by vaiml" if count == Some(0) => {
+                (build.totals.npu_nodes, build.totals.npu_subgraphs) = (count, count);
+            }
+            _ if label.starts_with("number of subgraphs with compilation errors") => {
+                build.totals.failed_subgraphs = count
+            }
+            _ if label.starts_with("number of subgraphs below") || label.starts_with("number of subgraphs above") => {
+                left_out = count.map(|count| count.saturating_add(left_out.unwrap_or(0))).or(left_out);
+            }
+            _ if label.contains("(dropped)") => dropped += 1,
             _ if !value.is_empty() && (is_in_settings || KEPT.contains(&label.as_str())) => {
                 build.properties.push((format!("vaiml.{}", label.replace(' ', "_")), value.to_owned()));
             }
             _ => {}
         }
     }
+    build.totals.dropped_subgraphs = left_out.or((dropped > 0).then_some(dropped));
     if build.model.is_none() && build.properties.is_empty() && build.totals == super::Totals::default() {
         return Err(Damage::new("has none of the lines of a pass summary"));
     }

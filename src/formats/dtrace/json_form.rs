@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::io::Read;
 
 use rayon::prelude::*;
 use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -16,19 +17,62 @@ use super::{Dump, Sample, group_of};
 use crate::formats::Damage;
 use crate::formats::file_ids::FileIds;
 use crate::formats::json::{self, Key};
+use crate::wording::count;
 
-pub(crate) fn parse(text: &str, file_name: &str) -> Result<Vec<Dump>, Damage> {
-    let Fields::<&RawValue>(fields) = serde_json::from_str(text)?;
-    let executions: Vec<_> = fields.iter().filter(|(key, _)| key.starts_with("dtrace_dump")).collect();
-    if executions.is_empty() {
-        return Ok(vec![execution(text, file_name)?]);
+/// Read at a time. XRT's default file is over 256 MiB.
+const BLOCK_BYTES: usize = 16 << 20;
+const MOST_BYTES_IN_AN_EXECUTION: usize = 128 << 20;
+/// They are held in memory, at four bytes each.
+const MOST_READINGS: usize = 200_000_000;
+
+pub(crate) fn parse(file: &mut dyn Read, file_name: &str) -> Result<Vec<Dump>, Damage> {
+    let (mut text, mut dumps, mut readings, mut is_first) = (Vec::new(), Vec::new(), 0, true);
+    loop {
+        let has_more = file.take(BLOCK_BYTES as u64).read_to_end(&mut text)? == BLOCK_BYTES;
+        let (fields, length) = whole_fields(&text);
+        let executions = Vec::from_iter(fields.iter().filter(|(key, _)| key.starts_with("dtrace_dump")));
+        if is_first && executions.is_empty() && !has_more {
+            return Ok(vec![execution(&text, file_name)?]);
+        }
+        let parsed = executions.par_iter().map(|(name, probes)| execution(probes.get().as_bytes(), name));
+        for dump in parsed.collect::<Result<Vec<_>, _>>()? {
+            readings += dump.groups.values().flatten().map(|sample| sample.readings.len() + 8).sum::<usize>();
+            dumps.push(dump);
+        }
+        is_first &= executions.is_empty();
+        text.drain(..if is_first { 0 } else { length });
+        if readings > MOST_READINGS {
+            return Err(Damage::over_limit(MOST_READINGS, "readings"));
+        } else if text.len() > MOST_BYTES_IN_AN_EXECUTION {
+            return Err(Damage::over_limit(MOST_BYTES_IN_AN_EXECUTION >> 20, "MiB in one execution"));
+        } else if !has_more {
+            let broken = Damage::new(format!("is cut off or not valid JSON after {}", count(dumps.len(), "execution")));
+            return if text.trim_ascii() == b"}" { Ok(dumps) } else { Err(broken) };
+        }
     }
-    executions.into_par_iter().map(|(name, probes)| execution(probes.get(), name)).collect()
 }
 
-fn execution(text: &str, name: &str) -> Result<Dump, Damage> {
-    let Fields::<Probe>(probes) = serde_json::from_str(text)?;
-    let mut dump = Dump { ids: FileIds::of(name), ..Dump::default() };
+/// The fields of an object, from its start or from a comma, for as long as they are whole; and their length.
+fn whole_fields(text: &[u8]) -> (Vec<(Cow<'_, str>, &RawValue)>, usize) {
+    fn after<'a, T: Deserialize<'a>>(marks: &[u8], text: &'a [u8]) -> Option<(T, &'a [u8])> {
+        let (_, rest) = text.trim_ascii_start().split_first().filter(|(mark, _)| marks.contains(mark))?;
+        let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
+        Some((values.next()?.ok()?, &rest[values.byte_offset()..])).filter(|(_, rest)| !rest.is_empty())
+    }
+    let (mut fields, mut rest) = (Vec::new(), text);
+    while let Some((Key(key), at_colon)) = after(b"{,", rest)
+        && let Some((value, next)) = after(b":", at_colon)
+    {
+        fields.push((key, value));
+        rest = next;
+    }
+    (fields, text.len() - rest.len())
+}
+
+fn execution(text: &[u8], name: &str) -> Result<Dump, Damage> {
+    let Fields::<Probe>(probes) = serde_json::from_slice(text)?;
+    let is_numbered = memchr::memmem::find(text, b"\"_0\"").is_some();
+    let mut dump = Dump { ids: FileIds::of(name), is_numbered, ..Dump::default() };
     let mut groups = BTreeMap::<u32, Vec<(&str, Sample)>>::new();
     for (key, probe) in probes.iter().filter(|(key, _)| !key.starts_with("begin") && !key.starts_with("end")) {
         dump.ignored += probe.ignored;

@@ -4,18 +4,21 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::ports::{self, Ports};
 use crate::formats::aie_events::Channel;
 use crate::formats::{Damage, json};
 
 pub(super) const BEGIN: &str = "COUNTER_METADATA_BEGIN";
 const END: &str = "COUNTER_METADATA_END";
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub(crate) struct Metadata {
     /// The counters of each group, in the order of a sample's readings.
     pub(crate) groups: BTreeMap<u32, Vec<Counter>>,
     /// It has the layout of the first writers, some of which swapped reads and writes.
-    pub(crate) is_early: bool,
+    is_early: bool,
+    /// Only a script has them.
+    ports: Ports,
 }
 
 /// A counter is known by its event and direction. `mod` and `ctr` vary between scripts.
@@ -40,7 +43,41 @@ pub(crate) fn parse(text: &str) -> Result<Metadata, Damage> {
         .into_iter()
         .flatten()
         .filter_map(|(key, list)| Some((key.parse().ok()?, counters(list.as_array()?))));
-    Ok(Metadata { groups: groups.collect(), is_early: content.get("counter_metadata").is_some() })
+    let ports = if text.contains("write_reg") { ports::parse(text) } else { Ports::new() };
+    Ok(Metadata { groups: groups.collect(), is_early: content.get("counter_metadata").is_some(), ports })
+}
+
+impl Metadata {
+    /// With the channel that each monitor really watched, and whether any was lost that way. Where no
+    /// script shows that, the label holds only if the writer cannot be one of those that got it wrong.
+    pub(crate) fn as_watched(&self, is_of_a_late_writer: bool) -> (Self, bool) {
+        let is_port = |counter: &Counter| counter.is_of_a_shim() && ["r", "s"].contains(&counter.event.as_str());
+        let is_peak_set = self.groups.values().flatten().any(|counter| is_port(counter) && counter.event == "s");
+        let is_doubtful = !is_of_a_late_writer && (self.is_early || is_peak_set);
+        let (mut watched, mut has_lost_one) = (self.clone(), false);
+        let mut monitors = BTreeMap::<_, usize>::new();
+        for counter in watched.groups.values_mut().flatten().filter(|counter| is_port(counter)) {
+            // A shim's monitors come in order, and `s` counts the same one as the `r` before it.
+            let used = monitors.entry(counter.col).or_default();
+            *used += usize::from(counter.event == "r");
+            counter.channel = match counter.col.and_then(|col| self.ports.get(&col)) {
+                Some(ports) => ports.get(used.saturating_sub(1)).copied().flatten(),
+                None => counter.channel.filter(|_| !is_doubtful),
+            };
+            if counter.channel.is_none() {
+                counter.event = if counter.event == "r" { "port_running" } else { "port_stalled" }.to_owned();
+                has_lost_one = true;
+            }
+        }
+        (watched, has_lost_one)
+    }
+}
+
+impl Counter {
+    /// Newer scripts count memtile ports too, which are no DDR channels.
+    pub(crate) fn is_of_a_shim(&self) -> bool {
+        self.channel.is_some() && self.row.unwrap_or(0) == 0
+    }
 }
 
 fn counters(list: &[Value]) -> Vec<Counter> {

@@ -6,6 +6,7 @@
 
 mod json_form;
 mod metadata;
+mod ports;
 mod python_form;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,8 @@ pub(crate) struct Dump {
     pub(crate) groups: BTreeMap<u32, Vec<Sample>>,
     /// Statements and values that are no part of a sample.
     pub(crate) ignored: usize,
+    /// Its readings are called `_0`, `_1` and so on, as they have been since August 2026.
+    pub(crate) is_numbered: bool,
 }
 
 /// Times and readings are 32-bit and count up, so only differences modulo 2^32 mean anything.

@@ -26,6 +26,7 @@ pub(crate) fn parse(text: &str, file_name: &str) -> Dump {
             open.filter(|_| is_reading).and_then(|group| dump.groups.get_mut(&group)?.last_mut())
         {
             sample.readings.push(value);
+            dump.is_numbered |= name.len() > 1;
         } else if matches!(name, "ts_start" | "ts_end") {
             open = None;
         } else {

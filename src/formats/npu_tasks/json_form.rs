@@ -29,7 +29,7 @@ struct Event {
 }
 
 pub(in crate::formats) fn recognise(head: &Head) -> bool {
-    let has_tasks = ["Layer", "DPU", "SW", "DMA"].iter().any(|cat| head.has_pair("cat", cat));
+    let has_tasks = ["Layer", "DPU", "SW", "Shave", "DMA"].iter().any(|cat| head.has_pair("cat", cat));
     head.has_key("traceEvents") && (has_tasks || head.has_key("taskStatistics") || head.has_pair("name", "SW / Shave"))
 }
 

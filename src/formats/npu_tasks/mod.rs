@@ -84,7 +84,7 @@ impl Trace {
 }
 
 fn engine(name: &str) -> Option<&'static str> {
-    ENGINES.into_iter().find(|engine| *engine == name)
+    ENGINES.into_iter().find(|engine| *engine == name).or(name.eq_ignore_ascii_case("shave").then_some("SW"))
 }
 
 fn op_type(name: &str) -> Option<String> {

@@ -52,7 +52,8 @@ pub(crate) struct LoggedRun {
 pub(in crate::formats) fn recognise(head: &Head) -> bool {
     let is_telling =
         |line: &str| is_step(line) || (message(line).starts_with(TABLE_TITLE) && line.contains("infer request"));
-    head.text.lines().map(without_stamp).any(is_telling)
+    let lines = || head.text.lines().map(without_stamp);
+    lines().any(is_telling) || lines().filter_map(counter).nth(1).is_some()
 }
 
 fn is_step(line: &str) -> bool {
@@ -122,7 +123,11 @@ fn parse_run(lines: &[&str]) -> LoggedRun {
     counters.end_cut_block(block);
     // An error that the run survived is no failure.
     let has_finished = report.latency().frames_per_s.is_some();
-    report.results.extend(error.filter(|_| !has_finished).map(|error| ("error".to_owned(), error)));
+    let last_step = lines.iter().rfind(|line| is_step(line)).filter(|step| !step.contains("[Step 11/11]"));
+    let stopped = last_step.filter(|_| !report.results.is_empty() && counters.blocks.is_empty()).map(|step| {
+        format!("it never finished; the log stops at {}]", step.trim_start().split(']').next().unwrap_or_default())
+    });
+    report.results.extend(error.or(stopped).filter(|_| !has_finished).map(|error| ("error".to_owned(), error)));
     if counters.blocks.iter().flatten().any(|counter| counter.name.ends_with("...")) {
         let remedy = "run benchmark_app with -report_type average_counters, and ingest its report folder";
         counters.notes.push(Note::warning(

@@ -12,6 +12,7 @@ const SECTIONS: [(&str, &str); 3] = [
     ("executionresults", "execution_results"),
 ];
 
+const GROUPS: &str = "group_latencies";
 const STATISTICS: [&str; 4] = ["median", "average", "min", "max"];
 
 /// Keys are as the file spells them. A console log fills it with those of the Python app.
@@ -32,8 +33,25 @@ pub(in crate::formats) fn recognise_json(head: &Head) -> bool {
 }
 
 fn section_of(line: &str) -> Option<usize> {
-    let heading = (line.len() < 60 && !line.contains('{')).then(|| delimited::heading(line))?;
-    SECTIONS.iter().position(|(title, _)| *title == heading)
+    let cells = line.split([';', '\t', '|', ',']).filter(|_| line.len() < 100 && !line.contains('{'));
+    cells.map(delimited::heading).find_map(|heading| SECTIONS.iter().position(|(title, _)| *title == heading))
+}
+
+/// The rows as `key;value`, if a spreadsheet has moved those columns or added another. The device's row shows where they are.
+fn rearranged(text: &str, delimiter: char) -> Option<String> {
+    let cells = |line: &str| delimited::cells(line, delimiter as u8);
+    let is_key = |cell: &String| delimited::heading(cell) == "targetdevice";
+    let anchor = text.lines().filter(|line| line.len() < 200).map(cells).find(|cells| cells.iter().any(is_key))?;
+    let key = anchor.iter().position(is_key)?;
+    let is_device = |cell: &String| cell.len() >= 3 && cell.bytes().take(3).all(|byte| byte.is_ascii_uppercase());
+    let value =
+        (0..anchor.len()).filter(|&at| at != key && is_device(&anchor[at])).min_by_key(|at| at.abs_diff(key))?;
+    let row = |line: &str| {
+        let cell = |at: usize| cells(line).get(at).cloned().unwrap_or_default();
+        section_of(line).map_or_else(|| format!("{}{delimiter}{}\n", cell(key), cell(value)), |_| format!("{line}\n"))
+    };
+    ((key, value) != (0, 1) || anchor.iter().skip(2).any(|cell| !cell.is_empty()))
+        .then(|| text.lines().map(row).collect())
 }
 
 pub(crate) fn parse_csv(text: &str) -> Result<Report, Damage> {
@@ -43,6 +61,8 @@ pub(crate) fn parse_csv(text: &str) -> Result<Report, Damage> {
         .into_iter()
         .find(|&it| text.matches(it).count() * 3 > text.lines().count())
         .unwrap_or(';');
+    let rearranged = rearranged(text, delimiter);
+    let text = rearranged.as_deref().unwrap_or(text);
     let mut lines = text.lines();
     while let Some(line) = lines.next() {
         let clean = |cell: &str| cell.trim_end_matches([delimiter, '\r']).trim().trim_matches('"').to_owned();
@@ -75,7 +95,9 @@ pub(crate) fn parse_json(text: &str) -> Result<Report, Damage> {
     let pairs =
         |key: &str| file[key].as_object().into_iter().flatten().map(|(key, value)| (key.clone(), json::text(value)));
     let mut sections: [Properties; 3] = SECTIONS.map(|(_, key)| pairs(key).collect());
-    for it in file["group_latencies"].as_array().into_iter().flatten() {
+    // The C++ app puts them among the results, and Python's beside.
+    sections[2].retain(|(key, _)| key != GROUPS);
+    for it in [&file[GROUPS], &file["execution_results"][GROUPS]].into_iter().filter_map(Value::as_array).flatten() {
         let times = STATISTICS.map(|name| json::text(&it[format!("latency_{name}")]));
         sections[2].extend(group(&json::text(&it["data_shape"]), times));
     }

@@ -117,7 +117,9 @@ impl<'a> Chunks<'a> {
         }
         // A cut can fall just after a shape's bracket, but no whole record ends that way.
         let body = text.trim_ascii_end().strip_suffix(b"]").map(<[u8]>::trim_ascii_end);
-        let body = body.map(|body| body.strip_suffix(b",").unwrap_or(body)).filter(|body| body.ends_with(b"}}"));
+        let body = body
+            .map(|body| body.strip_suffix(b",").unwrap_or(body))
+            .filter(|body| body.ends_with(b"}}") || body.ends_with(b"\"}"));
         self.is_closed = body.is_some();
         body.unwrap_or(text).len()
     }

@@ -13,6 +13,7 @@ use chrono::{DateTime, NaiveDateTime, Utc};
 use super::time::{SECOND, nanoseconds};
 use super::{Damage, Properties};
 use crate::note::Note;
+use crate::wording::{count, some_of};
 
 /// A report of 110 events for each of 40,000 functions stays under it.
 const MOST_CELLS: usize = 5_000_000;
@@ -37,7 +38,7 @@ const GROUPINGS: [(&str, Option<&str>); 14] = [
 ];
 
 /// In order of preference. A parent comes before the parts that it is the sum of.
-const TIME_COLUMNS: [&str; 7] = [
+const TIME_COLUMNS: [&str; 9] = [
     "Computing Task:Total Time",
     "Total Time",
     "Computing Task Time",
@@ -45,7 +46,11 @@ const TIME_COLUMNS: [&str; 7] = [
     "CPU Time:Self",
     "CPU Time",
     "GPU Time",
+    WAITS[0],
+    WAITS[1],
 ];
+/// A table that has only these is about a part of the time.
+const WAITS: [&str; 2] = ["Spin and Overhead Time", "Wait Time"];
 const COUNT_COLUMNS: [&str; 4] =
     ["Computing Task:Instance Count", "Instance Count", "Computing Task Count", "Task Count"];
 
@@ -155,7 +160,32 @@ impl Table {
     /// summary's tables of flagged kernels do not.
     pub(crate) fn unit(&self) -> Option<&'static str> {
         let is_flagged = self.title.as_ref().is_some_and(|title| title.starts_with("Hottest GPU Computing Tasks "));
-        unit_of(&self.columns[0]).filter(|_| !is_flagged)
+        let is_of_waits = self.position(&TIME_COLUMNS).is_some_and(|at| WAITS.contains(&self.columns[at].as_str()));
+        unit_of(&self.columns[0]).filter(|_| !is_flagged && !is_of_waits)
+    }
+
+    /// Drops a row that someone added to sum up the others, and says which rows have a time that is no number.
+    pub(crate) fn settle_times(&mut self) -> Option<Note> {
+        let total = super::time::total(self.rows.iter().filter_map(|row| self.time_ns(row)));
+        let is_a_sum = |row: &Row| {
+            ["total", "grandtotal", "sum"].contains(&super::delimited::heading(&row.cells[0].text).as_str())
+                && self.time_ns(row).is_none_or(|own| (total - own).abs_diff(own) <= own.unsigned_abs() / 100)
+        };
+        if let Some(at) = self.rows.iter().rposition(is_a_sum).filter(|_| self.columns[0] != "Function Stack") {
+            self.rows.remove(at);
+        }
+        let is_unreadable = |row: &&Row| {
+            self.cell(row, &TIME_COLUMNS).is_some_and(|it| !it.text.is_empty()) && self.time_ns(row).is_none()
+        };
+        let names = Vec::from_iter(self.rows.iter().filter(is_unreadable).map(|row| &row.cells[0].text));
+        (!names.is_empty()).then(|| {
+            let message = format!(
+                "the time of {} is no number, so shares leave it out: {}",
+                count(names.len(), "row"),
+                some_of(&names)
+            );
+            Note::error("records_unreadable", message, "export the report again, with -report-output")
+        })
     }
 
     pub(crate) fn time_ns(&self, row: &Row) -> Option<i64> {
@@ -171,7 +201,11 @@ impl Table {
     }
 
     fn cell<'a>(&self, row: &'a Row, names: &[&str]) -> Option<&'a Cell> {
-        names.iter().find_map(|name| row.cells.get(self.columns.iter().position(|column| column == name)?))
+        row.cells.get(self.position(names)?)
+    }
+
+    fn position(&self, names: &[&str]) -> Option<usize> {
+        names.iter().find_map(|name| self.columns.iter().position(|column| column == name))
     }
 
     fn check_size(&self) -> Result<(), Damage> {

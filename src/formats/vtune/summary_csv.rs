@@ -5,23 +5,44 @@ use super::{Cell, Export, Row, Table, delimiter_of, grouping};
 use crate::formats::{Damage, Head, delimited};
 
 pub(in crate::formats) fn recognise(head: &Head) -> bool {
-    head.text.lines().take(40).any(is_header)
+    head.text.lines().take(40).any(|line| Layout::of(line).is_some())
 }
 
-fn is_header(line: &str) -> bool {
-    line.len() < 200 && delimited::heading(line) == "hierarchylevelmetricnamemetricvalue"
+/// Someone may have moved the columns about, or added one. A table's further columns have no heading.
+struct Layout {
+    delimiter: u8,
+    /// Where the level, the name and the value lie, and then the cells that have no heading.
+    places: Vec<usize>,
+    width: usize,
+}
+
+impl Layout {
+    fn of(line: &str) -> Option<Self> {
+        (line.len() < 200 && delimited::heading(line).contains("hierarchylevel")).then_some(())?;
+        let delimiter = delimiter_of(line.trim_start())?;
+        let headings = Vec::from_iter(line.split(delimiter as char).map(delimited::heading));
+        let named =
+            ["hierarchylevel", "metricname", "metricvalue"].map(|name| headings.iter().position(|it| it == name));
+        let mut places: Vec<usize> = named.into_iter().collect::<Option<_>>()?;
+        let mut unnamed = Vec::from_iter((0..headings.len()).filter(|&at| headings[at].is_empty()));
+        unnamed.sort_by_key(|at| at.abs_diff(places[2]));
+        places.extend(unnamed);
+        Some(Self { delimiter, places, width: headings.len() })
+    }
 }
 
 pub(crate) fn parse(text: &str) -> Result<Export, Damage> {
     let mut export = Export::default();
     let lines: Vec<&str> =
-        text.lines().filter(|line| !export.keep_message(line)).skip_while(|line| !is_header(line)).collect();
-    let delimiter = lines.first().and_then(|header| delimiter_of(header.trim_start()));
-    let delimiter = delimiter.ok_or_else(|| Damage::new("has no header row that begins `Hierarchy Level`"))?;
+        text.lines().filter(|line| !export.keep_message(line)).skip_while(|line| Layout::of(line).is_none()).collect();
+    let layout = lines.first().and_then(|header| Layout::of(header));
+    let Layout { delimiter, places, width } =
+        layout.ok_or_else(|| Damage::new("has no header row with `Hierarchy Level`"))?;
     let (mut path, mut open) = (Vec::new(), None::<(usize, Table)>);
     for record in delimited::rows(&lines[1..].join("\n"), delimiter) {
-        let Ok(level) = record[0].parse::<usize>() else { continue };
-        let cells: Vec<&str> = record.iter().skip(1).collect();
+        let Some(Ok(level)) = record.get(places[0]).map(str::parse::<usize>) else { continue };
+        let cells: Vec<&str> =
+            places[1..].iter().filter_map(|&at| record.get(at)).chain(record.iter().skip(width)).collect();
         let width = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         let row = |width| Row { depth: 0, cells: cells.iter().take(width).copied().map(Cell::plain).collect() };
         match &mut open {

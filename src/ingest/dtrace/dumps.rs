@@ -1,7 +1,9 @@
 //! Loads the dumps of a run, each with the list that says what its readings are.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use crate::formats::Format;
 use crate::formats::dtrace::{self, Dump, Metadata};
@@ -19,8 +21,9 @@ pub(super) struct Loaded<'a> {
 
 /// The dumps of each hardware context, in time order.
 pub(super) fn by_context<'a>(run: &mut RunBuilder<'a>) -> Vec<Vec<Loaded<'a>>> {
-    let mut all = python_dumps(run);
-    all.extend(json_dumps(run));
+    let scripts = run.parse_all(Format::DtraceScript, |text| dtrace::parse_metadata(text).map(Arc::new));
+    let mut all = python_dumps(run, &scripts);
+    all.extend(json_dumps(run, &scripts));
     all.sort_by_key(|loaded| loaded.dump.ids.stamp);
 
     let unlisted =
@@ -33,13 +36,7 @@ pub(super) fn by_context<'a>(run: &mut RunBuilder<'a>) -> Vec<Vec<Loaded<'a>>> {
             [Note::info("dtrace_ignored", message, "only the samples of XRT's own probe scripts are read")],
         );
     }
-    if let Some(early) = all.iter().find(|loaded| loaded.metadata.is_early) {
-        let message = "it has the layout of XRT's first dtrace writers; those before 30 April 2026 swap the labels of reads and writes";
-        run.note_all(
-            early.source,
-            [Note::warning("dtrace_early", message, "capture with a later XRT to be sure of the directions")],
-        );
-    }
+    correct_channels(run, &mut all);
 
     let mut contexts = BTreeMap::<_, Vec<Loaded>>::new();
     for loaded in all {
@@ -59,23 +56,55 @@ pub(super) fn by_context<'a>(run: &mut RunBuilder<'a>) -> Vec<Vec<Loaded<'a>>> {
     contexts.into_values().collect()
 }
 
-fn python_dumps<'a>(run: &mut RunBuilder<'a>) -> Vec<Loaded<'a>> {
-    let parse =
-        |text: &str, name: &str| Ok((Arc::new(dtrace::parse_metadata(text)?), dtrace::parse_python(text, name)));
-    let parsed = run.parse_all_named(Format::DtracePython, parse);
-    parsed.into_iter().map(|(source, (metadata, dump))| Loaded { source, dump, metadata }).collect()
+/// Gives each dump a list of counters that says what its monitors watched.
+fn correct_channels(run: &mut RunBuilder, all: &mut [Loaded]) {
+    let (mut corrected, mut first_unknown) = (HashMap::new(), None);
+    for loaded in all {
+        let is_late = loaded.dump.is_numbered;
+        // The first of the three keeps the key's address from being used again.
+        let (_, watched, has_lost_one) =
+            corrected.entry((Arc::as_ptr(&loaded.metadata), is_late)).or_insert_with(|| {
+                let (watched, has_lost_one) = loaded.metadata.as_watched(is_late);
+                (Arc::clone(&loaded.metadata), Arc::new(watched), has_lost_one)
+            });
+        loaded.metadata = Arc::clone(watched);
+        first_unknown = first_unknown.or(has_lost_one.then_some(loaded.source));
+    }
+    if let Some(source) = first_unknown {
+        let message = "XRT's writers before 3 June 2026 can watch other ports than they name, and no script shows that these are DDR channels, so they give no verdict";
+        let remedy = "include the .ct script, or capture with a later XRT; layer_counters has them as port_running and port_stalled";
+        run.note_all(source, [Note::warning("dtrace_early", message, remedy)]);
+    }
 }
 
-fn json_dumps<'a>(run: &mut RunBuilder<'a>) -> Vec<Loaded<'a>> {
-    let scripts = run.parse_all(Format::DtraceScript, |text| dtrace::parse_metadata(text).map(Arc::new));
+type Scripts<'a> = [(&'a Source, Arc<Metadata>)];
+
+/// A renamed file has no ids, and then the nearest script is the likeliest.
+fn script_of<'a>(source: &Source, dump: &Dump, scripts: &'a Scripts) -> Option<&'a Arc<Metadata>> {
+    let is_its_script = |ids: FileIds| agree(ids.ctx, dump.ids.ctx) && agree(ids.run, dump.ids.run);
+    let candidates = scripts.iter().filter(|(script, _)| is_its_script(FileIds::of(script.file.name())));
+    candidates.min_by_key(|(script, _)| source.distance_to(script)).map(|(_, metadata)| metadata)
+}
+
+fn python_dumps<'a>(run: &mut RunBuilder<'a>, scripts: &Scripts) -> Vec<Loaded<'a>> {
+    let parse =
+        |text: &str, name: &str| Ok((Arc::new(dtrace::parse_metadata(text)?), dtrace::parse_python(text, name)));
+    let load = |(source, (own, dump)): (&'a Source, (Arc<Metadata>, Dump))| {
+        // A script with the same list also has the ports.
+        let script = script_of(source, &dump, scripts).filter(|script| script.groups == own.groups);
+        Loaded { source, dump, metadata: script.cloned().unwrap_or(own) }
+    };
+    run.parse_all_named(Format::DtracePython, parse).into_iter().map(load).collect()
+}
+
+fn json_dumps<'a>(run: &mut RunBuilder<'a>, scripts: &Scripts) -> Vec<Loaded<'a>> {
     let (mut all, mut missing) = (Vec::new(), BTreeSet::new());
-    for (source, dumps) in run.parse_all_named(Format::DtraceJson, dtrace::parse_json) {
-        for dump in dumps {
-            // A renamed file has no ids, and then the nearest script is the likeliest.
-            let is_its_script = |ids: FileIds| agree(ids.ctx, dump.ids.ctx) && agree(ids.run, dump.ids.run);
-            let candidates = scripts.iter().filter(|(script, _)| is_its_script(FileIds::of(script.file.name())));
-            match candidates.min_by_key(|(script, _)| source.distance_to(script)) {
-                Some((_, metadata)) => all.push(Loaded { source, dump, metadata: Arc::clone(metadata) }),
+    let sources = run.sources(Format::DtraceJson);
+    let parse = |source: &&Source| source.file.stream(|file| Ok(dtrace::parse_json(file, source.file.name())))?;
+    for (source, dumps) in sources.iter().copied().zip(sources.par_iter().map(parse).collect::<Vec<_>>()) {
+        for dump in run.sound(source, dumps).unwrap_or_default() {
+            match script_of(source, &dump, scripts) {
+                Some(metadata) => all.push(Loaded { source, dump, metadata: Arc::clone(metadata) }),
                 None if missing.insert((dump.ids.ctx, dump.ids.run)) => {
                     run.note_all(source, [missing_script(dump.ids)])
                 }

@@ -16,6 +16,7 @@ use crate::formats::dtrace::{Counter, Sample};
 use crate::note::Note;
 use crate::schema::CounterRow;
 use crate::wording::count;
+use dumps::Loaded;
 use pairing::{Pairing, Window};
 
 pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
@@ -23,6 +24,19 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
     let mut number = 0;
     for context in dumps::by_context(run) {
         let pairing = Pairing::best(&context, &timed);
+        let (has_shims, is_flat) = shim_readings(&context);
+        if has_shims {
+            let unknown_width = port_bytes(run).is_none().then(|| {
+                let message =
+                    "no file states the AI Engine generation, and so the width of a port; bytes are not known";
+                Note::info("generation_assumed", message, "give --generation")
+            });
+            let message =
+                "no DDR counter ever moves, so these channels were probably not watched, and they are left out";
+            let flat =
+                is_flat.then(|| Note::warning("counters_flat", message, "capture with a later XRT, or with a trace"));
+            run.note_all(context[0].source, flat.or(unknown_width));
+        }
         // The file of each probe that did not fire, and of each series that got no layers.
         let (mut unfired, mut unpaired) = (Vec::new(), Vec::new());
         for (position, loaded) in context.iter().enumerate() {
@@ -35,6 +49,7 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
                     (1..samples.len()).map(|end| Window { samples: end - 1..=end, execution: None }).collect()
                 });
                 let mut columns = columns(counters);
+                columns.retain(|column| !(is_flat && column.counter.is_of_a_shim()));
                 for window in windows
                     .iter()
                     .filter(|it| is_usable(&samples[*it.samples.start()]) && is_usable(&samples[*it.samples.end()]))
@@ -68,6 +83,25 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
     Ok(())
 }
 
+/// Whether a context has counters on shims, and whether they all stay at zero. Every model reads its input.
+fn shim_readings(context: &[Loaded]) -> (bool, bool) {
+    let groups = context.iter().flat_map(|loaded| {
+        loaded.dump.groups.iter().filter_map(|(group, samples)| Some((loaded.metadata.groups.get(group)?, samples)))
+    });
+    let mut readings = groups
+        .flat_map(|(counters, samples)| {
+            samples.iter().filter(|sample| sample.has_fired()).flat_map(|sample| counters.iter().zip(&sample.readings))
+        })
+        .filter(|(counter, _)| counter.is_of_a_shim())
+        .peekable();
+    (readings.peek().is_some(), readings.all(|(_, reading)| *reading == 0))
+}
+
+fn port_bytes(run: &RunBuilder) -> Option<i64> {
+    let stated = (run.device.as_deref() == Some("VE2")).then_some(Generation::Aie2ps);
+    run.options.trace.generation.or(stated).map(Generation::port_bytes)
+}
+
 /// A counter of the table, and the readings that add up to it.
 struct Column<'a> {
     counter: &'a Counter,
@@ -81,8 +115,7 @@ struct Column<'a> {
 fn columns(counters: &[Counter]) -> Vec<Column<'_>> {
     let mut columns: Vec<Column> = Vec::new();
     for (at, counter) in counters.iter().enumerate() {
-        // Newer scripts count memtile ports too, which are no DDR channels.
-        let channel = counter.channel.filter(|_| counter.row.unwrap_or(0) == 0);
+        let channel = counter.channel.filter(|_| counter.is_of_a_shim());
         let known = match (counter.event.as_str(), channel) {
             (event, Some(channel)) => counter_names::of_shim(event, channel),
             ("group_stall", None) => Some(STALL),
@@ -143,10 +176,7 @@ fn write_window(
     let timeline = timed.map(|timed| &timed.timeline);
     let execution =
         timeline.zip(window.execution).map(|(timeline, at)| (timeline, at, &timeline.executions[at as usize]));
-    let (window_cycles, port_bytes) = (
-        advance(samples, |sample| sample.time),
-        run.options.trace.generation.unwrap_or(Generation::Aie2ps).port_bytes(),
-    );
+    let (window_cycles, port_bytes) = (advance(samples, |sample| sample.time), port_bytes(run));
     run.has_measurements = true;
     for column in columns {
         let cycles = column.readings.iter().map(|&at| advance(samples, |sample| sample.readings[at])).sum();
@@ -161,7 +191,7 @@ fn write_window(
             counter: column.name,
             cycles,
             window_cycles,
-            bytes: (column.name == RUNNING).then_some(cycles * port_bytes),
+            bytes: port_bytes.filter(|_| column.name == RUNNING).map(|bytes| cycles * bytes),
             is_partial: column.is_partial,
             source: "dtrace",
             module: None,

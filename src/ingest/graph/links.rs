@@ -26,7 +26,12 @@ pub(in crate::ingest) fn link(timeline: &mut Timeline, is_timed: &[bool], run: &
             .collect(),
         Tick::Cycle => {
             let nodes = npu_nodes(graph, timeline);
-            run.notes.extend(check_fit(graph, &nodes).map(|note| note.about(&timeline.file)));
+            let misfit = check_fit(graph, &nodes);
+            let names_tensors = timeline.layers.iter().any(|layer| dpu_tensor(&layer.name).is_some());
+            if names_tensors && matches!(graph.source, Some(Format::EpReport | Format::Context)) {
+                graph.fits.push(misfit.is_none());
+            }
+            run.notes.extend(misfit.map(|note| note.about(&timeline.file)));
             share_out(graph, &nodes, is_timed, &mut timeline.layers);
             nodes
         }
@@ -119,12 +124,7 @@ fn share_out(graph: &Graph, nodes: &[Option<String>], is_timed: &[bool], layers:
         }
     }
     for (node, mut sharing) in by_node {
-        let multiplies = |layer: &usize| {
-            layers[*layer]
-                .op_type
-                .as_ref()
-                .is_some_and(|op| ["conv", "gemm", "matmul"].iter().any(|word| op.to_lowercase().contains(word)))
-        };
+        let multiplies = |layer: &usize| layers[*layer].op_type.as_deref().is_some_and(work::multiplies);
         if sharing.iter().any(multiplies) {
             sharing.retain(multiplies);
         }

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, HashMap};
 
 pub(super) use links::link;
 pub(super) use rows::write;
-pub(super) use work::{Work, macs_of};
+pub(super) use work::{Work, macs_of, multiplies};
 
 use super::sources::Source;
 use crate::formats::Format;
@@ -38,6 +38,9 @@ pub(super) struct Graph {
     totals: Totals,
     /// Nodes by their names, aliases and outputs.
     by_name: HashMap<String, usize>,
+    path: String,
+    /// For each timeline whose layers are named after tensors, whether any of those is here.
+    fits: Vec<bool>,
 }
 
 impl Graph {
@@ -58,6 +61,7 @@ impl Graph {
         let Part { format, source, build } = &mut parts[main];
         let is_whole = !build.nodes.is_empty();
         graph.source = Some(if is_whole && *format == Format::Context { Format::EpReport } else { *format });
+        graph.path.clone_from(&source.path);
         graph.tensors = build.tensors.drain(..).collect();
         if is_whole { &mut build.nodes } else { &mut build.facts }.drain(..).for_each(|node| graph.add(node));
         if !is_whole || *format == Format::FusedGraph {
@@ -80,6 +84,7 @@ impl Graph {
             let unplaced: Vec<&Node> = lists.iter().filter(|fact| !graph.learn(fact) && is_whole).collect();
             notes.extend(unplaced_note(&unplaced, main_path).map(|note| note.about(&part.source.path)));
         }
+        notes.extend(graph.heed_summary());
         graph.work = work::of_nodes(&graph);
         if graph.tensors.values().any(Tensor::has_dynamic_batch) {
             let message = "it leaves the batch size open, so MACs and bytes count it as 1";
@@ -89,6 +94,31 @@ impl Graph {
             );
         }
         graph
+    }
+
+    /// The trace of the partitioning is written before any subgraph is compiled, and the summary after.
+    fn heed_summary(&mut self) -> Option<Note> {
+        let stated = self.totals.npu_nodes.filter(|_| self.source == Some(Format::PartitionTrace))?;
+        let placed = Vec::from_iter((0..self.nodes.len()).filter(|&at| self.is_on_npu(at)));
+        if stated == placed.len() as i64 {
+            return None;
+        }
+        let said = format!("it places {} on the NPU, and the pass summary says {stated}", count(placed.len(), "node"));
+        let outcome = if stated == 0 { "so they count as on the CPU" } else { "and no file says which fell back" };
+        for at in placed.into_iter().filter(|_| stated == 0) {
+            self.nodes[at].placement = Some("CPU".to_owned());
+            self.nodes[at].reason = Some("Its subgraph was not offloaded".to_owned());
+        }
+        let remedy = "look for errors in the compiler's log, and check that both files come from one build";
+        Some(Note::warning("reports_disagree", format!("{said}, {outcome}"), remedy).about(&self.path))
+    }
+
+    fn foreign_note(&self) -> Option<Note> {
+        (!self.fits.is_empty() && !self.fits.contains(&true)).then(|| {
+            let message =
+                "its graph has none of the tensors that the layers make, so it is of another model and was left out";
+            Note::warning("graph_foreign", message, "give --design the folder of the build that ran").about(&self.path)
+        })
     }
 
     fn add(&mut self, mut node: Node) {
@@ -120,7 +150,7 @@ impl Graph {
         let node = &mut self.nodes[at];
         node.subgraph = node.subgraph.take().or_else(|| fact.subgraph.clone());
         node.reason = node.reason.take().or_else(|| fact.reason.clone().filter(|_| !is_on_npu));
-        node.macs = node.macs.or(fact.macs);
+        node.macs = node.macs.or(fact.macs.filter(|_| node.op_type.as_deref().is_some_and(multiplies)));
         node.layers.extend(fact.layers.iter().cloned());
         true
     }

@@ -11,12 +11,16 @@ use crate::schema::{EdgeRow, GraphRow, NodeRow, TensorRow};
 
 /// Runs last, since a profile may have supplied the nodes.
 pub(in crate::ingest) fn write(run: &mut RunBuilder) -> Result<()> {
+    if let Some(note) = run.graph.foreign_note() {
+        run.notes.push(note);
+        run.forget_build();
+    }
     let graph = &run.graph;
     if graph.source.is_none() && graph.totals == Totals::default() {
         return Ok(());
     }
     let is_profile = graph.source == Some(Format::OrtProfile);
-    let Totals { nodes, npu_nodes, macs, npu_macs, .. } = graph.totals;
+    let Totals { nodes, npu_nodes, macs, npu_macs, failed_subgraphs, dropped_subgraphs, .. } = graph.totals;
     let npu_subgraphs = graph.npu_subgraphs();
     run.out.push(&GraphRow {
         source: graph.source.map(Format::name),
@@ -25,6 +29,8 @@ pub(in crate::ingest) fn write(run: &mut RunBuilder) -> Result<()> {
         macs,
         npu_macs,
         npu_subgraphs,
+        failed_subgraphs,
+        dropped_subgraphs,
     })?;
 
     let edges = graph.edges();

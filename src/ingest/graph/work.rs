@@ -40,6 +40,12 @@ pub(in crate::ingest) fn macs_of(op_type: &str, inputs: &[Tensor], output: &Tens
     }
 }
 
+/// Whether the operator is a convolution or a matrix product, in any of their forms.
+pub(in crate::ingest) fn multiplies(op_type: &str) -> bool {
+    let op = op_type.to_lowercase().replace("convert", "");
+    ["conv", "gemm", "matmul"].iter().any(|word| op.contains(word))
+}
+
 pub(super) fn is_quantiser(node: &Node) -> bool {
     node.op_type.as_deref().is_some_and(|op| op.ends_with("QuantizeLinear") || op.ends_with("DequantizeLinear"))
 }

@@ -52,7 +52,8 @@ fn written(source: &Source) -> Option<NaiveDateTime> {
 }
 
 fn executions(dump: &Source) -> usize {
-    let parsed = (dump.format == Some(Format::DtraceJson)).then(|| dtrace::parse_json(&dump.text().ok()?, "").ok());
+    let parsed = (dump.format == Some(Format::DtraceJson))
+        .then(|| dump.file.stream(|file| Ok(dtrace::parse_json(file, ""))).ok()?.ok());
     parsed.flatten().map_or(1, |dumps| dumps.len())
 }
 

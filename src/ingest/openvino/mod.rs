@@ -35,6 +35,14 @@ fn write(run: &mut RunBuilder, Benchmark { source, counters, report, graph }: Be
         let remedy = "measure each device by itself; openvino_counters has each request's times";
         run.note_all(source, [Note::warning("devices_mixed", message, remedy)]);
     }
+    if !by_layer.is_empty() && !counters.is_fragment && counters.blocks.iter().flatten().all(|row| row.real_ns == 0) {
+        let remedy =
+            "check that the counters were on (-pc, or the property PERF_COUNT), and that the device gives them";
+        run.note_all(
+            source,
+            [Note::warning("layers_untimed", "by its counters no layer ran: every time is 0", remedy)],
+        );
+    }
     let describe = |rows: &Vec<(usize, &Counter)>| {
         let ran_on = devices::of_layer(rows, device);
         let first = rows.iter().find(|(_, row)| row.is_executed()).unwrap_or(&rows[0]).1;

@@ -94,6 +94,14 @@ fn device(subject: &Subject, name: &str) -> Option<String> {
     let device = match short.to_lowercase().as_str() {
         _ if is_fused => "NPU",
         _ if is_vitis => "CPU",
+        // Its kernels for the CPU say so in their names.
+        "ryzenailight" => {
+            if op.contains("Avx") {
+                "CPU"
+            } else {
+                "NPU"
+            }
+        }
         "cpu" | "mkldnn" | "dnnl" | "xnnpack" | "acl" | "armnn" => "CPU",
         "cuda" | "rocm" | "tensorrt" | "nvtensorrtrtx" | "migraphx" | "dml" | "webgpu" => "GPU",
         // These providers can target several kinds of hardware, and the profile does not say which.

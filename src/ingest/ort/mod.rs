@@ -8,12 +8,12 @@ mod calls;
 mod inputs;
 mod layers;
 mod nesting;
+mod outcomes;
 mod shapes;
 mod work;
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
-
-use chrono::{Local, Utc};
 
 use super::builder::RunBuilder;
 use super::sources::Source;
@@ -21,7 +21,7 @@ use super::timeline::{self, Timeline};
 use crate::capture::natural_order;
 use crate::error::{Error, Result};
 use crate::formats::ort::{self, Event, EventTable, Subject};
-use crate::formats::{Damage, Format};
+use crate::formats::{Damage, Format, Head};
 use crate::note::Note;
 use crate::schema::{ExecutionRow, OrtEventRow};
 use crate::wording::count;
@@ -51,30 +51,45 @@ struct Node {
 }
 
 pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
-    let mut timelines = 0;
-    for files in group_by_timeline(run.sources(Format::OrtProfile)) {
+    let (sources, mut timelines) = (run.sources(Format::OrtProfile), 0);
+    let threads =
+        BTreeSet::from_iter(sources.iter().filter_map(|source| ort::intra_op_threads(&Head::new(&source.head()))));
+    let threads = Vec::from_iter(threads.iter().map(usize::to_string)).join(", ");
+    run.add_properties(
+        "header",
+        Vec::from_iter((!threads.is_empty()).then(|| ("intra_op_threads".to_owned(), threads))),
+    );
+    for files in group_by_timeline(sources) {
         timelines += usize::from(read_timeline(run, &files, timeline::numbered("host", timelines))?);
     }
     Ok(())
 }
 
-/// Each session is a timeline, and so are the per-inference files of one process together.
+/// Each session is a timeline, and so are the per-inference files of one model in one process together.
 fn group_by_timeline(mut sources: Vec<&Source>) -> Vec<Vec<&Source>> {
     sources.sort_by_cached_key(|source| {
         let order_of_inferences = (!source.covers_a_session).then(|| natural_order(&source.path));
         (ort::started_at(source.file.name()), order_of_inferences)
     });
-    let mut groups: Vec<Vec<&Source>> = Vec::new();
+    let mut groups: Vec<(Vec<&Source>, BTreeSet<String>)> = Vec::new();
     for source in sources {
-        let is_sibling = |other: &Source| {
-            !source.covers_a_session && !other.covers_a_session && other.process_id == source.process_id
+        let nodes = if source.covers_a_session { BTreeSet::new() } else { ort::node_names(&Head::new(&source.head())) };
+        // A failed inference has only the first of its model's nodes.
+        let is_sibling = |(files, known): &&mut (Vec<&Source>, BTreeSet<String>)| {
+            !source.covers_a_session
+                && !files[0].covers_a_session
+                && files[0].process_id == source.process_id
+                && known.intersection(&nodes).count() * 2 >= known.len().min(nodes.len())
         };
-        match groups.iter_mut().find(|group| is_sibling(group[0])) {
-            Some(group) => group.push(source),
-            None => groups.push(vec![source]),
+        match groups.iter_mut().find(is_sibling) {
+            Some((files, known)) => {
+                files.push(source);
+                known.extend(nodes);
+            }
+            None => groups.push((vec![source], nodes)),
         }
     }
-    groups
+    groups.into_iter().map(|(files, _)| files).collect()
 }
 
 /// Returns whether the files held anything to make a timeline of.
@@ -117,12 +132,14 @@ fn read_timeline(run: &mut RunBuilder, files: &[&Source], name: String) -> Resul
     }
     let execution_of_event = layers::add(&table, &mut nodes, &mut timeline);
     (timeline.shapes.kinds, timeline.shapes.kind_of) = shapes::sort(&inputs::find(&table, &nodes, &timeline));
+    timeline.failed = outcomes::failed(&table, &nodes, &timeline);
+    notes.extend(outcomes::mark_replays(&mut timeline));
     timeline.shapes.work = work::per_shapes(&table, &nodes, &timeline);
     notes.extend(work::notes(&table, &nodes, &timeline));
     drop(nodes);
     run.note_all(first, notes);
-    let started_at = ort::started_at(first.file.name()).and_then(|time| time.and_local_timezone(Local).earliest());
-    run.captured_at = run.captured_at.or(started_at.map(|time| time.with_timezone(&Utc)));
+    // The name has no time zone. Taking it for UTC gives the same time wherever it is ingested.
+    run.captured_at = run.captured_at.or(ort::started_at(first.file.name()).map(|time| time.and_utc()));
     timeline.write_outline(run)?;
 
     other_args.flush().and_then(|()| other_args.rewind()).map_err(no_room)?;
@@ -153,8 +170,12 @@ fn read_files(run: &mut RunBuilder, files: &[&Source], other_args: &mut dyn Writ
     let (mut table, mut end) = (EventTable::default(), 0);
     for source in files {
         let mut notes = Vec::new();
-        let events = match source.file.stream(|reader| Ok(ort::read(reader, source.file.size, other_args, &mut notes)))
-        {
+        let mut read = |reader: &mut dyn io::Read| Ok(ort::read(reader, source.file.size, other_args, &mut notes));
+        let events = match source.is_in_a_log {
+            true => source.file.bytes().and_then(|log| read(&mut ort::from_log(&log).unwrap_or_default().as_slice())),
+            false => source.file.stream(read),
+        };
+        let events = match events {
             Ok(events) => events?,
             Err(cause) => {
                 run.damaged(source, &cause.into());

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Node;
 use crate::formats::ort::{Event, EventTable};
-use crate::formats::tensor;
-use crate::ingest::graph::{Work, macs_of};
+use crate::formats::tensor::{self, Tensor};
+use crate::ingest::graph::{Work, macs_of, multiplies};
 use crate::ingest::timeline::{Phase, Timeline};
 use crate::note::Note;
 use crate::wording::{count, some_of};
@@ -16,12 +16,15 @@ pub(super) fn of(table: &EventTable, event: &Event) -> Work {
     let mut work = Work { input_bytes, weight_bytes, output_bytes, ..Work::default() };
     if let Some((inputs, outputs)) = detail.tensors() {
         work.shapes = Some(tensor::signature(&inputs, &outputs));
-        work.macs =
-            subject.op_name.as_deref().zip(outputs.first()).and_then(|(op, output)| macs_of(op, &inputs, output));
+        let op = subject.op_name.as_deref().unwrap_or_default();
+        // The CPU's blocked layout pads the channels, and no event says from how many.
+        let is_padded = subject.name.contains("_nchwc");
+        work.macs = outputs.first().filter(|_| !is_padded).and_then(|output| macs_of(op, &inputs, output));
         // Weights that a kernel has repacked are left out, of the shapes and of the sizes.
-        let lacks_a_matrix = work.macs.is_some()
-            && inputs.get(1).is_none_or(|second| second.shape.as_ref().is_some_and(|shape| shape.len() < 2));
-        work.weight_bytes = weight_bytes.filter(|_| !lacks_a_matrix);
+        let is_matrix = |input: &Tensor| input.shape.as_ref().is_some_and(|shape| shape.len() >= 2);
+        let has_weights = multiplies(op) || op.contains("LSTM") || ["GRU", "Attention", "QAttention"].contains(&op);
+        let lacks_them = has_weights && !inputs.iter().skip(1).any(is_matrix);
+        work.weight_bytes = weight_bytes.filter(|_| !lacks_them);
     }
     work
 }

@@ -12,7 +12,9 @@ use crate::wording::{count, some_of};
 
 pub(super) fn check(timeline: &mut Timeline) -> Vec<Note> {
     let cut = timeline.inferences.iter().filter(|inference| !inference.is_complete).count();
-    let lacking = lacking_layers(timeline);
+    let mut lacking = [lacking_layers(timeline), timeline.failed.clone()].concat();
+    lacking.sort_unstable();
+    lacking.dedup();
     lacking.iter().for_each(|&at| timeline.inferences[at].is_complete = false);
     // A file that begins in the middle of an inference has lost the real first one.
     let starts_late = timeline.executions.first().is_some_and(|first| first.inference == 0 && first.layer != 0);
@@ -23,7 +25,7 @@ pub(super) fn check(timeline: &mut Timeline) -> Vec<Note> {
         notes.push(Note::warning(
             "inferences_incomplete",
             format!(
-                "{} lacked layers that others have, as a failed one does: {}",
+                "{} lacked layers or outputs that others have, as a failed one does: {}",
                 count(lacking.len(), "inference"),
                 some_of(&lacking)
             ),
@@ -52,7 +54,7 @@ fn lacking_layers(timeline: &Timeline) -> Vec<usize> {
     let outermost =
         |at: usize| groups[at].iter().filter(|execution| execution.parent.is_none()).map(|execution| execution.layer);
     let mut by_layers = HashMap::<Vec<u32>, Vec<usize>>::new();
-    for at in (0..groups.len()).filter(|&at| timeline.inferences[at].is_complete) {
+    for at in (0..groups.len() - timeline.replays).filter(|&at| timeline.inferences[at].is_complete) {
         let mut layers: Vec<u32> = outermost(at).collect();
         layers.sort_unstable();
         layers.dedup();

@@ -34,6 +34,10 @@ pub(super) struct Timeline {
     /// In order of inference, and then of start.
     pub(super) executions: Vec<Execution>,
     pub(super) shapes: Shapes,
+    /// The inferences that the source shows to have failed.
+    pub(super) failed: Vec<usize>,
+    /// This many of the last inferences replay a recording of an earlier one, and have no layers.
+    pub(super) replays: usize,
     /// By inference. Set by `write`.
     pub(super) is_warmup: Vec<bool>,
     /// The `execution_id` of the first execution. Set by `write`.
@@ -200,6 +204,11 @@ impl Timeline {
                 is_complete: inference.is_complete,
                 is_warmup: self.is_warmup[number as usize],
                 unattributed_ns: self.nanoseconds(length - covered(inference, executions)),
+                trailing_ns: executions
+                    .iter()
+                    .map(|it| it.end)
+                    .max()
+                    .map(|end| self.nanoseconds((inference.end - end).max(0))),
                 shapes: shapes.map(|shapes| shapes.text.as_str()),
                 phase: shapes.and_then(|shapes| shapes.phase).map(Phase::as_str),
             })?;

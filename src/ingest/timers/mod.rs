@@ -5,6 +5,7 @@
 //! `names` adds the user's names, and `assemble` makes the timeline.
 
 mod assemble;
+mod contexts;
 mod dispatch;
 mod dpu;
 mod dpu_map;
@@ -84,6 +85,7 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
     let dispatch_maps = run.parse_all(Format::DispatchMap, id_map::parse);
     let names = Names::load(run);
 
+    let mut files = Vec::new();
     for source in run.sources(Format::Timers) {
         let Some(file) = run.parse(source, timers::parse) else { continue };
         if file.is_cut_off {
@@ -99,15 +101,23 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
         run.device = run.device.take().or_else(|| file.header.device());
         run.captured_at = run.captured_at.max(file.header.written_at());
         run.add_properties("header", file.header.properties());
-
-        let mut ordered = order::in_time_order(&file);
+        files.push((source, file.header.clock_mhz(), order::in_time_order(&file)));
+    }
+    // A trace lines up with one context's own counter.
+    if files.len() > 1 && run.sources(Format::Trace).is_empty() {
+        let all = Vec::from_iter(files.iter().map(|(.., ordered)| ordered));
+        if let Some(joined) = dpu_maps.iter().find_map(|(_, map)| contexts::join(&all, map)) {
+            files = vec![(files[0].0, files[0].1, joined)];
+        }
+    }
+    for (source, clock_mhz, mut ordered) in files {
         let mut reading = interpret(source, &ordered, &dpu_maps, &dispatch_maps);
         names.apply(source, &mut reading);
         run.note_all(source, ordered.notes.drain(..).chain(reading.notes.drain(..)));
         let timeline = Timeline {
             name: timeline::numbered("npu", run.timed.len()),
             file: source.path.clone(),
-            clock: Some(choose_clock(run, source, file.header.clock_mhz())),
+            clock: Some(choose_clock(run, source, clock_mhz)),
             ..Timeline::default()
         };
         let timed = assemble::write(timeline, &ordered, &reading, run)?;

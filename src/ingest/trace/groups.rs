@@ -37,8 +37,9 @@ pub(super) fn find<'a: 'b, 'b>(run: &RunBuilder<'a>, configs: &'b Configs<'a>) -
         // Only XRT's names say that files belong together.
         let family = if name.starts_with("aie_trace") { "" } else { name };
         let stream = (ids.run, ids.stream, if ids.inference.is_some() { "" } else { name });
-        let group =
-            groups.entry((source.folder_on_disk(), ids.ctx, family, config_for(source, ids, configs))).or_default();
+        let group = groups
+            .entry((source.folder_on_disk(), (ids.ctx, ids.device), family, config_for(source, ids, configs)))
+            .or_default();
         group.entry(stream).or_default().push(source);
     }
     let in_order = |mut files: Vec<&'b Source>| {
@@ -55,7 +56,7 @@ pub(super) fn find<'a: 'b, 'b>(run: &RunBuilder<'a>, configs: &'b Configs<'a>) -
 /// The nearest config whose ids do not contradict the trace's. Equal configs count as one.
 fn config_for(trace: &Source, ids: FileIds, configs: &Configs) -> Option<usize> {
     let candidates = configs.iter().map(|(file, config)| (file, config, FileIds::of(file.file.name())));
-    let candidates = candidates.filter(|(_, _, own)| agree(own.ctx, ids.ctx));
+    let candidates = candidates.filter(|(_, _, own)| agree(own.ctx, ids.ctx) && agree(own.device, ids.device));
     let (_, best, _) =
         candidates.min_by_key(|(file, _, own)| (trace.distance_to(file), own.ctx != ids.ctx, own.run != ids.run))?;
     configs.iter().position(|(_, config)| config == best)
@@ -63,7 +64,8 @@ fn config_for(trace: &Source, ids: FileIds, configs: &Configs) -> Option<usize> 
 
 /// Decodes one stream, and returns what was wrong with its files.
 pub(super) fn decode(files: &[&Source], sink: &mut impl FnMut(Unit, Frame)) -> Vec<Note> {
-    let (mut stream, mut notes, mut expected) = (Stream::default(), Vec::new(), None);
+    let is_the_first = FileIds::of(files[0].file.name()).inference.is_none_or(|number| number <= 1);
+    let (mut stream, mut notes, mut expected) = (Stream::suited_to(&files[0].head(), is_the_first), Vec::new(), None);
     let mut first_damaged = None;
     for source in files {
         // Frames go on from the previous inference's file, but not across a missing one.

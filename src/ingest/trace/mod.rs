@@ -17,6 +17,7 @@ use super::builder::RunBuilder;
 use super::timeline::Timeline;
 use crate::error::Result;
 use crate::formats::aie_events::{Generation, Module, Unit};
+use crate::formats::aie_trace;
 use crate::note::Note;
 use groups::Group;
 use survey::Survey;
@@ -55,11 +56,12 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
     for group in groups::find(run, &configs) {
         let survey = Survey::of(&group, run)?;
         if survey.segments.is_empty() {
-            let remedy = "check the trace settings, and that the model ran on the NPU";
-            run.note_all(
-                group.first(),
-                [Note::warning("trace_empty", "the trace holds no segment that can be decoded", remedy)],
-            );
+            let message = match group.streams.iter().flatten().all(|file| aie_trace::is_all_zeros(&file.head())) {
+                true => "the trace buffer holds only zeros, so no packet arrived",
+                false => "the trace holds no segment that can be decoded",
+            };
+            let remedy = "check the trace settings and its route out of the array, and that the model ran on the NPU";
+            run.note_all(group.first(), [Note::warning("trace_empty", message, remedy)]);
             continue;
         }
         let plans = slots::plan(&group, &survey, run);

@@ -20,7 +20,6 @@ impl Site<'_> {
 
     pub(super) fn overview(&self) -> Result<Markup> {
         let numbers = [
-            ("median_us", "Median inference"),
             ("p95_us", "95th percentile"),
             ("warmup_us", "Warm-up"),
             ("layer_sum_us", "Sum of the layers"),
@@ -31,6 +30,11 @@ impl Site<'_> {
             ("clock_mhz", "Clock"),
             ("basis", "Basis"),
         ];
+        let tiles = |page: &Page| {
+            let is_on_npu = page.rows.iter().any(|row| *page.get(row, "measured") != Value::Null);
+            let median = ("median_us", if is_on_npu { "Median on the NPU" } else { "Median inference" });
+            html::tiles(page, &[&[median], &numbers[..]].concat())
+        };
         let to_its_layer = |page: &Page, row: &[Value]| {
             let tab = match page.get(row, "code").to_text().as_str() {
                 "cpu_split" => Tab::Partitioning,
@@ -46,7 +50,7 @@ impl Site<'_> {
         let by_device = Bars { coloured_by: Some("device"), ..Bars::of("layer", "mean_us") };
         let shapes = self.panel("mixed_shapes")?;
         Ok(html! {
-            (self.panel("summary")?.show(Full, |page| html::per_group(page, &["timeline"], |page| html::tiles(page, &numbers))))
+            (self.panel("summary")?.show(Full, |page| html::per_group(page, &["timeline"], tiles)))
             @if !shapes.page.rows.is_empty() { (shapes.table(NO_LINK)) }
             (self.panel("breakdown")?.titled("An average inference").show(Half, breakdown))
             (self.panel("slowest_layers")?.bars(Half, by_device, &self.finds(Tab::Performance, "layer")))

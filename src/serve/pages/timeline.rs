@@ -51,7 +51,13 @@ impl Site<'_> {
         let mut latency = self.panel("inferences")?.titled("Latency per inference");
         latency.page = latency.page.take_rows(|page, row| page.get(row, "member_id").to_text() == member);
         let to_inference = |page: &Page, row: &[Value]| {
-            let number = page.get(row, "inference").to_text();
+            // As on the timeline, an NPU that has lost its warm-up lines up at its end.
+            let own = || page.rows.iter().filter(|other| page.get(other, "timeline") == page.get(row, "timeline"));
+            let number_of = |row: &[Value]| page.get(row, "inference").as_f64().unwrap_or(0.0);
+            let has_lost_start = page.get(row, "timeline").to_text().starts_with("npu")
+                && own().next().is_some_and(|first| page.get(first, "status").to_text() != "warmup");
+            let shift = own().next_back().zip(last.parse::<f64>().ok()).map(|(own, last)| last - number_of(own));
+            let number = (number_of(row) + shift.filter(|_| has_lost_start).unwrap_or(0.0)).to_string();
             self.is_served
                 .then(|| address(Tab::Performance, &[("run", run), ("member", member), ("inference", &number)]))
         };

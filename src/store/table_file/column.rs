@@ -15,6 +15,8 @@ use crate::schema::{ColumnBuilder, Kind, Texts};
 
 /// A longer text would bloat the footer as a bound.
 const BOUND_BYTES: usize = 128;
+/// fastparquet misreads wider steps, so a page that has one is written plainly.
+const MOST_DELTA_BITS: u8 = 28;
 
 pub(super) struct Chunk {
     kind: Kind,
@@ -41,9 +43,19 @@ impl Chunk {
     /// Makes a page of the column's values, and clears them. Its texts stay for the next page.
     pub(super) fn take_page(&mut self, column: &mut ColumnBuilder) -> Result<()> {
         let (mut plain, rows, words) = (presence(column), column.rows(), &column.words);
+        let (start, mut encoding) = (plain.len(), self.encoding());
         match self.kind {
-            Kind::Int32 => packing::deltas(words, |delta| i64::from(delta as i32), &mut plain),
-            Kind::Int64 => packing::deltas(words, |delta| delta, &mut plain),
+            Kind::Int32 | Kind::Int64 => {
+                let (widest, bytes) = match self.kind {
+                    Kind::Int32 => (packing::deltas(words, |delta| i64::from(delta as i32), &mut plain), 4),
+                    _ => (packing::deltas(words, |delta| delta, &mut plain), 8),
+                };
+                if widest > MOST_DELTA_BITS {
+                    plain.truncate(start);
+                    words.iter().for_each(|word| plain.extend(&word.to_le_bytes()[..bytes]));
+                    encoding = Encoding::PLAIN;
+                }
+            }
             Kind::Float64 | Kind::Timestamp => plain.extend(words.iter().flat_map(|word| word.to_le_bytes())),
             Kind::Boolean => packing::bits(words, 1, &mut plain),
             Kind::Text => {
@@ -59,7 +71,7 @@ impl Chunk {
         let page = Page::DataPage {
             buf: compressed(&plain)?,
             num_values: rows as u32,
-            encoding: self.encoding(),
+            encoding,
             def_level_encoding: Encoding::RLE,
             rep_level_encoding: Encoding::RLE,
             statistics: None,
@@ -73,7 +85,8 @@ impl Chunk {
 
     /// The pages as they lie in the file, and their entry in the footer. The chunk starts afresh.
     pub(super) fn finish(&mut self, texts: &Texts, description: ColumnDescPtr) -> Result<(Bytes, ColumnCloseResult)> {
-        let (statistics, mut encodings) = (self.statistics(texts), vec![Encoding::RLE, self.encoding()]);
+        let (statistics, mut encodings) = (self.statistics(texts), vec![Encoding::RLE]);
+        encodings.extend(self.pages.iter().map(CompressedPage::encoding));
         let Self { kind, pages, rows, .. } = std::mem::replace(self, Self::new(self.kind));
         let mut sink = TrackedWrite::new(Vec::new());
         let mut writer = SerializedPageWriter::new(&mut sink);

@@ -25,8 +25,9 @@ pub(super) fn run(length: usize, number: i64, width: u32, out: &mut Vec<u8>) {
 }
 
 /// The encoding `DELTA_BINARY_PACKED`: in each block, how far each step is above the least.
-/// Steps wrap around at the column's own size, to which `wrap` cuts them.
-pub(super) fn deltas(numbers: &[i64], wrap: impl Fn(i64) -> i64, out: &mut Vec<u8>) {
+/// Steps wrap around at the column's own size, to which `wrap` cuts them. Returns the most bits that a step took.
+pub(super) fn deltas(numbers: &[i64], wrap: impl Fn(i64) -> i64, out: &mut Vec<u8>) -> u8 {
+    let mut widest = 0;
     [BLOCK, BLOCK / MINIBLOCK, numbers.len()].into_iter().for_each(|count| unsigned(count as u64, out));
     let (first, rest) = numbers.split_first().unwrap_or((&0, &[]));
     signed(*first, out);
@@ -49,8 +50,10 @@ pub(super) fn deltas(numbers: &[i64], wrap: impl Fn(i64) -> i64, out: &mut Vec<u
         let widths = miniblocks.clone().map(|steps| width(steps.iter().fold(0, |all, step| all | step)));
         let at = out.len();
         out.extend(widths.map(|width| width as u8));
+        widest = out[at..].iter().copied().fold(widest, u8::max);
         miniblocks.zip(at..).for_each(|(steps, at)| bits(steps, out[at].into(), out));
     }
+    widest
 }
 
 /// The bits that a number needs, taken as unsigned.
