@@ -7,7 +7,7 @@ SELECT m.run_id, CASE WHEN n.code = 'ring_wrapped' THEN 'info' ELSE n.severity E
 FROM run_members m
 JOIN ingest_notes n ON n.run_id = m.member_id
 WHERE n.severity = 'error' OR n.code IN (
-    'no_timers', 'timers_empty', 'layers_untimed', 'ring_wrapped', 'event_cap', 'file_cut_off', 'inferences_incomplete',
+    'no_timers', 'timers_empty', 'layers_untimed', 'ring_wrapped', 'event_cap', 'file_cut_off', 'rows_excerpt', 'inferences_incomplete',
     'no_complete_inference', 'trace_empty', 'trace_cut_off', 'trace_overrun', 'counters_unaligned', 'script_missing', 'events_unnamed',
     'pdi_unrecorded', 'trace_file_missing', 'counters_incomplete', 'total_mismatch'
 )

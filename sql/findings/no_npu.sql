@@ -20,7 +20,7 @@ SELECT p.run_id, 'error' AS severity, 'no_npu' AS code, NULL::TEXT AS layer,
        concat('Nothing runs on the NPU: ',
            CASE WHEN p.npu_nodes > 0
                THEN concat('the compiler placed ', amount(p.npu_nodes, 'node'), ' there, but the profile''s ', amount(m.layers, 'node'), ' include no NPU call')
-               ELSE concat('0 of ', coalesce(amount(p.nodes, 'node'), 'the model''s nodes'), ' were offloaded')
+               ELSE concat('the compiler offloaded 0 of ', coalesce(amount(p.nodes, 'node'), 'the model''s nodes'))
            END, '.') AS evidence,
        CASE WHEN p.npu_nodes > 0
            THEN 'Check that the session lists VitisAIExecutionProvider first, and read its log for a driver or xclbin error.'

@@ -19,7 +19,7 @@ SELECT run_id, code, concat(run_id, ' is damaged: ', file || ': ', rtrim(message
 FROM notes
 WHERE (format IS NULL OR regexp_like(format, '^(record_timer_ts|onnxruntime_profile|openvino_.*|intel_npu_tasks_.*|vtune_(report|summary_.*))$'))
   AND (severity = 'error' OR code IN (
-      'file_cut_off', 'event_cap', 'inferences_incomplete', 'inferences_undecided', 'no_complete_inference', 'total_mismatch', 'counters_incomplete', 'timers_empty'
+      'file_cut_off', 'rows_excerpt', 'event_cap', 'inferences_incomplete', 'inferences_undecided', 'no_complete_inference', 'total_mismatch', 'counters_incomplete', 'timers_empty'
   ))
 UNION ALL
 SELECT run_id, code, concat(run_id, ' may mix input shapes, which were not recorded when it was ingested; ingest it again with --replace')

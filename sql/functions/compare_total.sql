@@ -74,6 +74,9 @@ explained AS (
                   / nullif(base_us, 0) AS layers_pct,
            100 * own_us / nullif(base_us, 0) AS own_pct,
            abs(change_us) * 100 > base_us * setting('min_change_pct') AS has_moved,
+           -- An interruption hits one layer of many inferences. It can nudge their median, and moves neither of these.
+           matched >= 2 AND NOT counts_cycles AND abs(change_pct) < 2 * setting('min_change_pct')
+               AND greatest(abs(tested_pct), abs(all_layers_us) * 100 / nullif(base_us, 0)) < setting('min_change_pct') / 2 AS is_nudged,
            CASE WHEN change_us > 0 THEN 'slower' ELSE 'faster' END AS direction
     FROM shared w
     LEFT JOIN causes c ON c.whole_timeline = w.timeline AND coalesce(c.whole_shapes, '') = coalesce(w.shapes, '')
@@ -84,7 +87,7 @@ judged AS (
                WHEN has_moved AND p_value < setting('alpha') THEN direction
                WHEN NOT has_power THEN 'too_few_samples'
                WHEN has_moved AND layers_pct * signum(change_us) > setting('min_change_pct') THEN direction
-               WHEN has_moved OR (least(between_best_pct, change_high_pct) > setting('min_change_pct') AND p_value >= setting('alpha')) THEN 'too_noisy'
+               WHEN (has_moved AND is_nudged IS NOT TRUE) OR (least(between_best_pct, change_high_pct) > setting('min_change_pct') AND p_value >= setting('alpha')) THEN 'too_noisy'
                ELSE 'same'
            END AS verdict
     FROM explained
@@ -106,6 +109,7 @@ SELECT timeline, base_samples, candidate_samples, base_us, candidate_us, change_
            WHEN has_moved AND (added_us - removed_us) / change_us >= 0.5 THEN 'most of the change lies in layers that were replaced'
            WHEN has_too_few OR coalesce(matched, 0) < 2 THEN NULL
            WHEN NOT has_moved THEN 'no layer stands out'
+           WHEN verdict = 'same' THEN 'neither the fastest inferences nor the layers moved, so interruptions moved the median'
            WHEN verdict = 'too_noisy' AND tested_pct / nullif(change_pct, 0) < 0.5 THEN concat(
                'the median is ', percent(abs(change_pct)), ' ', direction, ' and the fastest inferences much less so, as when the machine is busy',
                CASE WHEN change_us < 0 THEN ' for the base' END, '; no layer stands out')

@@ -28,7 +28,7 @@
 -- @layout record
 -- @keep timeline
 -- @sections summary, mixed_shapes, notes, findings
--- @empty Nothing in this run is timed per inference. For VTune or an IPU, see `vaisql report metrics` or `tile_memory`, or the Hardware page.
+-- @empty Nothing in this run is timed per inference. See `vaisql report partitioning` for a compiler's files, `metrics` for VTune's, or `tile_memory` for an IPU's.
 WITH layer_counts AS (
     SELECT timeline, count(*) AS timed_layers
     FROM run_layers

@@ -1,12 +1,15 @@
 //! XRT's `summary.csv`. It has no layer data, but says which driver took the capture.
 
-use super::{Head, Properties};
+use super::{Head, Properties, delimited};
 
 pub(super) fn recognise(head: &Head) -> bool {
-    head.text.lines().take(5).any(|line| line.starts_with("Profile Summary"))
+    head.text.lines().take(5).any(|line| delimited::heading(line).starts_with("profilesummary"))
 }
 
 pub(crate) fn parse(text: &str) -> Properties {
-    let version = text.lines().find_map(|line| line.strip_prefix("XRT build version:"));
-    version.map(|version| ("xrt_version".to_owned(), version.trim().to_owned())).into_iter().collect()
+    let stated = |cell: &str| {
+        let (_, version) = cell.split_once(':').filter(|(key, _)| delimited::heading(key) == "xrtbuildversion")?;
+        Some(("xrt_version".to_owned(), version.trim_matches(|c: char| c == '"' || c.is_whitespace()).to_owned()))
+    };
+    text.split([',', ';', '\t', '\n']).find_map(stated).into_iter().collect()
 }

@@ -178,6 +178,7 @@ impl<'a> RunBuilder<'a> {
             paths: Some(self.job.stored_paths()),
             fingerprint: fingerprints.whole(self.job, self.options, &[]),
             content_hash: Some(fingerprints.content.clone()),
+            paths_hash: Some(fingerprints.paths.join(" ")),
             trace_options: Some(self.options.trace.as_flags().join(" ")).filter(|flags| !flags.is_empty()),
         };
         self.properties.sort();

@@ -20,6 +20,11 @@ pub(super) trait Subject {
     /// Whether a stored run is of this very subject. `is_namesake` says that it is worth a closer look.
     fn is(&self, store: &Snapshot, run: &Entry, is_namesake: bool) -> bool;
 
+    /// Whether a run that `is` this subject may be written over though the user did not name it.
+    fn may_update(&self, _: &Snapshot, _: &Entry) -> bool {
+        true
+    }
+
     /// Whether `--replace` with no name may overwrite this namesake.
     fn made(&self, store: &Snapshot, run: &Entry) -> bool;
 
@@ -129,7 +134,7 @@ impl Claim<'_> {
         let unsuffixed = run.id.as_str().rsplit_once('-').filter(|(_, number)| number.parse::<u32>().is_ok());
         let is_namesake =
             run.id == *self.default_name || unsuffixed.is_some_and(|(stem, _)| stem == self.default_name.as_str());
-        let is_same = subject.is(store, run, is_namesake);
+        let is_same = subject.is(store, run, is_namesake) && subject.may_update(store, run);
         let fits = is_same || (self.replace && is_namesake && subject.made(store, run));
         fits.then_some((is_same, is_namesake, run.ingested_at))
     }

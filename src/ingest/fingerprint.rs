@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
@@ -20,11 +20,13 @@ const PART_BYTES: u64 = 16 << 20;
 pub(super) struct Fingerprints {
     /// Of the measurements, or of a capture's own files if it has none.
     pub(super) content: String,
+    /// Of where it lies: in full, and as seen from the store, since the two may move together.
+    pub(super) paths: [String; 2],
     files: Vec<u8>,
 }
 
 impl Fingerprints {
-    pub(super) fn of(job: &Job) -> Self {
+    pub(super) fn of(job: &Job, store: &Path) -> Self {
         let has_measurements = job.has_measurements();
         let is_content = |source: &Source| {
             source.origin == Origin::Capture && (!has_measurements || source.role() == Some(Role::Measurement))
@@ -44,7 +46,14 @@ impl Fingerprints {
             }
             files.extend(digest);
         }
-        Self { content: hash(&content), files }
+        let (store, paths) = (full(store), Vec::from_iter(job.paths.iter().map(|path| full(path))));
+        let from_store = |path: &PathBuf| {
+            let shared = store.iter().zip(path).take_while(|(a, b)| a == b).count();
+            PathBuf::from_iter(store.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)))
+        };
+        let paths = [Vec::from_iter(paths.iter().map(from_store)), paths]
+            .map(|paths| hash(&Vec::from_iter(paths.iter().flat_map(|path| terminated(&path.to_string_lossy())))));
+        Self { content: hash(&content), paths, files }
     }
 
     /// Of every file and option. Only runs of store format 1 were given `tags`.
@@ -64,6 +73,15 @@ impl Fingerprints {
 pub(super) fn of_merge<'a>(members: impl Iterator<Item = &'a Run>) -> String {
     let members = BTreeMap::from_iter(members.map(|member| (&member.id, &member.fingerprint)));
     hash(&Vec::from_iter(members.iter().flat_map(|(id, fingerprint)| terminated(&format!("{id} {fingerprint}")))))
+}
+
+/// With links followed, as far as it exists.
+fn full(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let resolved = path.ancestors().find_map(|start| {
+        Some(PathBuf::from_iter(start.canonicalize().ok()?.iter().chain(path.strip_prefix(start).ok()?)))
+    });
+    resolved.unwrap_or(path)
 }
 
 /// A lone file is the same under any name. In a folder, names carry numbers and order.

@@ -113,7 +113,7 @@ pub(crate) fn ingest(store: &Store, jobs: &[Job], options: &Options) -> Vec<Resu
 fn ingest_one(store: &Store, job: &Job, options: &Options, wait_for_earlier: &dyn Fn()) -> Result<Outcome> {
     job.check_readable()?;
     let (name, default_name) = (options.run.as_ref(), &job.default_name);
-    let reading = Reading { store, job, options, fingerprints: Fingerprints::of(job), wait_for_earlier };
+    let reading = Reading { store, job, options, fingerprints: Fingerprints::of(job, store.root()), wait_for_earlier };
     let outcome =
         Claim { name, default_name, replace: options.replace, tags: &options.tags }.publish(store, &reading)?;
     if matches!(outcome.change, Change::Updated | Change::Replaced) {

@@ -76,8 +76,32 @@ impl Subject for Reading<'_> {
         }
     }
 
+    /// A run that another path made is updated only by a plain copy of its capture, under the same labels.
+    fn may_update(&self, store: &Snapshot, run: &Entry) -> bool {
+        let is_copy = || {
+            let as_then = Options { frequency_mhz: given_clock(store, &run.id), ..self.options.clone() };
+            self.fingerprints.whole(self.job, &as_then, &[]) == run.fingerprint
+        };
+        let contradicts = |(key, value): &(String, String)| match key.as_str() {
+            "model" => run.model.as_ref().is_some_and(|model| model != value),
+            _ => store
+                .properties(&run.id)
+                .into_iter()
+                .flatten()
+                .any(|it| it.is_tag() && it.key == *key && it.value != *value),
+        };
+        let is_unreadable = || store.run(&run.id).is_err();
+        run.content_hash.is_none()
+            || self.made(store, run)
+            || is_unreadable()
+            || (is_copy() && !self.options.tags.iter().any(contradicts))
+    }
+
     fn made(&self, store: &Snapshot, run: &Entry) -> bool {
-        store.run(&run.id).is_ok_and(|run| run.paths == Some(self.job.stored_paths()))
+        store.run(&run.id).is_ok_and(|run| match &run.paths_hash {
+            Some(hashes) => hashes.split(' ').zip(&self.fingerprints.paths).any(|(then, now)| then == now),
+            None => run.paths == Some(self.job.stored_paths()),
+        })
     }
 
     fn is_current(&self, store: &Snapshot, Former { entry, .. }: &Former, is_whole: bool) -> Result<bool> {
@@ -92,6 +116,10 @@ impl Subject for Reading<'_> {
         }
         Err(Error::new(format!("{} is the run {}, which was read with {lacking}", self.job.label, entry.id))
             .help("give that again; or add --replace to read it without"))
+    }
+
+    fn check(&self, _: &Snapshot) -> Result<()> {
+        self.job.check_wanted()
     }
 
     fn write(&self, out: &mut RunWriter, former: Option<&Former>) -> Result<()> {

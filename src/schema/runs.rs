@@ -28,6 +28,8 @@ table! {
         fingerprint: &'a str,
         /// A hash of the measurements alone, by which a capture is recognised when it is ingested again.
         content_hash: Option<&'a str>,
+        /// Hashes of where `paths` led, which tell equal relative paths apart.
+        paths_hash: Option<&'a str>,
         /// The options that said how to decode its traces.
         trace_options: Option<&'a str>,
     }

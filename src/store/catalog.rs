@@ -25,6 +25,7 @@ pub(crate) struct Run {
     pub(crate) paths: Option<String>,
     pub(crate) fingerprint: String,
     pub(crate) content_hash: Option<String>,
+    pub(crate) paths_hash: Option<String>,
     pub(crate) trace_options: Option<String>,
 }
 
@@ -53,6 +54,7 @@ impl Run {
             paths: self.paths.as_deref(),
             fingerprint: &self.fingerprint,
             content_hash: self.content_hash.as_deref(),
+            paths_hash: self.paths_hash.as_deref(),
             trace_options: self.trace_options.as_deref(),
         })?;
         properties.iter().try_for_each(|Property { key, value, origin }| out.push(&PropertyRow { key, value, origin }))
@@ -115,6 +117,7 @@ impl Store {
             paths: row.text("paths"),
             fingerprint: row.text("fingerprint").unwrap_or_default(),
             content_hash: row.text("content_hash"),
+            paths_hash: row.text("paths_hash"),
             trace_options: row.text("trace_options"),
         })?;
         rows.pop()

@@ -123,3 +123,19 @@ fn the_per_inference_files_of_a_process_are_one_timeline() {
         "host,0,8000 | host,1,9000 | host,2,10000",
     );
 }
+
+#[test]
+fn an_archive_of_another_kind_is_to_be_unpacked() {
+    let (sandbox, mut tar) = (Sandbox::new(), vec![b'\0'; 1024]);
+    tar[..6].copy_from_slice(b"t.json");
+    tar[257..262].copy_from_slice(b"ustar");
+    sandbox.write("capture.tar.gz", crate::synthetic::gzip(&String::from_utf8(tar).unwrap()));
+    sandbox.fails("ingest capture.tar.gz", &["unpack it"]);
+
+    // A zip names its method, here bzip2, in the entry's header and in the directory.
+    let mut archive = crate::synthetic::zip(&[("t.json", "{}")]);
+    let directory = archive.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    (archive[8], archive[directory + 10]) = (12, 12);
+    sandbox.write("capture.zip", archive);
+    sandbox.fails("ingest capture.zip", &["unpack it"]);
+}

@@ -31,13 +31,20 @@ fn the_store_of_version_1_opens_whole_and_takes_changes() {
     }
 
     assert_contains(&sandbox.ok("report boundness --run passes"), &["stem_conv", "ifm"]);
-    // Fingerprints are stored too, and must still be recognised.
+    // Fingerprints are stored too, and must still be recognised, so that a mended reader reaches the run.
+    let labels =
+        "SELECT r.run_id, model, ingested_at, tags, member_id FROM runs r LEFT JOIN run_tags t ON t.run_id = r.run_id
+                  JOIN run_members m ON m.run_id = r.run_id ORDER BY 1, member_id";
+    let before = sandbox.rows(labels);
+    assert_contains(&sandbox.run("check").err, &["read_ch0"]);
     assert_contains(
         &sandbox.ok(
             "ingest @fixtures/demo/baseline/read_ch0.zip --design @fixtures/demo/baseline --frequency 1250 --tag a=b",
         ),
-        &["Already"],
+        &["Updated read_ch0"],
     );
+    assert_eq!(sandbox.rows(labels), before);
+    assert!(!sandbox.run("check").err.contains("read_ch0"));
     for command in [
         "report summary --run samples",
         "tag samples a=b",

@@ -34,7 +34,8 @@ fn readings_wrap_at_32_bits_and_python_is_never_run() {
         "id_1,write0,running,10,100 | id_1,write1,running,20,100 | id_1,,lock_stall,30,100 | id_1,,stall,30,100",
     );
     sandbox.check("SELECT counter FROM layer_counters WHERE is_partial", "stall");
-    sandbox.check_notes("dtrace_ignored | layers_unnamed");
+    sandbox.check_notes("dtrace_ignored | generation_assumed | layers_unnamed");
+    sandbox.check("SELECT count(bytes) FROM layer_counters", "0");
     assert!(!sandbox.path("ran").exists());
 }
 
@@ -49,7 +50,7 @@ fn a_probe_that_did_not_fire_costs_only_the_layers_that_end_on_it() {
         );
         let sandbox = Sandbox::with_capture(&[("d", &dump), ("t", &timers)]);
         sandbox.check(running, "id_1,2 | id_4,5");
-        sandbox.check_notes("layers_unnamed | probes_unfired");
+        sandbox.check_notes("generation_assumed | layers_unnamed | probes_unfired");
         let names = "id,name\n1,a\n2,b\n3,b\n4,c\n";
         Sandbox::with_capture(&[("d", &dump), ("t", &timers), ("layer_names.csv", names)])
             .check(running, "a,2 | b,7 | c,5");
@@ -113,4 +114,25 @@ fn a_json_dump_may_be_saved_again_with_sorted_keys_and_hold_other_things() {
     let sandbox = Sandbox::with_files(&files);
     assert_eq!(sandbox.rows(COUNTERS), as_written);
     sandbox.check("SELECT message LIKE '%6 statements%' FROM ingest_notes WHERE code = 'dtrace_ignored'", "true");
+}
+
+#[test]
+fn an_early_writer_s_channels_are_those_that_its_script_selects_or_unknown() {
+    let metadata = r#"
+  # COUNTER_METADATA_BEGIN
+  # {"0": [{"col": 1, "row": 0, "ch": 0, "dir": "i", "event": "r"}, {"col": 1, "row": 0, "ch": 0, "dir": "i", "event": "s"},
+  #        {"col": 1, "row": 0, "ch": 1, "dir": "i", "event": "r"}]}
+  # COUNTER_METADATA_END
+"#;
+    let dump = python(&[(10, [0, 0, 0]), (110, [90, 5, 7])]).replace(METADATA, metadata);
+    let files = [("dtrace_dump_ctx_1_run_0.py", dump.as_str()), ("t", &records(&[0, 100]))];
+    let watched = "SELECT channel, cycles FROM layer_counters WHERE counter LIKE '%running' ORDER BY 2";
+    let sandbox = Sandbox::with_capture(&files);
+    sandbox.check(watched, ",7 | ,90");
+    sandbox.check("SELECT bound, level FROM layer_boundness", "unknown,");
+
+    // Column 1's first monitor watches master port 5, which is a write, and its second watches no DMA's port.
+    let script = format!("begin\n{{\n  write_reg(0x0203ff00, 0x00000225)\n{metadata}}}\n");
+    Sandbox::with_capture(&[files[0], files[1], ("aie_dtrace_ctx_1_run_0.ct", &script)])
+        .check(watched, ",7 | write1,90");
 }

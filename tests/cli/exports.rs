@@ -66,13 +66,22 @@ fn four_archives_become_vaiprofile_s_five_files() {
     sandbox.check("SELECT round(read0_ddr_wait_pct, 1) FROM performance_detail WHERE run_id = 'all' AND layer = 'l0' ORDER BY scope, unit", "15.0 | 30.0 | 22.5 | \"\" | \"\"");
     sandbox.check("SELECT model, count(*), min(tags) FROM runs JOIN run_tags USING (run_id) GROUP BY 1", "net,5,a=b");
 
+    let bandwidth = "SELECT round(sum(bytes)), round(sum(gb_per_s), 3) FROM ddr_bandwidth WHERE run_id = 'all' GROUP BY layer ORDER BY layer DESC";
+    let exported = format!("{results}/model_performance_gist.csv");
+    let rounded = |row: &str| {
+        let (bytes, rate) = row.split_once(',').unwrap();
+        format!("{:.0}.0,{:?}", bytes.parse::<f64>().unwrap(), (rate.parse::<f64>().unwrap() * 1e3).round() / 1e3)
+    };
+    let figures = columns(&sandbox, &exported, &["ddr_bytes", "ddr_gb_per_s"]);
+    sandbox.check(bandwidth, &Vec::from_iter(figures.split(" | ").map(rounded)).join(" | "));
+
     let mut workbook = zip::ZipArchive::new(File::open(sandbox.path(&format!("{results}/net.xlsx"))).unwrap()).unwrap();
     let mut part = |name: &str| {
         let mut text = String::new();
         workbook.by_name(name).unwrap().read_to_string(&mut text).unwrap();
         text
     };
-    assert_contains(&part("xl/sharedStrings.xml"), &["<t>=1+1</t>"]);
+    assert_contains(&part("xl/sharedStrings.xml"), &["<t>=1+1</t>", "ddr_gb_per_s"]);
     assert_contains(&part("xl/charts/chart2.xml"), &["gist!"]);
     for sheet in (1..=4).map(|number| part(&format!("xl/worksheets/sheet{number}.xml"))) {
         assert!(sheet.contains("state=\"frozen\"") && sheet.contains("<autoFilter") && !sheet.contains("<f>"));
@@ -151,4 +160,14 @@ fn a_model_named_like_another_file_of_the_export_overwrites_nothing() {
     sandbox.ok("export vaiprofile --out out");
     let names = std::fs::read_dir(sandbox.path("out")).unwrap().map(|entry| entry.unwrap().path());
     assert_eq!(names.filter(|path| path.extension().is_some_and(|it| it == "csv")).count(), 4);
+}
+
+#[test]
+fn a_report_of_fewer_archives_leaves_none_of_the_last_one_s_folders() {
+    let sandbox = with_design();
+    sandbox.ok(REPORT);
+    sandbox.write("net/analyze_multiple_runs/3/notes.txt", "mine");
+    sandbox.ok("profile net net/read_ch0.zip net/read_ch1.zip --generate-profile-report");
+    assert_eq!(listing(&sandbox, "net/analyze_multiple_runs"), "0 1 3 merged_results");
+    assert_eq!(listing(&sandbox, "net/analyze_multiple_runs/3"), "notes.txt");
 }

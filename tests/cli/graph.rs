@@ -87,9 +87,10 @@ fn a_vaiml_design_folder_is_a_run_by_itself() {
     ]);
     sandbox.check(
         "SELECT node, device, macs, reason, splits_npu FROM graph_nodes ORDER BY ordinal",
-        "\"a,b\",NPU,300,, | pad,CPU,100,\"not supported, sorry\",false | fc,NPU,,,",
+        "\"a,b\",NPU,300,, | pad,CPU,,\"not supported, sorry\",false | fc,NPU,,,",
     );
-    sandbox.check("SELECT npu_share_pct, model FROM models", "75.0,net");
+    // The product's work is unknown, so the NPU's share is that of the nodes.
+    sandbox.check("SELECT round(npu_share_pct), model FROM models", "67.0,net");
     sandbox.check(
         "SELECT key, value FROM run_properties ORDER BY key",
         "vaiml.optimize_level,2 | vaiml.target_device,ve2",

@@ -43,3 +43,9 @@ fn a_partition_s_bare_numbers_are_milliseconds() {
     let sandbox = Sandbox::with_capture(&[("record_timer_vaip_vaiml_par_1.json", &calls.to_string())]);
     sandbox.check(PARTS, "inference,partition call: vaiml_par_1,2,2000.0");
 }
+
+#[test]
+fn a_partition_s_timers_are_known_under_another_name() {
+    let sandbox = Sandbox::with_capture(&[("renamed", &json!([{"duration": 1.5}, {"duration": 0.5}]).to_string())]);
+    sandbox.check("SELECT count(*), sum(duration_ns) FROM host_timers", "2,2000000");
+}

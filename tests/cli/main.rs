@@ -3,6 +3,7 @@
 //! Those under `corpus` need the folder of real captures named by `VAISQL_CORPUS`, and those under
 //! `peers` need outside programs. Both kinds are ignored unless asked for.
 
+mod again;
 mod bad_input;
 #[cfg(unix)]
 mod bench;
@@ -16,6 +17,7 @@ mod concurrency;
 mod corpus;
 mod docs;
 mod dtrace;
+mod engine_mends;
 mod exports;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod faults;
@@ -25,6 +27,7 @@ mod generator;
 mod graph;
 mod history;
 mod host_timers;
+mod identity;
 mod layering;
 mod library;
 mod limits;
@@ -41,6 +44,8 @@ mod popvision;
 mod reference;
 mod samples;
 mod sandbox;
+#[cfg(unix)]
+mod scratch;
 mod server;
 mod shapes;
 mod shell;

@@ -138,3 +138,22 @@ fn a_profile_of_several_chunks_is_read_in_order_in_either_layout() {
         sandbox.check_notes(if whole == 3000 { "" } else { "file_cut_off" });
     }
 }
+
+#[test]
+fn padded_channels_and_prepacked_weights_give_no_figure() {
+    let conv = |name: &str, op: &str, inputs: &str, ts| {
+        let args = format!(
+            r#""op_name" : "{op}","provider" : "CPUExecutionProvider","parameter_size" : "15","input_type_shape" : [{inputs}],"output_type_shape" : [{{"float":[1,24,8,8]}}]"#
+        );
+        event("Node", &format!("{name}_kernel_time"), 1, ts, 5, &args)
+    };
+    let floats = r#"{"float":[1,3,8,8]},{"float":[24,3,3,3]}"#;
+    let sandbox = ingest(&[
+        conv("plain", "Conv", floats, 10),
+        conv("y_nchwc", "Conv", floats, 20),
+        conv("packed", "QLinearConv", r#"{"uint8":[1,3,8,8]},{"float":[]},{"uint8":[]},{"float":[]},{"int8":[]}"#, 30),
+        session("model_run", 1, 0, 50),
+    ]);
+    sandbox.check("SELECT macs FROM layers ORDER BY ordinal", &format!("{} | \"\" | \"\"", 24 * 64 * 27));
+    sandbox.check("SELECT weight_bytes IS NULL FROM layers WHERE layer = 'packed'", "true");
+}

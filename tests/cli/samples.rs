@@ -36,7 +36,7 @@ fn the_samples_are_sound_and_hold_every_format_that_is_read() {
         store.ingest(project("fixtures/samples").join(name), &vaisql::IngestOptions::default().strict(true)).unwrap();
     }
     let registry = fs::read_to_string(project("src/formats/registry.rs")).unwrap();
-    let names = regex::Regex::new(r#""(\w+)" (?:Measurement|Compiler|Companion),"#).unwrap();
+    let names = regex::Regex::new(r#""(\w+)" \d+ (?:Measurement|Compiler|Companion),"#).unwrap();
     let mut formats: Vec<&str> = names.captures_iter(&registry).map(|found| found.get(1).unwrap().as_str()).collect();
     formats.sort_unstable();
     sandbox.check("SELECT DISTINCT format FROM source_files WHERE status = 'taken' ORDER BY 1", &formats.join(" | "));

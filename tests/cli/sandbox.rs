@@ -54,7 +54,6 @@ impl Sandbox {
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vaisql"));
         command.args(arguments).current_dir(self.0.path());
-        // A server that is killed leaves its scratch folder behind.
         command.env("TMPDIR", self.0.path());
         for variable in ["VAISQL_STORE", "VAISQL_TOKEN", "COLUMNS", "CLICOLOR_FORCE"] {
             command.env_remove(variable);

@@ -13,7 +13,7 @@ fn dot_commands_work_in_a_script() {
     sandbox.write("slow one/t", steady(8, &[1000, 9000]));
     sandbox.write("count.sql", "SELECT count(*) AS runs\nFROM runs;\n");
     let script = ".ingest 'slow one' --run slow\n.compare capture slow\n\\d layer_stats\n.sql op_stats\n.report layers slow\n\
-                  .mode csv\n.output out.csv\n.read count.sql\n.output\n.timer on\nSELECT 6 * 7 AS answer;\n\\q\nSELECT nonsense;\n";
+                  .output out.csv\n.read count.sql\n.output\n.mode csv\n.timer on\nSELECT 6 * 7 AS answer;\n\\q\nSELECT nonsense;\n";
     let output = sandbox.run_with_input(&["shell"], script);
     assert_eq!(output.status, 0, "{output:#?}");
     assert_contains(
@@ -81,6 +81,19 @@ fn a_terminal_has_completion_continuation_interruption_and_history() -> Result<(
     enter(&mut shell, "SELECT 7 * 1111; SELECT sum(value % 7) FROM range(1000000000000000);\r", "7777")?;
     std::thread::sleep(std::time::Duration::from_millis(500));
     shell.send_control('c')?;
+    shell.exp_string("cancelled")?;
+
+    // The store's lock keeps the ingest from finishing.
+    sandbox.write("stopped", steady(3, &[400]));
+    let lock = std::fs::File::open(sandbox.path("vaisql-data/.lock")).unwrap();
+    shell.exp_string("vaisql> ")?;
+    lock.lock_shared().unwrap();
+    shell.send(".ingest stopped\r")?;
+    shell.flush()?;
+    std::thread::sleep(std::time::Duration::from_millis(1000));
+    shell.send_control('c')?;
+    std::thread::sleep(std::time::Duration::from_millis(1000));
+    drop(lock);
     shell.exp_string("cancelled")?;
 
     sandbox.write("later", steady(3, &[500]));

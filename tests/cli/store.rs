@@ -22,7 +22,7 @@ fn the_same_ingest_changes_nothing_and_a_taken_default_name_gets_a_suffix() {
     sandbox.ok("ingest 1.json --frequency 500");
     sandbox.write("1.json", vaiml_file(&[&[7]]));
     sandbox.ok("ingest 1.json");
-    sandbox.check(RUNS, "1,1 | 1-2,1 | 1-3,7");
+    sandbox.check(RUNS, "1,1 | 1-2,7");
 }
 
 #[test]
@@ -147,6 +147,22 @@ fn replace_with_no_name_spares_another_capture_of_the_same_default_name() {
     sandbox.write("c/net.json", vaiml_file(&[&[4]]));
     sandbox.ok("ingest c/net.json --replace");
     sandbox.check(cycles, "net,1 | net-2,3 | net-3,4");
+
+    // A path is the same however it is spelled, and another from another folder.
+    sandbox.write("c/net.json", vaiml_file(&[&[5]]));
+    sandbox.write("d/a/net.json", vaiml_file(&[&[6]]));
+    sandbox.ok("ingest ./a/../c/net.json --replace");
+    let mut elsewhere = sandbox.command(&["ingest", "a/net.json", "--replace", "--store", "../vaisql-data"]);
+    assert!(elsewhere.current_dir(sandbox.path("d")).output().unwrap().status.success());
+    sandbox.check(cycles, "net,1 | net-2,3 | net-3,5 | net-4,6");
+
+    // It stays the same when it moves with the store.
+    fs::create_dir(sandbox.path("moved")).unwrap();
+    for folder in ["b", "vaisql-data"] {
+        fs::rename(sandbox.path(folder), sandbox.path(&format!("moved/{folder}"))).unwrap();
+    }
+    sandbox.write("moved/b/net.json", vaiml_file(&[&[7]]));
+    assert_contains(&sandbox.ok("ingest moved/b/net.json --replace --store moved/vaisql-data"), &["Replaced net-2"]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ const FOLDER: &str = "été 1";
 /// It gives the file's new bytes, or nothing if it does not apply to the file.
 type Variant = (&'static str, fn(&str, &str) -> Option<Vec<u8>>);
 
-const VARIANTS: [Variant; 12] = [
+const VARIANTS: [Variant; 14] = [
     ("byte-order mark", |_, text| Some(format!("\u{feff}{text}").into())),
     ("PowerShell", |_, text| {
         Some(format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect())
@@ -30,11 +30,30 @@ const VARIANTS: [Variant; 12] = [
     ("title line", |name, text| {
         name.ends_with(".csv").then(|| format!("Exported on Monday; by me, mostly\n{text}").into())
     }),
+    ("columns reversed", |name, text| with_columns(name, text, |cells| cells.reverse())),
+    ("an extra column", |name, text| with_columns(name, text, |cells| cells.insert(0, "mine"))),
     ("spreadsheet", |name, text| {
         let saved = text.replace(',', ";").replacen("id;name;op_type", "My layers;;\n;;\nID;Name;Op_Type", 1);
         (name == "layer_names.csv").then(|| saved.into())
     }),
 ];
+
+/// Changes each row, filled out to the table's width as a spreadsheet does.
+fn with_columns(name: &str, text: &str, change: fn(&mut Vec<&str>)) -> Option<Vec<u8>> {
+    let separator = [";", "\t", ","].into_iter().find(|separator| text.contains(separator))?;
+    let width = text.lines().map(|line| line.split(separator).count()).max()?;
+    let row = |line: &str| {
+        let mut cells = Vec::from_iter(line.split(separator));
+        cells.resize(width, "");
+        if !line.is_empty() {
+            change(&mut cells);
+        }
+        cells.join(separator) + "\n"
+    };
+    let tables = ["report.csv", "gops.csv", "partition_trace.csv", "layer_names.csv"];
+    let is_a_table = tables.iter().any(|table| name.ends_with(table)) || text.starts_with("Hierarchy Level");
+    is_a_table.then(|| text.lines().map(row).collect::<String>().into())
+}
 
 fn json(text: &str) -> Option<Value> {
     serde_json::from_str(text).ok().filter(|value: &Value| value.is_object() || value.is_array())

@@ -30,6 +30,13 @@ fn any_delimiter_gives_the_same_kernels() {
 }
 
 #[test]
+fn a_row_whose_time_is_no_number_is_noted() {
+    let sandbox = Sandbox::with_capture(&[("h.csv", "Function,CPU Time\nf,2.0\ng,#VALUE!\nh,1.0\n")]);
+    sandbox.check("SELECT layer FROM layer_stats ORDER BY 1", "f | h");
+    sandbox.check_notes("records_unreadable");
+}
+
+#[test]
 fn a_csv_summary_s_table_keeps_its_rows() {
     let summary = "Hierarchy Level;Metric Name;Metric Value\n0;Elapsed Time;3.5\n0;Top Hotspots;\n0;Function;Module;CPU Time\n0;f;m.so;2.0\n0;g;m.so;0.5\n0;Threads;4\n";
     let sandbox = Sandbox::with_capture(&[("s.csv", summary)]);
@@ -125,7 +132,11 @@ fn exports_go_with_the_result_whose_folder_they_are_in() {
         std::fs::File::options().write(true).open(sandbox.path(&result)).unwrap().set_modified(written).unwrap();
     }
     sandbox.ok("ingest work");
-    sandbox.check("SELECT timeline, mean_us FROM layer_stats", "cpu,2000000.0");
+    sandbox.ok("ingest work --run newest");
+    sandbox.check(
+        "SELECT run_id, mean_us FROM layer_stats ORDER BY 1",
+        "newest,2000000.0 | r000hs,9000000.0 | r001hs,2000000.0",
+    );
     let report = sandbox.ok("report layers");
     assert!(report.contains("total") && !report.contains("mean"), "{report}");
 }

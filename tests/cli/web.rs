@@ -237,3 +237,18 @@ fn each_vendor_s_sample_fills_the_hardware_page() {
         }
     }
 }
+
+#[test]
+fn the_timeline_pairs_a_wrapped_buffer_s_inferences_with_the_host_s_from_the_newest() {
+    let mut records = crate::synthetic::vaiml(&[&[111, 1], &[222, 1], &[333, 1], &[444, 1]]).split_off(5);
+    records.rotate_right(5);
+    let timers = crate::synthetic::timers(serde_json::json!({"buffer_size": 7 * 12}), &records);
+    let sandbox = Sandbox::with_capture(&[("t.json", &timers), ("p.json", &session_of(&[("a", "npu", 5)]))]);
+    let server = Server::start(sandbox, &[]);
+    // The host ran twelve inferences, and the NPU's buffer kept the last three.
+    let has_npu_row = |inference| {
+        let page = server.get(&format!("/performance?inference={inference}")).body;
+        page.split_once("class=\"timeline").unwrap().1.split_once("</section>").unwrap().0.contains("id_1")
+    };
+    assert_eq!([2, 10, 11].map(has_npu_row), [false, true, true]);
+}

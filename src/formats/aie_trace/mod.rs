@@ -205,7 +205,7 @@ impl Damage {
         if self.restored_zeros > 0 {
             let restored = count(self.restored_zeros, "word");
             let message =
-                format!("it was saved without its words of zero; {restored} that packets lacked were put back");
+                format!("it was saved without its words of zero; vaisql put back {restored} that packets lacked");
             notes.push(Note::warning("trace_zeros_restored", message, "save the whole buffer, or strip only its end"));
         }
         if self.short_packets > 0 {

@@ -27,7 +27,8 @@ pub(in crate::formats) fn recognise_reasons(head: &Head) -> bool {
 /// `gops.csv`. Half the operations are a node's MACs only if it multiplies, which the graph must say.
 pub(crate) fn parse_work(text: &str) -> Result<Build, Damage> {
     let (layout, lines) = Layout::find(text, WORK_COLUMNS)?;
-    let number = |cell: &str| cell.parse::<f64>().ok().filter(|number| number.is_finite());
+    // A count is whole, so every separator in it groups digits.
+    let number = |cell: &str| delimited::grouped(cell, '\0').or_else(|| delimited::decimal(cell));
     let node = |line: &&str| {
         let [name, operations, note] = layout
             .readings(line)
@@ -100,8 +101,8 @@ struct Layout<const N: usize> {
 impl<const N: usize> Layout<N> {
     /// With the lines below the header.
     fn find<'a>(text: &'a str, columns: [&str; N]) -> Result<(Self, Vec<&'a str>), Damage> {
-        let lines =
-            || text.split(['\n', '\r']).filter(|line| !line.trim_matches([',', ';', '\t', '|', ' ']).is_empty());
+        let is_row = |line: &&str| !line.trim_matches([',', ';', '\t', '|', ' ', '`']).is_empty();
+        let lines = || text.split(['\n', '\r']).filter(is_row);
         let found = lines().take(10).enumerate().find_map(|(at, line)| Some((at, line, Self::of(line, columns)?)));
         let (at, header, layout) = found.ok_or_else(|| {
             Damage::new(format!("has no header row with the columns {}", columns[..N - 1].join(", ")))

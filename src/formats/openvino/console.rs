@@ -120,7 +120,17 @@ fn parse_run(lines: &[&str]) -> LoggedRun {
             report.results.extend(number(rest).map(|value| (key.to_owned(), value)));
         }
     }
-    counters.end_cut_block(block);
+    let is_framed = |line: &&str| message(line).starts_with(TABLE_TITLE) || is_step(line);
+    if !block.is_empty() && counters.blocks.is_empty() && !lines.iter().any(is_framed) {
+        counters.end_block(block, None);
+        counters.notes.push(Note::warning(
+            "rows_excerpt",
+            "the rows have neither their table's title nor its total, so layers may be missing",
+            "for all layers, paste everything from `Performance counts` to `Total time`",
+        ));
+    } else {
+        counters.end_cut_block(block);
+    }
     // An error that the run survived is no failure.
     let has_finished = report.latency().frames_per_s.is_some();
     let last_step = lines.iter().rfind(|line| is_step(line)).filter(|step| !step.contains("[Step 11/11]"));

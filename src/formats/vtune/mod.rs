@@ -151,7 +151,7 @@ impl Export {
         let is_progress = |text: &&str| text.contains("Executing actions");
         let message = |text: &str| Message { stage: None, severity: None, text: text.to_owned() };
         self.messages.extend(said.filter(|text| !is_progress(text)).map(message));
-        said.is_some()
+        said.is_some() || line.starts_with("```")
     }
 }
 

@@ -40,7 +40,8 @@ pub(crate) fn parse(text: &str) -> Result<Export, Damage> {
         layout.ok_or_else(|| Damage::new("has no header row with `Hierarchy Level`"))?;
     let (mut path, mut open) = (Vec::new(), None::<(usize, Table)>);
     for record in delimited::rows(&lines[1..].join("\n"), delimiter) {
-        let Some(Ok(level)) = record.get(places[0]).map(str::parse::<usize>) else { continue };
+        let Some(level) = record.get(places[0]).and_then(delimited::decimal) else { continue };
+        let level = level as usize;
         let cells: Vec<&str> =
             places[1..].iter().filter_map(|&at| record.get(at)).chain(record.iter().skip(width)).collect();
         let width = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);

@@ -169,6 +169,7 @@ fn describe(id: &RunId, members: &[Member]) -> (Run, Vec<Property>) {
         paths: None,
         fingerprint: fingerprint::of_merge(runs()),
         content_hash: None,
+        paths_hash: None,
         trace_options: None,
     };
     let is_agreed = |property: &&Property| {

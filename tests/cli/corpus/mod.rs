@@ -3,6 +3,7 @@
 mod aie;
 mod compare;
 mod graph;
+mod misread;
 mod openvino;
 mod ort;
 mod popvision;

@@ -14,7 +14,7 @@ fn every_value_of_the_truth_holds_merged_and_for_the_first_pass() {
         let archives: Vec<String> =
             passes.keys().map(|pass| format!("%ve2-synthetic/{set}/{pass}/vai_profile.zip")).collect();
         sandbox.ok(&format!("ingest {} --design %ve2-synthetic/{set}/design --merge --run all", archives.join(" ")));
-        sandbox.check_notes("timer_segments");
+        sandbox.check_notes("model_unnamed | timer_segments");
 
         let totals = sandbox.rows(
             "SELECT layer_cycles, sum(cycles) FILTER (WHERE counter = 'ddr_wait') AS ddr_wait, sum(cycles) FILTER (WHERE counter = 'running') AS ddr_running

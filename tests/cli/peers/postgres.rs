@@ -90,6 +90,44 @@ fn sqlalchemy_lists_the_views_and_queries_with_parameters() {
 }
 
 #[test]
+#[ignore = "needs Python with psycopg and asyncpg"]
+fn statements_parameters_and_settings_mean_the_same_on_both_protocols() {
+    let server = Server::for_postgres();
+    for check in ["protocols", "parameters", "settings", "prepared"] {
+        let output = Command::new("python")
+            .arg(project("tests/cli/peers/port_client.py"))
+            .args([env!("CARGO_BIN_EXE_vaisql"), &server.addresses[1], check])
+            .current_dir(server.sandbox.path(""))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{check}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+}
+
+#[test]
+#[ignore = "needs psql"]
+fn memory_is_limited_while_a_query_is_planned() {
+    let server = Server::of_the_demonstration(&["--pg-port", "0", "--memory-limit", "200MB"]);
+    assert_contains(&server.psql(&["SELECT cardinality(range(200000000))"]).unwrap_err(), &["--memory-limit"]);
+    assert_eq!(server.psql(&["SELECT cardinality(range(2000))"]).unwrap(), "2000");
+}
+
+#[test]
+#[ignore = "needs psql"]
+fn a_query_that_is_still_running_holds_up_no_writer() {
+    let server = Server::of_the_demonstration(&["--pg-port", "0", "--query-timeout", "1h"]);
+    let endless = "SELECT sum(value % 7 + ordinal) FROM layers, range(1000000000000000)";
+    let mut client = Command::new("psql");
+    client.args([&server.addresses[1], "--no-psqlrc", "--command", endless]).stderr(std::process::Stdio::null());
+    let mut client = client.spawn().unwrap();
+    assert_eq!(server.psql(&["SELECT count(*) FROM layer_stats WHERE run_id = 'baseline'"]).unwrap(), "5");
+    server.sandbox.ok("tag baseline a=b");
+    server.sandbox.ok("rm candidate");
+    assert!(client.try_wait().unwrap().is_none());
+    client.kill().and_then(|()| client.wait()).unwrap();
+}
+
+#[test]
 #[ignore = "needs psql"]
 fn a_query_that_runs_too_long_is_stopped_and_lets_go_of_the_store() {
     let server = Server::of_the_demonstration(&["--pg-port", "0", "--query-timeout", "1s"]);

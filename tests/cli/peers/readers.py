@@ -1,7 +1,7 @@
 """Checks that other engines read a store, and its Parquet export, as vaisql does.
 
 Usage: python readers.py VAISQL STORE EXPORT_DIR ENGINE...
-The engines are duckdb, pandas, spark and hyper.
+The engines are duckdb, pandas, fastparquet, spark and hyper.
 """
 
 import json
@@ -38,6 +38,20 @@ def pandas_reader() -> Iterator[Reader]:
 
     def read(path: Path) -> list[Row]:
         rows = pandas.read_parquet(path, dtype_backend="numpy_nullable").to_dict("records")
+        return [{name: None if pandas.isna(v) else v for name, v in row.items()} for row in rows]
+
+    yield read
+
+
+@contextmanager
+def fastparquet_reader() -> Iterator[Reader]:
+    import fastparquet
+    import pandas
+
+    def read(path: Path) -> list[Row]:
+        files = sorted(path.glob("*.parquet")) if path.is_dir() else [path]
+        frames = (fastparquet.ParquetFile(str(file)).to_pandas() for file in files)
+        rows = [row for frame in frames for row in frame.to_dict("records")]
         return [{name: None if pandas.isna(v) else v for name, v in row.items()} for row in rows]
 
     yield read
@@ -84,6 +98,7 @@ def hyper_reader() -> Iterator[Reader]:
 ENGINES = {
     "duckdb": duckdb_reader,
     "pandas": pandas_reader,
+    "fastparquet": fastparquet_reader,
     "spark": spark_reader,
     "hyper": hyper_reader,
 }
@@ -98,7 +113,7 @@ def normalised(value: object) -> object:
     """Spells a timestamp as vaisql's JSON does."""
     if not isinstance(value, datetime):
         return value
-    moment = value.astimezone(UTC).replace(tzinfo=None)
+    moment = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
     if moment.microsecond and not moment.microsecond % 1000:
         return moment.isoformat(timespec="milliseconds") + "Z"
     return moment.isoformat() + "Z"
