@@ -42,6 +42,12 @@ fn json_functions_reach_the_raw_arguments() {
         &session_of(&[("a", "Relu", 5)]).replace(r#""op_name""#, r#""mine" : 7,"op_name""#),
     )]);
     sandbox.check("SELECT sum(json_get_int(args, 'mine')) FROM ort_events", "84");
+    // The manual's example, on a convolution with 16 filters.
+    sandbox.ok("ingest @fixtures/onnxruntime/convnet.json");
+    sandbox.check(
+        "SELECT DISTINCT json_get_int(output_type_shape, 0, 'float', 1) FROM ort_events WHERE layer = 'stem'",
+        "16",
+    );
 }
 
 #[test]

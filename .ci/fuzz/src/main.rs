@@ -35,7 +35,7 @@ fn parse(mut bytes: &[u8], text: &str) {
         "ort" => drop(ort::read(&mut bytes, 0, &mut std::io::sink(), &mut Vec::new())),
         "aie_trace" => trace(bytes),
         "aie_config" => drop(aie_config::parse(text)),
-        "dtrace" => drop((dtrace::parse_python(text, "d.py"), dtrace::parse_json(text, "d.json"), dtrace::parse_metadata(text))),
+        "dtrace" => drop((dtrace::parse_python(text, "d.py"), dtrace::parse_json(&mut bytes, "d.json"), dtrace::parse_metadata(text))),
         "compiler_json" => {
             drop((ep_report::parse(text), context::parse(text), config::parse(text)));
             drop((fused_graph::parse(text), buffer_info::parse(text), node_lists::parse_reasons(text)));
