@@ -3,7 +3,7 @@
 --
 -- @needs graphs
 WITH measured AS (
-    SELECT m.run_id, bool_or(l.device = 'NPU') AS has_npu, bool_or(l.provider ILIKE '%vitisai%') AS has_provider,
+    SELECT m.run_id, bool_or(l.device = 'NPU') AS has_npu, bool_or(regexp_like(l.provider, 'vitisai|ryzenai', 'i')) AS has_provider,
            bool_or(l.device NOT IN ('NPU', 'CPU', 'GPU')) AS has_unknown, count(DISTINCT l.layer) AS layers
     FROM run_members m
     JOIN layers l ON l.run_id = m.member_id

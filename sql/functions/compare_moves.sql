@@ -1,6 +1,6 @@
 -- `compare_moves('base', 'candidate')` lists the work that moved from one device to another.
 --
--- name         The node or layer; for the last two kinds of evidence, the first of several.
+-- name         The node or layer; where counts are the evidence, the first of several, or NULL.
 -- op_type      Its operator type.
 -- from_device  Where the base ran it.
 -- to_device    Where the candidate does.
@@ -11,7 +11,10 @@
 WITH
 -- @include parts/sides
 , summaries AS (
-    SELECT count(*) FILTER (WHERE s.source <> 'onnxruntime_profile') = 2 AS have_graphs
+    SELECT count(*) FILTER (WHERE s.source <> 'onnxruntime_profile') = 2 AS have_graphs,
+           sum(CASE WHEN r.is_candidate THEN s.npu_nodes ELSE -s.npu_nodes END) AS npu_gain,
+           sum(CASE WHEN r.is_candidate THEN s.cpu_nodes ELSE -s.cpu_nodes END) AS cpu_gain,
+           count(s.npu_nodes + s.cpu_nodes) FILTER (WHERE s.source IS DISTINCT FROM 'onnxruntime_profile') = 2 AS have_counts
     FROM runs_compared r
     LEFT JOIN partition_summary s ON s.run_id = r.run_id
 ),
@@ -69,3 +72,9 @@ SELECT first_removed, removed_type, 'CPU', 'NPU',
        END
 FROM judged_hosts
 WHERE candidate_has_npu AND (NOT base_has_npu OR (is_telling AND removed > added AND cpu_change_us < 0))
+UNION ALL
+-- A pass summary counts the nodes of each device, and names none.
+SELECT NULL, NULL, CASE WHEN npu_gain < 0 THEN 'NPU' ELSE 'CPU' END, CASE WHEN npu_gain < 0 THEN 'CPU' ELSE 'NPU' END,
+       concat('The compiler offloaded ', amount(abs(npu_gain), 'node'), CASE WHEN npu_gain < 0 THEN ' fewer' ELSE ' more' END)
+FROM summaries CROSS JOIN (SELECT count(*) AS named FROM moved_nodes) m
+WHERE have_counts AND npu_gain <> 0 AND npu_gain = -cpu_gain AND named = 0

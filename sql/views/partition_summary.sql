@@ -16,7 +16,7 @@
 -- @compute once
 WITH counted AS (
     SELECT run_id, count(*) AS nodes,
-           CASE WHEN bool_or(macs IS NULL AND regexp_like(op_type, 'conv($|[^e])|gemm|matmul|attention', 'i')) IS NOT TRUE THEN sum(macs) END AS macs,
+           CASE WHEN bool_or(macs IS NULL AND regexp_like(op_type, 'conv($|[^e])|gemm|matmul|attention|lstm|gru|rnn|einsum', 'i')) IS NOT TRUE THEN sum(macs) END AS macs,
            count(*) FILTER (WHERE device = 'NPU') AS npu_nodes,
            count(*) FILTER (WHERE device = 'CPU') AS cpu_nodes,
            bool_and((device IN ('NPU', 'CPU', 'GPU')) IS TRUE) AS is_placed,
@@ -32,21 +32,24 @@ host_time AS (
     GROUP BY s.run_id
     HAVING bool_and((s.device IN ('NPU', 'CPU', 'GPU')) IS TRUE)
 ),
--- The counts of the nodes hold only where a file lists both devices' nodes.
+-- The counts of the nodes hold only where a file lists both devices' nodes, and knows which fell back.
 sourced AS (
-    SELECT *, source NOT IN ('context', 'unsupported_ops') AS is_whole FROM run_graphs
+    SELECT g.*, c.nodes AS counted_nodes, c.npu_nodes AS counted_npu_nodes, c.cpu_nodes, c.is_placed, c.macs AS counted_macs, c.npu_macs AS counted_npu_macs,
+           g.source NOT IN ('context', 'unsupported_ops')
+               AND (g.source <> 'graph_partition_trace' OR c.is_placed OR g.nodes - g.npu_nodes IS NULL) AS is_whole
+    FROM run_graphs g
+    LEFT JOIN counted c ON c.run_id = g.run_id
 ),
 settled AS (
-    SELECT g.run_id, g.source, CASE WHEN c.is_placed IS NOT FALSE OR g.npu_subgraphs > 0 THEN g.npu_subgraphs END AS npu_subgraphs,
-           CASE WHEN g.is_whole THEN c.nodes ELSE g.nodes END AS nodes,
-           CASE WHEN g.is_whole IS NOT TRUE THEN g.npu_nodes WHEN c.is_placed OR c.npu_nodes > 0 THEN c.npu_nodes END AS npu_nodes,
-           c.is_placed IS NOT FALSE AS is_placed,
-           CASE WHEN g.is_whole THEN c.cpu_nodes ELSE g.nodes - g.npu_nodes END AS cpu_nodes,
-           (g.source = 'onnxruntime_profile' AND c.npu_nodes > 0) IS TRUE AS is_npu_hidden,
-           CASE WHEN g.is_whole THEN c.macs END AS counted_macs, c.npu_macs AS counted_npu_macs,
-           g.macs AS stated_macs, g.npu_macs AS stated_npu_macs
-    FROM sourced g
-    LEFT JOIN counted c ON c.run_id = g.run_id
+    SELECT run_id, source, CASE WHEN is_placed IS NOT FALSE OR npu_subgraphs > 0 THEN npu_subgraphs END AS npu_subgraphs,
+           CASE WHEN is_whole THEN counted_nodes ELSE nodes END AS nodes,
+           CASE WHEN is_whole IS NOT TRUE THEN npu_nodes WHEN is_placed OR counted_npu_nodes > 0 THEN counted_npu_nodes END AS npu_nodes,
+           is_placed IS NOT FALSE OR is_whole IS NOT TRUE AS is_placed,
+           CASE WHEN is_whole THEN cpu_nodes ELSE nodes - npu_nodes END AS cpu_nodes,
+           (source = 'onnxruntime_profile' AND counted_npu_nodes > 0) IS TRUE AS is_npu_hidden,
+           CASE WHEN is_whole THEN counted_macs END AS counted_macs, counted_npu_macs,
+           macs AS stated_macs, npu_macs AS stated_npu_macs
+    FROM sourced
 )
 SELECT s.run_id, source, nodes, npu_nodes, cpu_nodes, npu_subgraphs,
        CASE WHEN NOT is_npu_hidden THEN counted_macs END AS macs,

@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use arrow::datatypes::{DataType, SchemaRef};
+use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion::common::{ParamValues, ScalarValue};
 use datafusion::execution::context::{SQLOptions, SessionContext};
-use datafusion::logical_expr::LogicalPlan;
+use datafusion::logical_expr::utils::merge_schema;
+use datafusion::logical_expr::{Cast, Expr, ExprSchemable, LogicalPlan};
 use datafusion::sql::parser::Statement;
 
 use super::{Engine, Rows};
@@ -27,8 +29,7 @@ impl Engine {
     pub(crate) fn describe(&self, statement: Statement, sql: &str) -> Result<(SchemaRef, HashMap<String, DataType>)> {
         let plan = self.plan_read_only(statement, sql)?;
         let work = async {
-            let implied = plan.get_parameter_types()?.into_iter();
-            let types: HashMap<_, _> = implied.map(|(name, kind)| (name, kind.unwrap_or(DataType::Utf8))).collect();
+            let types = parameter_types(&plan)?;
             let null = |(name, kind): (&String, &DataType)| Ok((name[1..].to_owned(), ScalarValue::try_from(kind)?));
             let nulls = types.iter().map(null).collect::<datafusion::common::Result<HashMap<_, _>>>()?;
             // The types of a union's columns are settled only by analysis, which needs those of the parameters.
@@ -51,4 +52,32 @@ impl Engine {
                 .of_kind(ErrorKind::ReadOnly)
         })
     }
+}
+
+/// DataFusion takes a parameter's type from what it is compared with. A cast, a `LIMIT` and `= ANY` tell too.
+fn parameter_types(plan: &LogicalPlan) -> datafusion::common::Result<HashMap<String, DataType>> {
+    let mut told = HashMap::new();
+    plan.apply_with_subqueries(|node| {
+        let typed = |expr: &Expr| match expr {
+            Expr::Cast(Cast { expr, field }) => Some((expr.as_ref().clone(), field.data_type().clone())),
+            Expr::ScalarFunction(call) if call.name() == "array_has" => {
+                let item = call.args.get(1)?.get_type(&merge_schema(&node.inputs())).ok()?;
+                Some((call.args[0].clone(), DataType::new_list(item, true)))
+            }
+            _ => matches!(node, LogicalPlan::Limit(_)).then(|| (expr.clone(), DataType::Int64)),
+        };
+        node.apply_expressions(|expr| {
+            expr.apply(|part| {
+                if let Some((Expr::Placeholder(parameter), kind)) = typed(part) {
+                    told.insert(parameter.id, kind);
+                }
+                Ok(TreeNodeRecursion::Continue)
+            })
+        })
+    })?;
+    let settle = |(name, implied): (String, Option<DataType>)| {
+        let kind = told.remove(&name).or(implied).unwrap_or(DataType::Utf8);
+        (name, kind)
+    };
+    Ok(plan.get_parameter_types()?.into_iter().map(settle).collect())
 }

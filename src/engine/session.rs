@@ -50,7 +50,8 @@ impl Sessions {
             // `ORDER BY median_us DESC LIMIT 5` must give the slowest, and not five that were never measured.
             .set_str("datafusion.sql_parser.default_null_ordering", "nulls_last")
             .with_option_extension(self.settings.clone());
-        config.options_mut().execution.time_zone.clone_from(&self.time_zone);
+        // With none, `now() AT TIME ZONE 'Asia/Tokyo'` would take UTC's hour for Tokyo's.
+        config.options_mut().execution.time_zone = Some(self.time_zone.as_deref().unwrap_or("UTC").to_owned());
         // DataFusion 55 pushes a filter through a physical plan by column name, so one on
         // `a.run_id` can land on `b.run_id` and silently drop rows. The logical planner's pushdown is
         // sound, and `StoreTable` hands its filters to the Parquet reader itself.
@@ -59,6 +60,7 @@ impl Sessions {
         let state = SessionStateBuilder::new()
             .with_config(config)
             .with_runtime_env(Arc::clone(&self.environment))
+            .with_analyzer_rules(super::mends::analyzer_rules())
             .with_default_features();
         let mut context = SessionContext::new_with_state(state.with_physical_optimizer_rules(rules).build());
 

@@ -22,7 +22,7 @@ use datafusion::physical_plan::empty::EmptyExec;
 use super::reader::Readers;
 use super::scope::Scope;
 use crate::error::{self, FileContext};
-use crate::schema::{MemberRow, Row, RunRow, Table};
+use crate::schema::{MemberRow, Row, Table};
 use crate::store::{DAMAGE_REMEDY, RunId, Store};
 
 #[derive(Debug)]
@@ -50,7 +50,7 @@ impl StoreTable {
             // Views start from this table, so they leave out a merged run's members as runs.
             Some(scope) if self.table.name == MemberRow::TABLE.name => scope.runs.clone(),
             Some(scope) => scope.with_members.clone(),
-            None => self.store.runs_in(RunRow::TABLE)?,
+            None => self.store.run_ids()?,
         };
         runs.retain(|run| filters.iter().filter_map(wanted_run).all(|wanted| wanted == run.as_str()));
         runs.iter().filter_map(|run| self.describe(run).transpose()).collect()

@@ -95,7 +95,7 @@ impl Claim<'_> {
         subject.check(store)?;
         let remnants = store.remnants()?;
         let mut entries = store.runs()?.iter().chain(&remnants);
-        let ids = [store.run_ids()?, remnants.iter().map(|run| run.id.clone()).collect()].concat();
+        let ids = store.run_ids()?;
         let found = match self.name {
             Some(name) => entries.find(|run| run.id == *name),
             None => entries

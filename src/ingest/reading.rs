@@ -7,7 +7,7 @@ use super::sources::Origin;
 use super::{Job, Options, READERS};
 use crate::error::{Error, Result};
 use crate::formats::Format;
-use crate::schema::{Row, RunRow, SourceFileRow};
+use crate::schema::{Row, RunRow, SourceFileRow, TimelineRow};
 use crate::store::{Entry, RunId, RunWriter, Snapshot, Store, StoredRow};
 
 pub(super) struct Reading<'a> {
@@ -32,7 +32,12 @@ pub(crate) fn outdated_formats(store: &Snapshot, run: &RunId) -> Result<Vec<&'st
 fn given_clock(store: &Snapshot, run: &RunId) -> Option<f64> {
     let clock =
         |row: &StoredRow| row.float("clock_mhz").filter(|_| row.text("clock_source").as_deref() == Some("option"));
-    store.salvage(RunRow::TABLE, run, clock)?.pop()?
+    [RunRow::TABLE, TimelineRow::TABLE]
+        .iter()
+        .find_map(|table| store.salvage(table, run, clock))?
+        .into_iter()
+        .flatten()
+        .next()
 }
 
 impl Reading<'_> {
@@ -67,7 +72,7 @@ impl Subject for Reading<'_> {
         if matches(self.options, &[]) || matches(self.options, &self.options.tags) {
             return true;
         }
-        is_namesake && {
+        (is_namesake || self.made(store, run)) && {
             let tags = store.properties(&run.id).unwrap_or_default().into_iter().filter(|it| it.is_tag());
             let tags = Vec::from_iter(tags.map(|tag| (tag.key, tag.value)));
             let model = Vec::from_iter(run.model.clone().map(|model| ("model".to_owned(), model)));

@@ -56,7 +56,7 @@ pub(super) fn survey(capture: &Capture, origin: Origin) -> Vec<Source> {
             Ok(bytes) => (bytes, None),
             Err(cause) => (Vec::new(), Some(Defect::Unreadable(cause.into()))),
         };
-        let logged = ort::from_log(&bytes).filter(|_| Head::new(&bytes).packing().is_none());
+        let logged = ort::profiles_in(&bytes).into_iter().next().filter(|_| Head::new(&bytes).packing().is_none());
         let head = Head::new(logged.as_deref().unwrap_or(&bytes));
         let packing = head.packing();
         let format = Format::by_content(&head).or_else(|| Format::by_name(file.name())).filter(|_| packing.is_none());
@@ -100,7 +100,7 @@ impl Source {
     /// The first bytes. The file's reader will report a failure.
     pub(super) fn head(&self) -> Vec<u8> {
         let bytes = self.file.head(HEAD_BYTES).unwrap_or_default();
-        ort::from_log(&bytes).unwrap_or(bytes)
+        ort::profiles_in(&bytes).into_iter().next().unwrap_or(bytes)
     }
 
     pub(super) fn text(&self) -> Result<String, Damage> {

@@ -19,7 +19,7 @@ pub(crate) use page::{Look, Page};
 pub(crate) use parquet_file::parquet;
 pub(crate) use text::{BOLD, DIM, markdown, printable, severity_style, wrap};
 pub(crate) use trace_json::chrome_trace;
-pub(crate) use verdict::{grounds, verdict};
+pub(crate) use verdict::{grounds, headlines, verdict};
 pub(crate) use workbook::{Bars, Sheet, workbook};
 
 use crate::engine::Rows;

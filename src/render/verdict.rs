@@ -5,6 +5,11 @@ use super::cells::unpadded;
 use crate::engine::Value;
 use crate::wording::count;
 
+/// The rows of the panel `verdict` that get a sentence. Of many, the gravest leads and a table has them all.
+pub(crate) fn headlines(totals: &Page) -> &[Vec<Value>] {
+    if totals.rows.len() > 2 { &totals.rows[..1] } else { &totals.rows }
+}
+
 pub(crate) fn verdict(totals: &Page, row: &[Value], base: &str, candidate: &str) -> String {
     let cell = |column: &str| unpadded(column, totals.get(row, column));
     let judgement = match cell("verdict").as_str() {

@@ -90,6 +90,8 @@ table! {
         phase: Option<&'a str>,
         /// The part of `unattributed_ns` that comes after the last layer.
         trailing_ns: Option<i64>,
+        /// The part that comes before the first.
+        leading_ns: Option<i64>,
     }
 }
 

@@ -9,7 +9,7 @@ use super::index::{self, Entry};
 use super::journal::unless_missing;
 use super::{RunId, RunWriter, Snapshot, Store, StoredRow, Update};
 use crate::error::{Error, FileContext, Result};
-use crate::schema::{InferenceRow, MemberRow, PropertyRow, Row, RunRow, Table};
+use crate::schema::{InferenceRow, MemberRow, PropertyRow, Row, RunRow, StoredFileRow, Table};
 
 /// A run's row of `runs`.
 #[derive(Debug, Clone)]
@@ -104,6 +104,14 @@ impl Store {
         Ok(runs)
     }
 
+    /// Every run, in order of name. One that has lost its row still has its list of files.
+    pub(crate) fn run_ids(&self) -> Result<Vec<RunId>> {
+        let mut runs = [self.runs_in(RunRow::TABLE)?, self.runs_in(StoredFileRow::TABLE)?].concat();
+        runs.sort();
+        runs.dedup();
+        Ok(runs)
+    }
+
     pub(crate) fn run(&self, id: &RunId) -> Result<Run> {
         let mut rows = self.read(RunRow::TABLE, id, |row| Run {
             id: id.clone(),
@@ -131,12 +139,9 @@ impl Store {
 }
 
 impl Snapshot {
-    pub(crate) fn run_ids(&self) -> Result<Vec<RunId>> {
-        self.runs_in(RunRow::TABLE)
-    }
-
     pub(crate) fn has(&self, run: &RunId) -> bool {
-        self.shows(run) && self.table_file(RunRow::TABLE, run).exists()
+        self.shows(run)
+            && [RunRow::TABLE, StoredFileRow::TABLE].iter().any(|table| self.table_file(table, run).exists())
     }
 
     /// Every run whose row can be read, in order of ingest. A damaged run must not block the

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use super::{RunId, Store};
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Row, RunRow, StoredFileRow};
+use crate::schema::{Row, StoredFileRow};
 
 /// The size and time of each run's list of files, which every change to the run writes anew.
 pub(super) type Stamps = HashMap<RunId, Option<(u64, SystemTime)>>;
@@ -38,11 +38,7 @@ impl Store {
             let file = self.table_file(StoredFileRow::TABLE, &run).metadata().ok();
             (run, file.and_then(|file| Some((file.len(), file.modified().ok()?))))
         };
-        Ok([held.runs_in(RunRow::TABLE)?, held.runs_in(StoredFileRow::TABLE)?]
-            .into_iter()
-            .flatten()
-            .map(stamp)
-            .collect())
+        Ok(held.run_ids()?.into_iter().map(stamp).collect())
     }
 }
 

@@ -4,24 +4,22 @@ use std::collections::HashSet;
 
 use super::{DAMAGE_REMEDY, Entry, RunId, Snapshot};
 use crate::error::{Error, Result};
-use crate::schema::{LayerRow, Row, StoredFileRow};
+use crate::schema::{LayerRow, Row, RunRow};
 use crate::wording::{nearest, some_of};
 
 impl Snapshot {
     pub(crate) fn select(&self, selector: &str) -> Result<RunId> {
         let ids = self.run_ids()?;
-        // A run that has lost its row still has its list of files.
-        if let Some(run) = RunId::new(selector).ok().filter(|run| !ids.contains(run))
-            && self.table_file(StoredFileRow::TABLE, &run).exists()
-        {
-            self.run(&run)?;
-        }
         if ids.is_empty() {
             return Err(Error::new(format!("the store {} holds no runs", self.root().display()))
                 .help("add one with `vaisql ingest PATH`, or give --store the right folder"));
         }
         if let Some(id) = ids.iter().find(|id| id.as_str() == selector) {
-            return Ok(id.clone());
+            return if self.table_file(RunRow::TABLE, id).exists() {
+                Ok(id.clone())
+            } else {
+                self.run(id).map(|run| run.id)
+            };
         }
         if !is_selector(selector) {
             let help = match nearest(selector, ids.iter().map(RunId::as_str)) {
@@ -49,7 +47,7 @@ impl Snapshot {
     /// A run whose row cannot be read may be the very one that a selector means.
     fn check_all_are_known(&self, selector: &str) -> Result<()> {
         let known: HashSet<&RunId> = self.runs()?.iter().map(|run| &run.id).collect();
-        let mut present = [self.run_ids()?, self.runs_in(StoredFileRow::TABLE)?].concat();
+        let mut present = self.run_ids()?;
         present.retain(|run| !known.contains(run));
         let Some(run) = present.first() else { return Ok(()) };
         let cause = self.run(run).and_then(|_| self.members(run)).err().map(|error| error.summary);

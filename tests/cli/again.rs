@@ -56,12 +56,13 @@ fn a_run_that_lost_any_file_is_repaired() {
     let sandbox = Sandbox::new();
     sandbox.write("a", vaiml_file(&[&[5]]));
     sandbox.write("b", vaiml_file(&[&[6]]));
-    sandbox.ok("ingest a b --model net --tag x=1");
+    sandbox.ok("ingest a b --model net --tag x=1 --frequency 500");
     for table in ["layer_executions", "runs", "stored_files"] {
         fs::remove_file(sandbox.path(&format!("vaisql-data/{table}/a.parquet"))).unwrap();
         sandbox.ok("ingest a");
         sandbox.ok("check");
         sandbox.check(LABELS, "a,net,x=1 | b,net,x=1");
+        sandbox.check("SELECT duration_ns FROM inferences ORDER BY run_id", "10 | 12");
     }
 }
 

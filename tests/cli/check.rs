@@ -51,8 +51,12 @@ fn each_kind_of_damage_is_named_spares_the_others_and_can_be_removed() {
 
 #[test]
 fn what_spans_the_store_leaves_a_damaged_run_out_and_says_so_but_a_query_fails() {
+    ["runs", "inferences"].into_iter().for_each(check_lost_file);
+}
+
+fn check_lost_file(table: &str) {
     let sandbox = with_runs();
-    fs::remove_file(sandbox.path("vaisql-data/inferences/bad.parquet")).unwrap();
+    fs::remove_file(sandbox.path(&format!("vaisql-data/{table}/bad.parquet"))).unwrap();
     for command in ["runs", "report history --format csv", "report models"] {
         let output = sandbox.run(command);
         assert_eq!(
@@ -63,9 +67,9 @@ fn what_spans_the_store_leaves_a_damaged_run_out_and_says_so_but_a_query_fails()
         assert_contains(&output.err, &["left out 1 damaged run: bad", "vaisql check"]);
     }
     sandbox.ok("compare good also");
-    sandbox.fails("report layers --run bad", &["bad.parquet is missing"]);
+    sandbox.fails("report layers --run bad", &["bad.parquet"]);
     assert_contains(
-        &sandbox.run_with_input(&["query"], "SELECT count(*) FROM inferences").err,
+        &sandbox.run_with_input(&["query"], &format!("SELECT count(*) FROM {table}")).err,
         &["bad.parquet is missing"],
     );
     assert_contains(&Server::start(sandbox, &[]).get("/runs").body, &["left out 1 damaged run", "also"]);

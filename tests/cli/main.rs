@@ -19,6 +19,7 @@ mod docs;
 mod dtrace;
 mod engine_mends;
 mod exports;
+mod fallbacks;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod faults;
 mod findings;

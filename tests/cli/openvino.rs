@@ -224,3 +224,14 @@ fn a_log_may_lack_its_start_or_come_from_a_ci_server() {
         Sandbox::with_capture(&[("log", &log)]).check("SELECT inferences, median_us FROM run_summary", "8,2500.0");
     }
 }
+
+#[test]
+fn a_log_that_stops_while_it_compiles_or_before_its_results_is_a_failed_run() {
+    for rest in [
+        "[Step 7/11] Loading the model\nSegmentation fault\n",
+        "[ INFO ] First inference took 2.00 ms\n[Step 11/11] Dumping\n",
+    ] {
+        let sandbox = Sandbox::with_capture(&[("log", &format!("[Step 1/11] Parsing\n{rest}"))]);
+        sandbox.check("SELECT evidence LIKE '%never finished%' FROM findings WHERE code = 'run_failed'", "true");
+    }
+}

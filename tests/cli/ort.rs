@@ -157,3 +157,54 @@ fn padded_channels_and_prepacked_weights_give_no_figure() {
     sandbox.check("SELECT macs FROM layers ORDER BY ordinal", &format!("{} | \"\" | \"\"", 24 * 64 * 27));
     sandbox.check("SELECT weight_bytes IS NULL FROM layers WHERE layer = 'packed'", "true");
 }
+
+/// Three inferences of 3 ms, whose only node starts late and has these arguments.
+fn lone_node(op: &str, more: &str) -> Vec<String> {
+    let args = format!(r#""op_name" : "{op}","provider" : "CPUExecutionProvider",{more}"#);
+    let inference =
+        |start| [event("Node", "n_kernel_time", 1, start + 2700, 290, &args), session("model_run", 1, start, 3000)];
+    [session("session_initialization", 1, 0, 5)]
+        .into_iter()
+        .chain([10, 4000, 8000].into_iter().flat_map(inference))
+        .collect()
+}
+
+#[test]
+fn inferences_that_all_end_with_no_output_have_failed_unless_the_node_makes_no_tensor() {
+    for (op, complete) in [("Reshape", "0"), ("ZipMap", "3")] {
+        let sandbox = ingest(&lone_node(op, r#""output_type_shape" : [],"output_size" : "0""#));
+        sandbox.check("SELECT count(*) FROM inferences WHERE is_complete", complete);
+    }
+}
+
+#[test]
+fn time_before_the_first_node_is_a_finding() {
+    ingest(&lone_node("Relu", r#""node_index" : "0""#)).check(
+        "SELECT impact_us FROM findings WHERE code = 'time_outside_nodes' AND evidence LIKE '90%first node.'",
+        "2700.0",
+    );
+}
+
+#[test]
+fn a_recurrent_node_whose_weights_were_repacked_has_no_weight_bytes() {
+    // Eight units: the input, then W and R unless they were repacked, then the bias.
+    for (weights, bytes) in [("", "true"), (r#"{"float":[1,32,4]},{"float":[1,32,8]},"#, "false")] {
+        let args = format!(
+            r#""parameter_size" : "256","input_type_shape" : [{{"float":[5,1,4]}},{weights}{{"float":[1,64]}}],"output_type_shape" : [{{"float":[5,1,1,8]}}]"#
+        );
+        ingest(&lone_node("LSTM", &args)).check("SELECT weight_bytes IS NULL FROM graph_nodes", bytes);
+    }
+}
+
+#[test]
+fn each_session_in_a_browser_s_console_is_read_wherever_the_script_s_name_stands() {
+    let sessions = profile(&lone_node("Relu", r#""node_index" : "0""#)).repeat(2);
+    for (before, after) in
+        [("ort.js:12 ", ""), ("", " ort.js:12:3"), ("[INFO:CONSOLE(12)] \"", "\", source: ort.js (12)")]
+    {
+        let log = String::from_iter(sessions.lines().map(|line| format!("{before}{line}{after}\n")));
+        let sandbox = Sandbox::with_capture(&[("console.log", &log)]);
+        sandbox.check("SELECT timeline, count(*) FROM inferences GROUP BY 1 ORDER BY 1", "host,3 | host:1,3");
+        sandbox.check("SELECT count(*) FROM ingest_notes WHERE severity = 'error'", "0");
+    }
+}

@@ -107,3 +107,19 @@ fn a_pdi_that_was_never_recorded_keeps_the_gate_from_passing() {
     sandbox.check("SELECT run_id FROM ingest_notes WHERE code = 'pdi_unrecorded'", "short");
     sandbox.check("SELECT DISTINCT outcome FROM compare_gate('whole', 'short')", "undecided");
 }
+
+#[test]
+fn contexts_that_ran_unequally_often_have_lost_no_pdi() {
+    let map = map(&[(5, &[(0, "a", "conv2d-fix")]), (6, &[(0, "b", "conv2d-fix")])]);
+    let file = |hash, runs| timers(json!({}), &records(&vec![(hash, &[10_u64][..]); runs]));
+    // One more run is an inference that was cut short. Several more are another program's doing.
+    for (first_runs, complete) in [(4, "npu,3"), (6, "npu,6 | npu:1,3")] {
+        let sandbox = Sandbox::with_capture(&[
+            ("record_timer_ts.json", &file(5, first_runs)),
+            ("record_timer_ts_1.json", &file(6, 3)),
+            ("dpu_timestamp_info.json", &map),
+        ]);
+        sandbox.check("SELECT timeline, count(*) FROM inferences WHERE is_complete GROUP BY 1 ORDER BY 1", complete);
+        sandbox.check("SELECT count(*) FROM ingest_notes WHERE code = 'pdi_unrecorded'", "0");
+    }
+}

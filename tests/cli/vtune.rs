@@ -170,3 +170,11 @@ fn digits_that_a_spreadsheet_grouped_keep_their_value() {
             .check("SELECT total_ns, calls FROM vtune_rows ORDER BY name", "1200500000000,2047 | 250000000,1");
     }
 }
+
+#[test]
+fn a_row_of_totals_is_no_kernel_but_a_kernel_called_sum_is() {
+    for (last_row, seconds) in [(",4.0", "4.0"), ("Total,9.0", "4.0"), ("sum,9.0", "13.0")] {
+        let report = format!("Computing Task,Computing Task:Total Time\nf,3.0\ng,1.0\n{last_row}\n");
+        Sandbox::with_capture(&[("r.csv", &report)]).check("SELECT sum(total_us) / 1e6 FROM gpu_kernels", seconds);
+    }
+}

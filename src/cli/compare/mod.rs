@@ -163,6 +163,12 @@ impl<'a> Comparison<'a> {
         if self.judging.by == By::Op { (self.call("compare_ops"), "op_type") } else { (self.call("compare"), "layer") }
     }
 
+    /// The rows that the Compare page shows under that name.
+    fn panel(&self, name: &str) -> Result<Page> {
+        let runs = [("base", self.base.as_str()), ("candidate", self.candidate.as_str())];
+        self.page(&self.engine.library().panel(name)?.with(&runs))
+    }
+
     fn page(&self, sql: &str) -> Result<Page> {
         Page::read(self.rows(sql)?)
     }

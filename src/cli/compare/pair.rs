@@ -8,7 +8,6 @@ use crate::render::{self, Look, Page, printable};
 use crate::wording::count;
 
 const ROWS: usize = 15;
-const HEADLINES: usize = 2;
 const INTERVAL: &str = "percent(change_low_pct) || ' to ' || percent(change_high_pct) AS \"95% interval\"";
 
 pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
@@ -81,24 +80,15 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
 /// The verdict on each timeline and input shape, and what was left out or is damaged.
 fn show_whole(console: Console, comparison: &Comparison) -> Result<()> {
     let Comparison { base, candidate, .. } = comparison;
-    let totals = comparison.page(&format!(
-        "SELECT * FROM {} ORDER BY CASE WHEN count(*) OVER () > {HEADLINES} THEN strpos('slower too_noisy faster too_few_samples same', verdict) END,
-                                   timeline, change_pct DESC, shapes",
-        comparison.call("compare_total")
-    ))?;
-    // Of many verdicts, the gravest leads and a table has them all.
-    let is_many = totals.rows.len() > HEADLINES;
-    for row in totals.rows.iter().take(if is_many { 1 } else { HEADLINES }) {
+    let totals = comparison.panel("verdict")?;
+    let headlines = render::headlines(&totals);
+    for row in headlines {
         console.print_lead(&render::verdict(&totals, row, base.as_str(), candidate.as_str()))?;
         let grounds = Some(render::grounds(&totals, row)).filter(|grounds| !grounds.is_empty());
         grounds.map_or(Ok(()), |grounds| console.print_paragraph(&grounds))?;
     }
-    if is_many {
-        let table = comparison.page(&format!(
-            "SELECT timeline, shapes, verdict, base_us, candidate_us, change_pct, {INTERVAL} FROM {}
-             ORDER BY count(*) OVER () > {ROWS} AND verdict = 'same', timeline, base_us, shapes",
-            comparison.call("compare_total")
-        ))?;
+    if headlines.len() < totals.rows.len() {
+        let table = comparison.panel("verdicts")?;
         let rows = (!comparison.judging.all).then_some(ROWS);
         console.print_section("The whole inference", &table, &Look { is_report: true, rows, ..Look::default() })?;
         console.print("\n")?;

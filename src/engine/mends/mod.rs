@@ -3,24 +3,25 @@
 
 mod array_literals;
 mod date_patterns;
+mod local_times;
+mod refusals;
+mod subqueries;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
+use datafusion::optimizer::{Analyzer, AnalyzerRule};
 use datafusion::sql::parser::{CopyToSource, Statement};
-use datafusion::sql::sqlparser::ast::{
-    self, Expr, Query, SetExpr, SetOperator, SetQuantifier, TableFactor, VisitMut, VisitorMut,
-};
-use datafusion::sql::sqlparser::dialect::GenericDialect;
-use datafusion::sql::sqlparser::parser::Parser;
+use datafusion::sql::sqlparser::ast::{self, BinaryOperator, Expr, Query, TableFactor, Value, VisitMut, VisitorMut};
 
 use crate::error::{Error, ErrorKind, Result};
 
 pub(super) fn apply(statement: &mut Statement) -> Result<()> {
     let flow = match statement {
-        Statement::Statement(statement) => statement.visit(&mut Mender::default()),
+        Statement::Statement(statement) => statement.visit(&mut Mender),
         Statement::Explain(explain) => return apply(&mut explain.statement),
         Statement::CopyTo(copy) => match &mut copy.source {
-            CopyToSource::Query(query) => query.visit(&mut Mender::default()),
+            CopyToSource::Query(query) => query.visit(&mut Mender),
             CopyToSource::Relation(_) => return Ok(()),
         },
         _ => return Ok(()),
@@ -28,10 +29,15 @@ pub(super) fn apply(statement: &mut Statement) -> Result<()> {
     flow.break_value().map_or(Ok(()), |error| Err(error.of_kind(ErrorKind::Unsupported)))
 }
 
-#[derive(Default)]
-struct Mender {
-    subqueries: usize,
+/// DataFusion's own rules, with the mends that need to know types and scopes.
+pub(super) fn analyzer_rules() -> Vec<Arc<dyn AnalyzerRule + Send + Sync>> {
+    let mut rules = Analyzer::new().rules;
+    rules.insert(0, Arc::new(subqueries::Subqueries));
+    rules.push(Arc::new(local_times::LocalTimes));
+    rules
 }
+
+struct Mender;
 
 impl VisitorMut for Mender {
     type Break = Error;
@@ -42,19 +48,23 @@ impl VisitorMut for Mender {
             select.projection.push(ast::SelectItem::Wildcard(ast::WildcardAdditionalOptions::default()));
             select.flavor = ast::SelectFlavor::Standard;
         }
-        ControlFlow::Continue(())
+        stop_at(refusals::shared_outer_keys(select).and_then(|()| refusals::grouped_digits(select)))
     }
 
     fn pre_visit_query(&mut self, query: &mut Query) -> ControlFlow<Error> {
-        stop_at(refuse_counted_sets(&query.body))
+        stop_at(refusals::counted_sets(&query.body))
+    }
+
+    fn pre_visit_table_factor(&mut self, table: &mut TableFactor) -> ControlFlow<Error> {
+        stop_at(refusals::samples(table))
     }
 
     fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Error> {
         stop_at(match expr {
-            Expr::AnyOp { right, .. } | Expr::AllOp { right, .. } => match right.as_mut() {
-                Expr::Subquery(query) => self.rename_column(query),
-                other => array_literals::expand(other),
-            },
+            Expr::AnyOp { right, .. } | Expr::AllOp { right, .. } => {
+                array_literals::expand(right).map(|()| heed_null_item(expr))
+            }
+            Expr::SimilarTo { .. } => Err(refusals::similar_to()),
             Expr::Cast { expr, data_type: ast::DataType::Array(_), .. } => array_literals::expand(expr),
             Expr::Function(function) => date_patterns::translate_in(function),
             _ => Ok(()),
@@ -66,34 +76,13 @@ fn stop_at(outcome: Result<()>) -> ControlFlow<Error> {
     outcome.map_or_else(ControlFlow::Break, ControlFlow::Continue)
 }
 
-impl Mender {
-    /// In `x = ANY (SELECT x FROM t)`, DataFusion takes the outer `x` for the inner one if both come
-    /// from a table of one name. So the inner one gets a name that nothing else has.
-    fn rename_column(&mut self, query: &mut Box<Query>) -> Result<()> {
-        self.subqueries += 1;
-        let sql = format!("SELECT item_{0} FROM (SELECT 1) AS subquery_{0} (item_{0})", self.subqueries);
-        let outer = Parser::new(&GenericDialect).try_with_sql(&sql).and_then(|mut parser| parser.parse_query());
-        let inner = std::mem::replace(query, outer.map_err(|cause| Error::new(cause.to_string()))?);
-        if let SetExpr::Select(select) = query.body.as_mut()
-            && let TableFactor::Derived { subquery, .. } = &mut select.from[0].relation
-        {
-            *subquery = inner;
-        }
-        Ok(())
+/// `2 = ANY([1, NULL])` is NULL, and not false.
+fn heed_null_item(expr: &mut Expr) {
+    let null = Expr::value(Value::Null);
+    if let Expr::AnyOp { right, .. } = expr
+        && matches!(right.as_ref(), Expr::Array(array) if array.elem.contains(&null))
+    {
+        let either = Expr::BinaryOp { left: Box::new(expr.clone()), op: BinaryOperator::Or, right: Box::new(null) };
+        *expr = Expr::Nested(Box::new(either));
     }
-}
-
-/// DataFusion ignores how often a row comes on the right side.
-fn refuse_counted_sets(body: &SetExpr) -> Result<()> {
-    let mut pending = vec![body];
-    while let Some(body) = pending.pop() {
-        let SetExpr::SetOperation { op, set_quantifier, left, right } = body else { continue };
-        if *op != SetOperator::Union && matches!(set_quantifier, SetQuantifier::All | SetQuantifier::AllByName) {
-            return Err(Error::new(format!("{op} ALL is not supported")).help(format!(
-                "use {op}; to keep repeats, add row_number() OVER (PARTITION BY every column) to both sides"
-            )));
-        }
-        pending.extend([left.as_ref(), right.as_ref()]);
-    }
-    Ok(())
 }

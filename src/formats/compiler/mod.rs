@@ -23,6 +23,8 @@ pub(crate) struct Build {
     pub(crate) facts: Vec<Node>,
     pub(crate) tensors: Vec<(String, Tensor)>,
     pub(crate) totals: Totals,
+    /// The subgraphs that a summary describes, other than as left on the CPU.
+    pub(crate) kept_subgraphs: Vec<String>,
     pub(crate) notes: Vec<Note>,
 }
 

@@ -57,6 +57,10 @@ pub(crate) fn parse(text: &str) -> Result<Build, Damage> {
                 left_out = count.map(|count| count.saturating_add(left_out.unwrap_or(0))).or(left_out);
             }
             _ if label.contains("(dropped)") => dropped += 1,
+            _ if label.starts_with("subgraph vaiml_par_") => {
+                build.kept_subgraphs.extend(label.split(' ').nth(1).map(str::to_owned))
+            }
+            "type" if is_indented && value.eq_ignore_ascii_case("cpu") => drop(build.kept_subgraphs.pop()),
             _ if !value.is_empty() && (is_in_settings || KEPT.contains(&label.as_str())) => {
                 build.properties.push((format!("vaiml.{}", label.replace(' ', "_")), value.to_owned()));
             }

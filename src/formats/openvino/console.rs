@@ -11,6 +11,7 @@ use crate::formats::{Damage, Head};
 use crate::note::Note;
 
 const FIRST_STEP: &str = "[Step 1/11]";
+const COMPILE_STEP: u8 = 7;
 const TABLE_TITLE: &str = "Performance counts ";
 
 /// How a line starts, and the key that the report has for its number.
@@ -53,14 +54,15 @@ pub(in crate::formats) fn recognise(head: &Head) -> bool {
     let is_telling =
         |line: &str| is_step(line) || (message(line).starts_with(TABLE_TITLE) && line.contains("infer request"));
     let lines = || head.text.lines().map(without_stamp);
-    lines().any(is_telling) || lines().filter_map(counter).nth(1).is_some()
+    lines().any(|line| is_telling(line) || counter(line).is_some())
 }
 
 fn is_step(line: &str) -> bool {
-    line.trim_start()
-        .strip_prefix("[Step ")
-        .and_then(|rest| rest.split_once("/11]"))
-        .is_some_and(|(step, _)| step.parse::<u8>().is_ok())
+    step(line).is_some()
+}
+
+fn step(line: &str) -> Option<u8> {
+    line.trim_start().strip_prefix("[Step ")?.split_once("/11]")?.0.parse().ok()
 }
 
 /// A CI server puts the time before each line.
@@ -133,10 +135,12 @@ fn parse_run(lines: &[&str]) -> LoggedRun {
     }
     // An error that the run survived is no failure.
     let has_finished = report.latency().frames_per_s.is_some();
-    let last_step = lines.iter().rfind(|line| is_step(line)).filter(|step| !step.contains("[Step 11/11]"));
-    let stopped = last_step.filter(|_| !report.results.is_empty() && counters.blocks.is_empty()).map(|step| {
-        format!("it never finished; the log stops at {}]", step.trim_start().split(']').next().unwrap_or_default())
-    });
+    let has_timed = report.results.iter().any(|(key, _)| key.contains("latency") || key.starts_with("total"));
+    let had_begun = |step: &u8| *step >= COMPILE_STEP || !report.results.is_empty();
+    let last_step = lines.iter().rev().find_map(|line| step(line)).filter(had_begun);
+    let stopped = last_step
+        .filter(|_| !has_timed && counters.blocks.is_empty())
+        .map(|step| format!("it never finished; the log stops at [Step {step}/11]"));
     report.results.extend(error.or(stopped).filter(|_| !has_finished).map(|error| ("error".to_owned(), error)));
     if counters.blocks.iter().flatten().any(|counter| counter.name.ends_with("...")) {
         let remedy = "run benchmark_app with -report_type average_counters, and ingest its report folder";

@@ -7,6 +7,7 @@
 
 mod args;
 mod chunks;
+mod log;
 mod record;
 mod scanner;
 mod table;
@@ -19,6 +20,7 @@ use std::io::{self, Read, Write};
 
 use chrono::{NaiveDateTime, TimeDelta};
 
+pub(crate) use log::profiles_in;
 pub(crate) use table::{Detail, Event, EventTable, Subject};
 
 use super::Head;
@@ -64,30 +66,6 @@ pub(crate) fn intra_op_threads(head: &Head) -> Option<usize> {
 pub(crate) fn node_names(head: &Head) -> BTreeSet<String> {
     let names = head.values_of("name").filter_map(|rest| rest.strip_prefix('"')?.split_once('"'));
     names.filter_map(|(name, _)| Some(name.strip_suffix("_kernel_time")?.to_owned())).collect()
-}
-
-/// The first profile in a log, if this is a log that has one. ONNX Runtime Web prints its profile to
-/// the console, and a browser saves each line behind the name of the script.
-pub(crate) fn from_log(bytes: &[u8]) -> Option<Vec<u8>> {
-    let start_of = |line: &[u8]| memchr::memmem::find(line, br#"{"cat" : ""#);
-    let before = bytes[..start_of(bytes)?].trim_ascii();
-    let is_json = before.is_empty() || before == b"[" || before.starts_with(b"{");
-    if is_json || memchr::memmem::find(bytes, br#"","pid" :"#).is_none() || bytes.starts_with(b"PK") {
-        return None;
-    }
-    let mut profile = b"[\n".to_vec();
-    for line in bytes.split_inclusive(|byte| *byte == b'\n').skip_while(|line| start_of(line).is_none()) {
-        match start_of(line) {
-            Some(start) => profile.extend(&line[start..]),
-            // The last record has no comma.
-            None if line.trim_ascii_end().ends_with(b"]") && profile.trim_ascii_end().ends_with(b"}") => {
-                profile.push(b']');
-                break;
-            }
-            None => {}
-        }
-    }
-    Some(profile)
 }
 
 /// When profiling began, on the capturing machine's wall clock, from `<prefix>_<time>[_<ms>].json`.

@@ -168,8 +168,13 @@ impl Table {
     pub(crate) fn settle_times(&mut self) -> Option<Note> {
         let total = super::time::total(self.rows.iter().filter_map(|row| self.time_ns(row)));
         let is_a_sum = |row: &Row| {
-            ["total", "grandtotal", "sum"].contains(&super::delimited::heading(&row.cells[0].text).as_str())
-                && self.time_ns(row).is_none_or(|own| (total - own).abs_diff(own) <= own.unsigned_abs() / 100)
+            let excess = self.time_ns(row).map(|own| (own as f64 - (total - own) as f64) / own.max(1) as f64);
+            match super::delimited::heading(&row.cells[0].text).as_str() {
+                // It may also count rows that were cut from the table.
+                "total" | "grandtotal" => excess.is_none_or(|excess| excess >= -0.01),
+                "sum" => excess.is_none_or(|excess| excess.abs() <= 0.01),
+                _ => row.cells[0].text.is_empty() && excess.is_some_and(|excess| excess.abs() <= 0.01),
+            }
         };
         if let Some(at) = self.rows.iter().rposition(is_a_sum).filter(|_| self.columns[0] != "Function Stack") {
             self.rows.remove(at);

@@ -84,7 +84,8 @@ impl Graph {
             let unplaced: Vec<&Node> = lists.iter().filter(|fact| !graph.learn(fact) && is_whole).collect();
             notes.extend(unplaced_note(&unplaced, main_path).map(|note| note.about(&part.source.path)));
         }
-        notes.extend(graph.heed_summary());
+        let summary = parts.iter().find(|part| part.format == Format::FinalSummary);
+        notes.extend(graph.heed_summary(summary.map_or(&[], |part| &part.build.kept_subgraphs)));
         graph.work = work::of_nodes(&graph);
         if graph.tensors.values().any(Tensor::has_dynamic_batch) {
             let message = "it leaves the batch size open, so MACs and bytes count it as 1";
@@ -97,18 +98,27 @@ impl Graph {
     }
 
     /// The trace of the partitioning is written before any subgraph is compiled, and the summary after.
-    fn heed_summary(&mut self) -> Option<Note> {
+    fn heed_summary(&mut self, kept_subgraphs: &[String]) -> Option<Note> {
         let stated = self.totals.npu_nodes.filter(|_| self.source == Some(Format::PartitionTrace))?;
         let placed = Vec::from_iter((0..self.nodes.len()).filter(|&at| self.is_on_npu(at)));
         if stated == placed.len() as i64 {
             return None;
         }
         let said = format!("it places {} on the NPU, and the pass summary says {stated}", count(placed.len(), "node"));
-        let outcome = if stated == 0 { "so they count as on the CPU" } else { "and no file says which fell back" };
-        for at in placed.into_iter().filter(|_| stated == 0) {
-            self.nodes[at].placement = Some("CPU".to_owned());
-            self.nodes[at].reason = Some("Its subgraph was not offloaded".to_owned());
-        }
+        let is_kept =
+            |at: &usize| stated > 0 && self.nodes[*at].subgraph.as_ref().is_some_and(|it| kept_subgraphs.contains(it));
+        let (kept, lost): (Vec<usize>, Vec<usize>) = placed.iter().copied().partition(is_kept);
+        let has_fallen_back = self.totals.failed_subgraphs > Some(0) || self.totals.dropped_subgraphs > Some(0);
+        let outcome = if kept.len() as i64 == stated {
+            for at in lost {
+                self.nodes[at].placement = Some("CPU".to_owned());
+                self.nodes[at].reason = Some("Its subgraph was not offloaded".to_owned());
+            }
+            "so the others count as on the CPU"
+        } else {
+            placed.into_iter().filter(|_| has_fallen_back).for_each(|at| self.nodes[at].placement = None);
+            "and no file says which fell back"
+        };
         let remedy = "look for errors in the compiler's log, and check that both files come from one build";
         Some(Note::warning("reports_disagree", format!("{said}, {outcome}"), remedy).about(&self.path))
     }

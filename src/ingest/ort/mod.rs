@@ -60,7 +60,18 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
         Vec::from_iter((!threads.is_empty()).then(|| ("intra_op_threads".to_owned(), threads))),
     );
     for files in group_by_timeline(sources) {
-        timelines += usize::from(read_timeline(run, &files, timeline::numbered("host", timelines))?);
+        let logged = match files[0].is_in_a_log.then(|| files[0].file.bytes()) {
+            Some(Ok(log)) => Vec::from_iter(ort::profiles_in(&log).into_iter().map(Some)),
+            Some(Err(cause)) => {
+                run.damaged(files[0], &cause.into());
+                continue;
+            }
+            None => vec![None],
+        };
+        for text in logged {
+            let name = timeline::numbered("host", timelines);
+            timelines += usize::from(read_timeline(run, &files, text.as_deref(), name)?);
+        }
     }
     Ok(())
 }
@@ -78,6 +89,7 @@ fn group_by_timeline(mut sources: Vec<&Source>) -> Vec<Vec<&Source>> {
         let is_sibling = |(files, known): &&mut (Vec<&Source>, BTreeSet<String>)| {
             !source.covers_a_session
                 && !files[0].covers_a_session
+                && !(source.is_in_a_log || files[0].is_in_a_log)
                 && files[0].process_id == source.process_id
                 && known.intersection(&nodes).count() * 2 >= known.len().min(nodes.len())
         };
@@ -92,15 +104,15 @@ fn group_by_timeline(mut sources: Vec<&Source>) -> Vec<Vec<&Source>> {
     groups.into_iter().map(|(files, _)| files).collect()
 }
 
-/// Returns whether the files held anything to make a timeline of.
-fn read_timeline(run: &mut RunBuilder, files: &[&Source], name: String) -> Result<bool> {
+/// Returns whether the files held anything to make a timeline of. `logged` is one of the profiles in a log.
+fn read_timeline(run: &mut RunBuilder, files: &[&Source], logged: Option<&[u8]>, name: String) -> Result<bool> {
     let no_room = |cause: io::Error| {
         Error::new("cannot write a scratch file in the store")
             .found(cause.to_string())
             .help("free some disk space and try again")
     };
     let mut other_args = BufWriter::new(run.out.scratch_file()?);
-    let Some(table) = read_files(run, files, &mut other_args).map_err(no_room)? else { return Ok(false) };
+    let Some(table) = read_files(run, files, logged, &mut other_args).map_err(no_room)? else { return Ok(false) };
     let first = files[0];
 
     let roles: Vec<Role> = table.subjects.iter().map(role).collect();
@@ -166,14 +178,19 @@ fn read_timeline(run: &mut RunBuilder, files: &[&Source], name: String) -> Resul
 }
 
 /// Every file counts from its own zero, so several are laid end to end. `None` if they hold too much.
-fn read_files(run: &mut RunBuilder, files: &[&Source], other_args: &mut dyn Write) -> io::Result<Option<EventTable>> {
+fn read_files(
+    run: &mut RunBuilder,
+    files: &[&Source],
+    logged: Option<&[u8]>,
+    other_args: &mut dyn Write,
+) -> io::Result<Option<EventTable>> {
     let (mut table, mut end) = (EventTable::default(), 0);
     for source in files {
         let mut notes = Vec::new();
         let mut read = |reader: &mut dyn io::Read| Ok(ort::read(reader, source.file.size, other_args, &mut notes));
-        let events = match source.is_in_a_log {
-            true => source.file.bytes().and_then(|log| read(&mut ort::from_log(&log).unwrap_or_default().as_slice())),
-            false => source.file.stream(read),
+        let events = match logged {
+            Some(mut text) => read(&mut text),
+            None => source.file.stream(read),
         };
         let events = match events {
             Ok(events) => events?,

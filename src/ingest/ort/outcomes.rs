@@ -22,9 +22,17 @@ pub(super) fn failed(table: &EventTable, nodes: &[Node], timeline: &Timeline) ->
     let (silent, telling): (Vec<_>, Vec<_>) =
         last_nodes.into_iter().flatten().partition(|(node, _)| gave_nothing(node));
     let telling = HashSet::from_iter(telling.into_iter().map(|(_, layer)| layer));
-    let failed =
-        silent.into_iter().filter(|(_, layer)| telling.contains(layer)).map(|(node, _)| node.inference as usize);
+    let owes_a_tensor = |layer: u32| {
+        let op = timeline.layers[layer as usize].op_type.as_deref();
+        telling.contains(&layer) || op.is_some_and(makes_only_tensors)
+    };
+    let failed = silent.into_iter().filter(|(_, layer)| owes_a_tensor(*layer)).map(|(node, _)| node.inference as usize);
     failed.filter(|&at| timeline.inferences[at].is_complete).collect()
+}
+
+fn makes_only_tensors(op: &str) -> bool {
+    !["Sequence", "Optional", "ZipMap", "Memcpy"].iter().any(|word| op.contains(word))
+        && !["Identity", "If", "Loop", "Scan"].contains(&op)
 }
 
 /// Once a GPU has recorded a graph, every later inference replays it, past the executor and its events.

@@ -22,8 +22,18 @@ pub(super) fn of(table: &EventTable, event: &Event) -> Work {
         work.macs = outputs.first().filter(|_| !is_padded).and_then(|output| macs_of(op, &inputs, output));
         // Weights that a kernel has repacked are left out, of the shapes and of the sizes.
         let is_matrix = |input: &Tensor| input.shape.as_ref().is_some_and(|shape| shape.len() >= 2);
-        let has_weights = multiplies(op) || op.contains("LSTM") || ["GRU", "Attention", "QAttention"].contains(&op);
-        let lacks_them = has_weights && !inputs.iter().skip(1).any(is_matrix);
+        // A recurrent node's bias and state stay. Its weights have a row per gate and unit, and a column per unit.
+        let has_gates = |gates: i64| {
+            inputs
+                .iter()
+                .skip(2)
+                .any(|it| matches!(it.sizes().as_deref(), Some(&[_, rows, units]) if rows / gates == units))
+        };
+        let lacks_them = match op {
+            "GRU" => !has_gates(3),
+            _ if op.contains("LSTM") => !has_gates(4),
+            _ => (multiplies(op) || op.ends_with("Attention")) && !inputs.iter().skip(1).any(is_matrix),
+        };
         work.weight_bytes = weight_bytes.filter(|_| !lacks_them);
     }
     work

@@ -209,6 +209,11 @@ impl Timeline {
                     .map(|it| it.end)
                     .max()
                     .map(|end| self.nanoseconds((inference.end - end).max(0))),
+                leading_ns: executions
+                    .iter()
+                    .map(|it| it.start)
+                    .min()
+                    .map(|start| self.nanoseconds((start - inference.start).max(0))),
                 shapes: shapes.map(|shapes| shapes.text.as_str()),
                 phase: shapes.and_then(|shapes| shapes.phase).map(Phase::as_str),
             })?;

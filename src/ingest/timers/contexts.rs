@@ -32,13 +32,16 @@ pub(super) fn join(files: &[&Ordered], map: &[MapEvent]) -> Option<Ordered> {
     let counts = || turns.values().map(|(_, runs)| runs.len());
     let inferences = counts().min()?;
     let uses_all = !owners.contains(&None) && (0..files.len()).all(|file| owners.contains(&Some(file)));
-    (uses_all && (has_lost_start || counts().all(|count| count == inferences))).then_some(())?;
+    // A program that stops in the middle of an inference has run only its first contexts.
+    let is_cut_short = counts().is_sorted_by(|a, b| a >= b) && counts().max()? <= inferences + 1;
+    (uses_all && (has_lost_start || is_cut_short)).then_some(())?;
 
     let (mut placed, mut timed) = (Vec::new(), Vec::<Record>::new());
     // A ring loses its oldest runs, so the newest pair up.
-    for from_the_end in (1..=inferences).rev() {
+    for inference in 0..if has_lost_start { inferences } else { counts().max()? } {
         for (file, runs) in turns.values() {
-            let own = runs[runs.len() - from_the_end].clone();
+            let lost = if has_lost_start { runs.len() - inferences } else { 0 };
+            let Some(own) = runs.get(lost + inference).cloned() else { continue };
             let records = &files[*file].timed[own.clone()];
             let shift = timed.last().map_or(0, |last| last.cycle - records[0].cycle);
             timed.extend(records.iter().map(|record| Record { cycle: (record.cycle + shift).min(1 << 61), ..*record }));

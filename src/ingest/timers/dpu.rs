@@ -13,8 +13,13 @@ use crate::wording::{count, some_of};
 /// Slots by the PDI's position in the map, and the recorded start id.
 type SlotIndex = HashMap<(Option<usize>, i64), usize>;
 
-/// `maps` are the candidates with their paths, the likeliest first.
-pub(super) fn read(records: &[Record], has_lost_start: bool, maps: &[(&str, &[MapEvent])]) -> Reading {
+/// `maps` are the candidates with their paths, the likeliest first. `in_any_file` are the capture's PDIs.
+pub(super) fn read(
+    records: &[Record],
+    has_lost_start: bool,
+    maps: &[(&str, &[MapEvent])],
+    in_any_file: &BTreeSet<i64>,
+) -> Reading {
     let runs = dpu_stream::parse(records);
     let blocks: Vec<&Block> = runs.iter().flat_map(|run| &run.blocks).collect();
     let mut reading = Reading { flow: "dpu", ..Reading::default() };
@@ -39,9 +44,14 @@ pub(super) fn read(records: &[Record], has_lost_start: bool, maps: &[(&str, &[Ma
         reading.passes[pass].is_whole = false;
     }
 
-    let mut slots = add_mapped_slots(&pdis, &blocks, &places, &mut reading);
+    let mut slots = add_mapped_slots(&pdis, &blocks, &places, in_any_file, &mut reading);
     add_spans(&blocks, &places, &mut slots, &mut reading);
     reading
+}
+
+pub(super) fn recorded_pdis(records: &[Record]) -> Vec<i64> {
+    let runs = if dpu_stream::recognise(records) { dpu_stream::parse(records) } else { Vec::new() };
+    runs.iter().flat_map(|run| &run.blocks).map(|block| block.pdi).collect()
 }
 
 /// An inference starts with each run whose first PDI is the map's first.
@@ -78,7 +88,13 @@ fn starts_by_repetition(runs: &[NpuRun], has_lost_start: bool, notes: &mut Vec<N
 }
 
 /// One slot per layer of each PDI that fits, in the map's order, whether it is timed or not.
-fn add_mapped_slots(pdis: &[Pdi], blocks: &[&Block], places: &[Option<usize>], reading: &mut Reading) -> SlotIndex {
+fn add_mapped_slots(
+    pdis: &[Pdi],
+    blocks: &[&Block],
+    places: &[Option<usize>],
+    in_any_file: &BTreeSet<i64>,
+    reading: &mut Reading,
+) -> SlotIndex {
     let mut slots = SlotIndex::new();
     let (mut shifted, mut problems) = (Vec::new(), Vec::new());
     let mut unrecorded = Vec::new();
@@ -107,6 +123,7 @@ fn add_mapped_slots(pdis: &[Pdi], blocks: &[&Block], places: &[Option<usize>], r
                     own.iter().flat_map(|block| &block.layers).map(|layer| layer.start_id).collect();
                 ids.into_iter().for_each(|id| add(Slot { timer_id: Some(id), ..Slot::default() }));
             }
+            Fit::NotRecorded if own.is_empty() && in_any_file.contains(&pdi.hash) => {}
             Fit::NotRecorded => unrecorded.push(pdi.hash),
         }
     }

@@ -14,6 +14,7 @@ mod names;
 mod order;
 mod segments;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::builder::RunBuilder;
@@ -110,8 +111,11 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
             files = vec![(files[0].0, files[0].1, joined)];
         }
     }
+    // The PDIs of one map may lie in the files of several contexts.
+    let several = files.iter().filter(|_| files.len() > 1);
+    let pdis = BTreeSet::from_iter(several.flat_map(|(.., ordered)| dpu::recorded_pdis(&ordered.timed)));
     for (source, clock_mhz, mut ordered) in files {
-        let mut reading = interpret(source, &ordered, &dpu_maps, &dispatch_maps);
+        let mut reading = interpret(source, &ordered, &dpu_maps, &dispatch_maps, &pdis);
         names.apply(source, &mut reading);
         run.note_all(source, ordered.notes.drain(..).chain(reading.notes.drain(..)));
         let timeline = Timeline {
@@ -130,15 +134,22 @@ pub(super) fn read(run: &mut RunBuilder) -> Result<()> {
 pub(super) fn count_inferences(source: &Source) -> Option<usize> {
     let file = timers::parse(&source.text().ok()?).ok().filter(|file| !file.records.is_empty() && !file.is_cut_off)?;
     let ordered = order::in_time_order(&file);
-    (!ordered.has_lost_start).then(|| interpret(source, &ordered, &Vec::new(), &Vec::new()).passes.len())
+    (!ordered.has_lost_start)
+        .then(|| interpret(source, &ordered, &Vec::new(), &Vec::new(), &BTreeSet::new()).passes.len())
 }
 
 /// The ids say which flow wrote them. A map of another flow was left behind by another model.
-fn interpret(source: &Source, ordered: &Ordered, dpu_maps: &Maps, dispatch_maps: &Maps) -> Reading {
+fn interpret(
+    source: &Source,
+    ordered: &Ordered,
+    dpu_maps: &Maps,
+    dispatch_maps: &Maps,
+    pdis: &BTreeSet<i64>,
+) -> Reading {
     let records: &[Record] = &ordered.timed;
     let (dpu_maps, dispatch_maps) = (nearest_first(source, dpu_maps), nearest_first(source, dispatch_maps));
     if dpu_stream::recognise(records) {
-        return dpu::read(records, ordered.has_lost_start, &dpu_maps);
+        return dpu::read(records, ordered.has_lost_start, &dpu_maps, pdis);
     }
     dispatch_maps.iter().find_map(|(_, map)| dispatch::read(records, map)).unwrap_or_else(|| {
         let mut reading = segments::read(records);

@@ -43,10 +43,12 @@ impl Site<'_> {
             let (find, tab) = (html::cell("layer", page.get(row, "layer")), Tab::Compare.path());
             Some(format!("#{}", super::encode([("page", tab), ("find", &find)])))
         };
-        let caveats = panel("caveats")?;
+        let (verdicts, caveats) = (panel("verdict")?, panel("caveats")?);
+        let headlines = render::headlines(&verdicts.page);
         Ok(html! {
             (menus)
-            (panel("verdict")?.show(Width::Full, |page| html! { @for row in &page.rows { div.group { (verdict(page, row)) } } }))
+            (verdicts.show(Width::Full, |page| html! { @for row in headlines { div.group { (verdict(page, row)) } } }))
+            @if headlines.len() < verdicts.page.rows.len() { (panel("verdicts")?.table(NO_LINK)) }
             @if !caveats.page.rows.is_empty() { (caveats.show(Width::Full, |page| html! { @for row in &page.rows { p { (html::cell("caveat", &row[0])) } } })) }
             (panel("explaining_layers")?.bars(Width::Full, changes, &to_row))
             (panel("moves")?.table(NO_LINK))

@@ -51,7 +51,7 @@ fn onnx_runtime_profiles_of_other_providers_and_layouts() {
     let sandbox = case("ryzenai-light/npu.json ryzenai-light/cpu.json");
     sandbox.check("SELECT npu_nodes, round(npu_time_pct, 1) FROM partition_summary WHERE run_id = 'npu'", "2,59.8");
     check_gate(&sandbox, "npu cpu", 1, &["moved off the NPU"]);
-    case("time-outside-executor").finds("time_after_nodes", &["68.1%"]);
+    case("time-outside-executor").finds("time_outside_nodes", &["68.1%"]);
     case("last-node-fails").check("SELECT count(*), count(*) FILTER (WHERE is_complete) FROM inferences", "8,4");
     case("encoder-and-decoder").check(
         "SELECT count(*), bool_and(is_complete) FROM inferences GROUP BY timeline ORDER BY 1",

@@ -80,7 +80,15 @@ def parameters():
     assert value(connection, "SELECT 1 -%s", -2) == 3
     listed = "SELECT count(*) FROM runs WHERE run_id = ANY(%s)"
     assert value(connection, listed, ["baseline", "candidate", "none"]) == 2
-    assert asyncio.run(with_asyncpg("SELECT run_id FROM runs WHERE run_id = $1", "baseline"))
+    # asyncpg asks the server for each parameter's type.
+    for sql, given in {
+        "SELECT count(*) + 1 AS n FROM runs WHERE run_id = $1": ["baseline"],
+        "SELECT $1::int + $2::int AS n": [-1, 3],
+        "SELECT count(*) AS n FROM runs WHERE run_id = ANY($1::text[])": [["baseline", "candidate"]],
+        "SELECT count(*) AS n FROM runs WHERE run_id = ANY($1)": [["baseline", "candidate", "x"]],
+        "SELECT value AS n FROM range(5) ORDER BY 1 LIMIT $1 OFFSET $2": [1, 2],
+    }.items():
+        assert asyncio.run(with_asyncpg(sql, *given)) == [{"n": 2}], sql
 
     with psycopg.connect(URL) as other, other.cursor("named") as cursor:
         cursor.execute("SELECT * FROM range(5)")
@@ -106,6 +114,8 @@ def settings():
     assert value(connection, day) == date(2026, 3, 5)
     hours = "SELECT date_part('hour', ingested_at) FROM runs WHERE run_id = 'baseline'"
     assert (value(connection, hours) - value(connect(), hours)) % 24 == 9
+    since = "SELECT bool_and(ingested_at >= ingested_at::timestamp AND ingested_at >= ingested_at::date) FROM runs"
+    assert value(connection, since)
 
     threshold = "SELECT setting('stall_pct')"
     assert "vaisql.stall_pct" in str(refusal(connection, "SET stall_pct = 50"))
