@@ -2,24 +2,24 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, mpsc};
+use std::sync::{OnceLock, mpsc};
+use std::thread::{Scope, ScopedJoinHandle};
 
 /// Planning a query recurses through every view that it names, with large frames in a debug build.
 pub(crate) const STACK_BYTES: usize = 32 << 20;
 /// Each task may hold hundreds of megabytes, and uses the pool besides.
 const MOST_TASKS: usize = 4;
 
-/// Runs the work on a new thread with `STACK_BYTES`, or on this one if no thread can be had.
+/// Runs the work on a new thread with `STACK_BYTES`.
 pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let work = Mutex::new(Some(work));
-    let run = || work.lock().ok().and_then(|mut work| work.take()).map(|work| work());
-    let outcome = std::thread::scope(|scope| {
-        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(_) => run(),
-        }
-    });
-    outcome.unwrap_or_else(|| unreachable!("the work is taken once"))
+    std::thread::scope(|scope| spawn_deep(scope, work).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+}
+
+fn spawn_deep<'s, T: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    work: impl FnOnce() -> T + Send + 's,
+) -> ScopedJoinHandle<'s, T> {
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).expect("cannot start a thread")
 }
 
 /// Gives a panic's message in place of the panic. The Parquet decoder panics on some damaged pages.
@@ -51,8 +51,7 @@ pub(crate) fn map_tasks<T: Sync, U: Send + Sync>(items: &[T], task: impl Fn(&T, 
     };
     std::thread::scope(|scope| {
         for _ in 1..rayon::current_num_threads().min(MOST_TASKS).min(items.len()) {
-            // If no thread can be had, this one does all the work.
-            drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work));
+            spawn_deep(scope, work);
         }
         work();
     });

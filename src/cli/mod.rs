@@ -241,13 +241,9 @@ impl Command {
 }
 
 fn parse_size(text: &str) -> Result<usize, &'static str> {
-    let text = text.to_uppercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit.trim_end_matches(['B', 'I']));
-    let bytes =
-        number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32));
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
     bytes
-        .filter(|bytes| *bytes >= 1e6)
+        .filter(|bytes| *bytes >= 1_000_000)
         .map(|bytes| bytes as usize)
         .ok_or("give a size of 1M or more, such as 500M or 8G")
 }

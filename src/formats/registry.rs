@@ -2,6 +2,9 @@
 //! the content says nothing, so that an empty or mangled file is reported and not overlooked.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use glob::Pattern;
 
 use super::compiler::{buffer_info, config, context, ep_report, fused_graph, node_lists, pass_summary};
 use super::npu_tasks::{json_form, text_form};
@@ -111,7 +114,10 @@ impl Format {
 
     pub(crate) fn by_name(file_name: &str) -> Option<Self> {
         let file_name = file_name.to_lowercase();
-        REGISTRY.iter().find(|entry| matches(entry.usual_name, &file_name)).map(|entry| entry.format)
+        static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
+            Vec::from_iter(REGISTRY.iter().map(|entry| Pattern::new(entry.usual_name).expect("it is a valid pattern")))
+        });
+        PATTERNS.iter().position(|pattern| pattern.matches(&file_name)).map(|at| REGISTRY[at].format)
     }
 
     /// The value of `source_files.format`.
@@ -130,16 +136,6 @@ impl Format {
     pub(crate) fn role(self) -> Role {
         REGISTRY[self as usize].role
     }
-}
-
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((literal, rest)) = pattern.split_once('*') else {
-        return pattern == name;
-    };
-    let Some(name) = name.strip_prefix(literal) else {
-        return false;
-    };
-    (0..=name.len()).filter_map(|skip| name.get(skip..)).any(|tail| matches(rest, tail))
 }
 
 /// The start of a file.

@@ -24,6 +24,7 @@ mod sources;
 mod timeline;
 mod timers;
 mod trace;
+mod unique;
 mod vtune;
 
 use std::path::PathBuf;

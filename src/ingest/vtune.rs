@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::builder::RunBuilder;
 use super::sources::Source;
 use super::timeline::{Averages, Basis, Layer};
+use super::unique::UniqueNames;
 use crate::error::Result;
 use crate::formats::time::Latency;
 use crate::formats::vtune::{Cell, Export, Table, result_folder, summary_csv, summary_text, tabular};
@@ -144,14 +145,11 @@ fn write_table(
 
 /// A column that repeats an earlier one would double its sum. One that repeats only the name gets `#2`.
 fn distinct_columns(table: &Table) -> Vec<(usize, String)> {
-    let mut earlier = HashMap::<&str, Vec<usize>>::new();
+    let (mut firsts, mut names) = (HashMap::<&str, usize>::new(), UniqueNames::default());
     let distinct = |(at, name): (usize, _)| {
-        let namesakes = earlier.entry(name).or_default();
-        let is_repeat =
-            namesakes.first().is_some_and(|&first| table.rows.iter().all(|row| row.cells[first] == row.cells[at]));
-        namesakes.extend((!is_repeat).then_some(at));
-        (!is_repeat)
-            .then(|| (at, if namesakes.len() == 1 { name.to_owned() } else { format!("{name}#{}", namesakes.len()) }))
+        let first = *firsts.entry(name).or_insert(at);
+        let is_repeat = first != at && table.rows.iter().all(|row| row.cells[first] == row.cells[at]);
+        (!is_repeat).then(|| (at, names.take(name)))
     };
     table.columns.iter().map(String::as_str).enumerate().skip(1).filter_map(distinct).collect()
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use anstyle::{AnsiColor, Style};
+use textwrap::WordSplitter;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -74,20 +75,10 @@ pub(super) fn shorten(text: &str, width: usize) -> Cow<'_, str> {
 
 /// Breaks text at spaces. `lead` starts the first line, and later lines are indented as far.
 pub(crate) fn wrap(lead: &str, text: &str, width: Option<usize>) -> String {
-    let (indent, width) = (lead.width(), width.unwrap_or(usize::MAX));
-    let (mut lines, mut used) = (lead.to_owned(), indent);
-    for (at, word) in text.split(' ').enumerate() {
-        if used > indent && used + 1 + word.width() > width {
-            lines.extend(["\n", &" ".repeat(indent)]);
-            used = indent;
-        } else if at > 0 {
-            lines.push(' ');
-            used += 1;
-        }
-        lines.push_str(word);
-        used += word.width();
-    }
-    lines
+    let (Some(width), false) = (width, text.is_empty()) else { return format!("{lead}{text}") };
+    let indent = " ".repeat(textwrap::core::display_width(lead));
+    let whole_words = textwrap::Options::new(width).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(text, whole_words.initial_indent(lead).subsequent_indent(&indent))
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| parse(bytes, &String::from_utf8_lossy
 
 fn parse(mut bytes: &[u8], text: &str) {
     match PARSER.as_str() {
-        "recognise" => drop((Format::by_content(&Head::new(bytes)), Format::by_name(text), file_ids::FileIds::of(text), ort::started_at(text))),
+        "recognise" => drop((Format::by_content(&Head::new(bytes)), Format::by_name(text), file_ids::FileIds::of(text), ort::started_at(text), ort::profiles_in(bytes))),
         "timers" => drop(timers::parse(text).map(|it| (it.header.properties(), it.header.written_at(), it.header.segment_capacity()))),
         "id_map" => drop(id_map::parse(text)),
         "vaiml_names" => {

@@ -64,15 +64,11 @@ pub(super) fn run(context: &Context, engine: &Engine, arguments: &Arguments, can
     }
 
     let page = Page::read(rows())?;
-    let outcomes: Vec<String> = page.rows.iter().map(|row| page.get(row, "outcome").to_text()).collect();
-    let worst = ["fail", "undecided"]
-        .into_iter()
-        .find(|worst| outcomes.iter().any(|outcome| outcome == worst))
-        .unwrap_or("pass");
-    let named =
-        page.rows.iter().zip(&outcomes).filter(|(_, outcome)| *outcome == worst).map(|(row, _)| row[0].to_text());
+    let outcome = |row: &Vec<_>| gate::Outcome::of(page.get(row, "outcome"));
+    let worst = gate::Outcome::worst(page.rows.iter().map(outcome));
+    let named = page.rows.iter().filter(|row| outcome(row) == worst).map(|row| row[0].to_text());
     console::unless_closed(gate::announce(context, worst, &format!(" for {}.", some_of(named))))?;
-    Ok(gate::status_of(&outcomes))
+    Ok(worst.status())
 }
 
 fn keys(model: &str, runs: [Option<&RunId>; 2]) -> String {

@@ -16,7 +16,7 @@ pub(in crate::cli) struct Standing {
 
 /// A row of `compare_gate`.
 pub(super) struct Gate {
-    pub(super) outcome: String,
+    pub(super) outcome: Outcome,
     pub(super) reason: String,
     is_noisy: bool,
     unseen_pct: Option<f64>,
@@ -32,7 +32,7 @@ impl Gate {
         let row = page.rows.first();
         let row = row.ok_or_else(|| Error::new("the gate gave no outcome").help("this is a bug; please report it"))?;
         Ok(Self {
-            outcome: row[0].to_text(),
+            outcome: Outcome::of(&row[0]),
             reason: row[1].to_text(),
             is_noisy: row[2] != Value::Null,
             unseen_pct: row[3].as_f64(),
@@ -61,26 +61,49 @@ pub(in crate::cli) fn standing(
                 ["change_pct", "change_low_pct", "change_high_pct"].map(|it| unpadded(it, totals.get(row, it)));
             format!("{change} ({low} to {high})")
         });
-        Ok(Standing { is_settled: if gate.outcome == "pass" { is_sharp && !is_open } else { !gate.is_noisy }, summary })
+        Ok(Standing {
+            is_settled: if gate.outcome == Outcome::Pass { is_sharp && !is_open } else { !gate.is_noisy },
+            summary,
+        })
     })
 }
 
 /// A failure is certain, so it outranks a doubt.
-pub(super) fn status_of(outcomes: &[String]) -> Status {
-    if outcomes.iter().any(|outcome| outcome == "fail") {
-        Status::GateFailed
-    } else if outcomes.iter().all(|outcome| outcome == "pass") {
-        Status::Done
-    } else {
-        Status::Failed
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Outcome {
+    Pass,
+    Undecided,
+    Fail,
+}
+
+impl Outcome {
+    /// A value of `compare_gate.outcome`.
+    pub(super) fn of(value: &Value) -> Self {
+        match value.to_text().as_str() {
+            "pass" => Self::Pass,
+            "fail" => Self::Fail,
+            _ => Self::Undecided,
+        }
+    }
+
+    pub(super) fn worst(outcomes: impl Iterator<Item = Self>) -> Self {
+        outcomes.max().unwrap_or(Self::Pass)
+    }
+
+    pub(super) fn status(self) -> Status {
+        match self {
+            Self::Pass => Status::Done,
+            Self::Undecided => Status::Failed,
+            Self::Fail => Status::GateFailed,
+        }
     }
 }
 
-pub(super) fn announce(context: &Context, outcome: &str, rest: &str) -> Result<()> {
+pub(super) fn announce(context: &Context, outcome: Outcome, rest: &str) -> Result<()> {
     let (words, style) = match outcome {
-        "pass" => ("Gate passed", BOLD),
-        "fail" => ("Gate failed", render::severity_style("error")),
-        _ => ("Gate undecided", render::severity_style("warning")),
+        Outcome::Pass => ("Gate passed", BOLD),
+        Outcome::Undecided => ("Gate undecided", render::severity_style("warning")),
+        Outcome::Fail => ("Gate failed", render::severity_style("error")),
     };
     let text = format!(
         "{style}{}{style:#}\n",

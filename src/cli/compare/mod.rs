@@ -112,9 +112,9 @@ pub(super) fn show(context: &Context, judging: &Judging, base: &RunId, candidate
     console::unless_closed(shown)?;
     for (gate, candidate) in gates.iter().zip(candidates) {
         let about = if candidates.len() > 1 { format!(" for {candidate}") } else { String::new() };
-        console::unless_closed(gate::announce(context, &gate.outcome, &format!("{about}: {}.", gate.reason)))?;
+        console::unless_closed(gate::announce(context, gate.outcome, &format!("{about}: {}.", gate.reason)))?;
     }
-    Ok(gate::status_of(&Vec::from_iter(gates.into_iter().map(|gate| gate.outcome))))
+    Ok(gate::Outcome::worst(gates.iter().map(|gate| gate.outcome)).status())
 }
 
 impl Judging {

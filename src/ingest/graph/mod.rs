@@ -15,6 +15,7 @@ pub(super) use rows::write;
 pub(super) use work::{Work, macs_of, multiplies};
 
 use super::sources::Source;
+use super::unique::UniqueNames;
 use crate::formats::Format;
 use crate::formats::compiler::{Build, Node, Totals, device_of};
 use crate::formats::tensor::Tensor;
@@ -38,6 +39,7 @@ pub(super) struct Graph {
     totals: Totals,
     /// Nodes by their names, aliases and outputs.
     by_name: HashMap<String, usize>,
+    names: UniqueNames,
     path: String,
     /// For each timeline whose layers are named after tensors, whether any of those is here.
     fits: Vec<bool>,
@@ -132,11 +134,7 @@ impl Graph {
     }
 
     fn add(&mut self, mut node: Node) {
-        let mut taken =
-            (1..).map(|number| if number == 1 { node.name.clone() } else { format!("{}#{number}", node.name) });
-        node.name = taken
-            .find(|name| self.by_name.get(name).is_none_or(|&at| self.nodes[at].name != *name))
-            .unwrap_or_default();
+        node.name = self.names.take(&node.name);
         for other_name in node.aliases.iter().chain(&node.outputs) {
             self.by_name.entry(other_name.clone()).or_insert(self.nodes.len());
         }

@@ -4,13 +4,12 @@ mod averages;
 mod completeness;
 mod shapes;
 
-use std::collections::{HashMap, HashSet};
-
 pub(super) use averages::{Averages, Basis};
 pub(super) use shapes::{InputShapes, Phase, Shapes};
 
 use super::builder::RunBuilder;
 use super::graph::{self, Work};
+use super::unique::UniqueNames;
 use crate::error::Result;
 use crate::schema::{ExecutionRow, InferenceRow, LayerRow, TimelineRow};
 use crate::store::TableFile;
@@ -262,30 +261,7 @@ fn covered(inference: &Inference, executions: &[Execution]) -> i64 {
     covered
 }
 
-/// The second `conv` becomes `conv#2`, unless a layer is really called that.
 fn make_names_unique(layers: &mut [Layer]) {
-    let mut taken: HashSet<String> = layers.iter().map(|layer| layer.name.clone()).collect();
-    let mut last_suffix = HashMap::<String, usize>::new();
-    for layer in layers {
-        let suffix = last_suffix.entry(layer.name.clone()).or_default();
-        *suffix += 1;
-        if *suffix > 1 {
-            while !taken.insert(format!("{}#{suffix}", layer.name)) {
-                *suffix += 1;
-            }
-            layer.name = format!("{}#{suffix}", layer.name);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_repeated_name_never_takes_another_layer_s() {
-        let mut layers = ["conv", "conv", "conv#2", "conv"].map(|name| Layer { name: name.into(), ..Layer::default() });
-        make_names_unique(&mut layers);
-        assert_eq!(layers.map(|layer| layer.name), ["conv", "conv#3", "conv#2", "conv#4"]);
-    }
+    let mut names = UniqueNames::reserving(layers.iter().map(|layer| layer.name.clone()));
+    layers.iter_mut().for_each(|layer| layer.name = names.take(&layer.name));
 }
