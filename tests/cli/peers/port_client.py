@@ -84,7 +84,9 @@ def parameters():
     for sql, given in {
         "SELECT count(*) + 1 AS n FROM runs WHERE run_id = $1": ["baseline"],
         "SELECT $1::int + $2::int AS n": [-1, 3],
-        "SELECT count(*) AS n FROM runs WHERE run_id = ANY($1::text[])": [["baseline", "candidate"]],
+        "SELECT count(*) AS n FROM runs WHERE run_id = ANY($1::text[])": [
+            ["baseline", "candidate"]
+        ],
         "SELECT count(*) AS n FROM runs WHERE run_id = ANY($1)": [["baseline", "candidate", "x"]],
         "SELECT value AS n FROM range(5) ORDER BY 1 LIMIT $1 OFFSET $2": [1, 2],
     }.items():
@@ -114,7 +116,8 @@ def settings():
     assert value(connection, day) == date(2026, 3, 5)
     hours = "SELECT date_part('hour', ingested_at) FROM runs WHERE run_id = 'baseline'"
     assert (value(connection, hours) - value(connect(), hours)) % 24 == 9
-    since = "SELECT bool_and(ingested_at >= ingested_at::timestamp AND ingested_at >= ingested_at::date) FROM runs"
+    since = """SELECT bool_and(ingested_at >= ingested_at::timestamp
+                               AND ingested_at >= ingested_at::date) FROM runs"""
     assert value(connection, since)
 
     threshold = "SELECT setting('stall_pct')"
