@@ -87,9 +87,7 @@ fn group_by_timeline(mut sources: Vec<&Source>) -> Vec<Vec<&Source>> {
         let nodes = if source.covers_a_session { BTreeSet::new() } else { ort::node_names(&Head::new(&source.head())) };
         // A failed inference has only the first of its model's nodes.
         let is_sibling = |(files, known): &&mut (Vec<&Source>, BTreeSet<String>)| {
-            !source.covers_a_session
-                && !files[0].covers_a_session
-                && !(source.is_in_a_log || files[0].is_in_a_log)
+            [source, files[0]].iter().all(|it| !it.covers_a_session && !it.is_in_a_log)
                 && files[0].process_id == source.process_id
                 && known.intersection(&nodes).count() * 2 >= known.len().min(nodes.len())
         };
