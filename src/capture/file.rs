@@ -128,12 +128,10 @@ impl CaptureFile {
         Ok(bytes)
     }
 
-    /// The whole content as text. What is not UTF-8 is taken for Windows-1252, which is what
-    /// spreadsheets and older Windows tools write.
+    /// The whole content, with U+FFFD for any byte that is not UTF-8.
     pub(crate) fn text(&self) -> io::Result<String> {
-        let text = String::from_utf8(self.bytes()?)
-            .unwrap_or_else(|not_utf8| encoding_rs::WINDOWS_1252.decode(not_utf8.as_bytes()).0.into_owned());
-        // Old Macintosh programs end lines with a bare carriage return.
+        let text = String::from_utf8_lossy(&self.bytes()?).into_owned();
+        // Excel's "CSV (Macintosh)" ends lines with a bare carriage return, and would be read as one row.
         Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
     }
 }

@@ -33,6 +33,9 @@ pub(crate) fn parse(text: &str) -> Result<NameTable, Damage> {
         if row.iter().skip(layout.columns).any(|cell| !cell.is_empty()) {
             return Err(Damage::new(format!("has more cells on line {line} than its header; put the name in quotes")));
         }
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Damage::new(format!("has a name on line {line} that is not UTF-8; save it as CSV UTF-8")));
+        }
         let id = parse_id(id)
             .ok_or_else(|| Damage::new(format!("has the id `{id}` on line {line}, which is no whole number")))?;
         let name = Name { name: name.to_owned(), op_type: layout.op_type.and_then(cell).map(str::to_owned) };

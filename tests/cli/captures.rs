@@ -18,7 +18,7 @@ fn every_container_and_encoding_gives_the_same_layers() {
     ];
     sandbox.write("zipped/vai_profile.zip", zip(&entries));
     sandbox.write("gzipped/t.gz", gzip(&timers));
-    sandbox.write("gzipped/layer_names.csv", b"id,name\n1,\xe9\n2,b\n");
+    sandbox.write("gzipped/layer_names.csv", names);
     for (number, (timers, names)) in encodings(&timers).into_iter().zip(encodings(names)).enumerate() {
         sandbox.write(&format!("e{number}/record_timer_ts.json"), timers);
         sandbox.write(&format!("e{number}/layer_names.csv"), names);
@@ -28,6 +28,14 @@ fn every_container_and_encoding_gives_the_same_layers() {
     sandbox
         .check("SELECT path FROM source_files WHERE run_id = 'zipped' ORDER BY 1", "a/b/layer_names.csv | a/b/renamed");
     sandbox.check_notes("");
+}
+
+#[test]
+fn layer_names_in_another_encoding_are_refused_and_not_garbled() {
+    let sandbox = Sandbox::new();
+    sandbox.write("capture/record_timer_ts.json", vaiml_file(&[&[10]]));
+    sandbox.write("names.csv", b"id,name\n1,\xe9\n");
+    sandbox.fails("ingest capture --names names.csv", &["names.csv", "line 2", "save it as CSV UTF-8"]);
 }
 
 #[test]
