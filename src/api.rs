@@ -7,9 +7,9 @@ use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
 
 use crate::engine::{self, Engine};
-use crate::ingest::{Change, Outcome};
-use crate::store::RunId;
-use crate::{error, ingest, parallel, store};
+use crate::ingest::{self, Change, Outcome};
+use crate::store::{self, RunId};
+use crate::{error, parallel};
 
 /// A folder of Parquet tables.
 ///

@@ -37,11 +37,13 @@ mod ingest;
 
 mod store;
 
-mod schema;
+mod readers;
 
-mod formats;
+mod model;
 
 mod capture;
+mod parse;
+mod table;
 
 mod error;
 mod evidence;

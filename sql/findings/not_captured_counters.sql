@@ -4,9 +4,10 @@
 -- @needs counter_totals
 WITH open_verdicts AS (
     SELECT run_id, count(*) AS layers, sum(share_pct) AS share_pct, first_value(layer ORDER BY mean_us DESC, ordinal) AS layer,
-           bool_or(reason LIKE '%vai_6.2%') AS may_be_ignored
+           bool_or(lacks = 'stalls' AND counters_from = 'bandwidth') AS may_be_ignored
     FROM layer_boundness
-    WHERE reason LIKE '%vitisai_config.json%' AND run_id IN (SELECT run_id FROM counter_shares WHERE layer IS NOT NULL)
+    WHERE lacks IS NOT NULL AND counters_from IN ('dtrace', 'bandwidth')
+      AND run_id IN (SELECT run_id FROM counter_shares WHERE layer IS NOT NULL)
     GROUP BY run_id
 ),
 missing AS (

@@ -3,10 +3,11 @@
 --
 -- @needs ort_events
 WITH nodes AS (
-    SELECT run_id, timeline, count(*) AS nodes, median(median_us / executions) AS typical_us
-    FROM layer_stats
-    WHERE timeline LIKE 'host%'
-    GROUP BY run_id, timeline
+    SELECT s.run_id, s.timeline, count(*) AS nodes, median(median_us / executions) AS typical_us
+    FROM run_timelines t
+    JOIN layer_stats s ON s.run_id = t.run_id AND s.timeline = t.timeline
+    WHERE t.kind = 'host'
+    GROUP BY s.run_id, s.timeline
     HAVING bool_and(device IN ('CPU', 'NPU'))
 )
 SELECT s.run_id, 'info' AS severity, 'profiler_overhead' AS code, NULL::TEXT AS layer,

@@ -10,14 +10,18 @@ WITH members AS (
     SELECT DISTINCT member_id FROM run_members WHERE run_id IN ($base, $candidate)
 ),
 notes AS (
-    SELECT n.*, f.format
+    SELECT n.*, f.format IS NULL OR coalesce(
+        f.gives_times,
+        -- Store format 1 did not record it.
+        regexp_like(f.format, '^(record_timer_ts|onnxruntime_profile|openvino_.*|intel_npu_tasks_.*|vtune_(report|summary_.*))$')
+    ) AS concerns_times
     FROM members m
     JOIN ingest_notes n ON n.run_id = m.member_id
     LEFT JOIN source_files f ON f.run_id = n.run_id AND f.path = n.file
 )
 SELECT run_id, code, concat(run_id, ' is damaged: ', file || ': ', rtrim(message, '.'), '; ', remedy) AS damage
 FROM notes
-WHERE (format IS NULL OR regexp_like(format, '^(record_timer_ts|onnxruntime_profile|openvino_.*|intel_npu_tasks_.*|vtune_(report|summary_.*))$'))
+WHERE concerns_times
   AND (severity = 'error' OR code IN (
       'file_cut_off', 'rows_excerpt', 'event_cap', 'inferences_incomplete', 'inferences_undecided', 'no_complete_inference', 'total_mismatch', 'counters_incomplete', 'timers_empty'
   ))

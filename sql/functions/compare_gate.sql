@@ -9,11 +9,14 @@
 -- unseen_pct         If it passes, the largest slowdown of the whole inference that it could have missed.
 WITH
 -- @include parts/sides
+,
+-- @include parts/timeline_kinds
 , -- Signs that a capture lacks a whole NPU subgraph, which looks like a gain.
 presence AS (
     SELECT is_candidate, concat('the timeline ', timeline) AS part, true AS is_there
-    FROM compare_series($base, $candidate)
-    WHERE timeline LIKE 'npu%' AND inferences > 0
+    FROM kinds
+    JOIN compare_series($base, $candidate) ON timeline = kind_of
+    WHERE is_npu_part AND inferences > 0
     UNION ALL
     SELECT r.is_candidate, 'a PDI of its id map', false
     FROM runs_compared r
@@ -26,13 +29,14 @@ lost AS (
     FROM (SELECT part FROM presence GROUP BY part HAVING bool_and(is_candidate <> is_there))
 ),
 series AS (
-    SELECT min(timeline) FILTER (WHERE timeline LIKE 'host%' AND NOT is_candidate AND sides = 1) AS lost_session,
+    SELECT min(timeline) FILTER (WHERE spans_inference AND NOT is_candidate AND sides = 1) AS lost_session,
            min(own_shapes) FILTER (WHERE NOT is_candidate AND is_apart) AS base_shapes,
            min(own_shapes) FILTER (WHERE is_candidate AND is_apart) AS candidate_shapes,
            count(DISTINCT concat(timeline, own_shapes)) FILTER (WHERE is_unmatched) AS unmatched
     FROM (
         SELECT *, bool_and(is_unmatched) OVER own AS is_apart, max(is_candidate::INT) OVER own - min(is_candidate::INT) OVER own + 1 AS sides
-        FROM compare_series($base, $candidate)
+        FROM kinds
+        JOIN compare_series($base, $candidate) ON timeline = kind_of
         WINDOW own AS (PARTITION BY timeline)
     )
 ),
@@ -44,7 +48,7 @@ weights AS (
     GROUP BY 1, 2
 ),
 whole AS (
-    SELECT count(*) AS timelines, bool_or(t.timeline LIKE 'host%') IS TRUE AS is_on_host,
+    SELECT count(*) AS timelines, bool_or(k.spans_inference) IS TRUE AS is_on_host,
            first_value(concat_ws(' ', 'the inference is', percent(change_pct), 'slower', 'for ' || shapes) ORDER BY change_pct DESC)
                FILTER (WHERE verdict = 'slower') AS slower,
            first_value(concat('the inference looks ', percent(change_pct), ' slower', ' for ' || shapes) ORDER BY change_pct DESC)
@@ -58,6 +62,7 @@ whole AS (
            max(base_averages + candidate_averages) > 0 AS has_averages,
            bool_or(least(base_averages, candidate_averages) = 0 AND base_averages + candidate_averages > 0) AS is_mixed
     FROM compare_total($base, $candidate) t
+    JOIN kinds k ON k.kind_of = t.timeline
     LEFT JOIN weights w ON w.timeline = t.timeline AND w.kind = coalesce(t.shapes, '')
 ),
 damaged AS (
@@ -77,8 +82,9 @@ judged_items AS (
     SELECT gate, 'layer', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM (VALUES ('layers'), ('ops'), ('total')) AS gates(gate)
 ),
 items AS (
-    SELECT i.* EXCLUDE (share_pct), i.share_pct * coalesce(w.weight, 1) AS share_pct
+    SELECT i.* EXCLUDE (share_pct), i.share_pct * coalesce(w.weight, 1) AS share_pct, k.spans_inference
     FROM judged_items i
+    LEFT JOIN kinds k ON k.kind_of = i.timeline
     LEFT JOIN weights w ON w.timeline = i.timeline AND w.kind = coalesce(i.shapes, '')
 ),
 with_shares AS (
@@ -86,9 +92,9 @@ with_shares AS (
            sum(CASE WHEN verdict NOT IN ('added', 'removed') THEN 1 END) OVER (PARTITION BY gate, timeline, shapes) AS tests,
            sum(CASE verdict WHEN 'too_few_samples' THEN share_pct END) OVER (PARTITION BY gate, timeline) AS undecided_pct,
            -- A profile that was simply not taken has lost no work.
-           sum(CASE WHEN verdict = 'removed' AND timeline NOT LIKE 'host%' THEN share_pct END) OVER (PARTITION BY gate, timeline) AS removed_pct,
+           sum(CASE WHEN verdict = 'removed' AND NOT spans_inference THEN share_pct END) OVER (PARTITION BY gate, timeline) AS removed_pct,
            -- An NPU call that is gone from a profile that both have, with nothing new in its place.
-           CASE WHEN timeline LIKE 'host%' AND NOT bool_or(verdict = 'added') OVER (PARTITION BY gate, timeline)
+           CASE WHEN spans_inference AND NOT bool_or(verdict = 'added') OVER (PARTITION BY gate, timeline)
                      AND bool_or(verdict <> 'removed') OVER (PARTITION BY gate, timeline)
                THEN sum(CASE WHEN verdict = 'removed' AND device = 'NPU' THEN share_pct END) OVER (PARTITION BY gate, timeline)
            END AS vanished_pct

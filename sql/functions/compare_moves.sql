@@ -11,10 +11,10 @@
 WITH
 -- @include parts/sides
 , summaries AS (
-    SELECT count(*) FILTER (WHERE s.source <> 'onnxruntime_profile') = 2 AS have_graphs,
+    SELECT count(*) FILTER (WHERE s.extent <> 'profile') = 2 AS have_graphs,
            sum(CASE WHEN r.is_candidate THEN s.npu_nodes ELSE -s.npu_nodes END) AS npu_gain,
            sum(CASE WHEN r.is_candidate THEN s.cpu_nodes ELSE -s.cpu_nodes END) AS cpu_gain,
-           count(s.npu_nodes + s.cpu_nodes) FILTER (WHERE s.source IS DISTINCT FROM 'onnxruntime_profile') = 2 AS have_counts
+           count(s.npu_nodes + s.cpu_nodes) FILTER (WHERE s.extent IS DISTINCT FROM 'profile') = 2 AS have_counts
     FROM runs_compared r
     LEFT JOIN partition_summary s ON s.run_id = r.run_id
 ),
@@ -28,7 +28,7 @@ moved_nodes AS (
 host_layers AS (
     SELECT *, base_device = 'NPU' AS was_on_npu, candidate_device = 'NPU' AS is_on_npu
     FROM compare($base, $candidate)
-    WHERE timeline LIKE 'host%'
+    WHERE timeline IN (SELECT timeline FROM compare_timelines($base, $candidate) WHERE timeline_kind = 'host')
     QUALIFY row_number() OVER (PARTITION BY timeline, layer, candidate_layer ORDER BY base_us DESC, shapes) = 1
 ),
 hosts AS (

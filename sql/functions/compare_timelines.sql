@@ -8,20 +8,25 @@
 -- is_shared      Whether it has one.
 -- counts_cycles  Whether both runs timed it in NPU cycles.
 -- clock_mhz      If a run's clock was only assumed, the one clock that turns both runs' cycles into time.
+-- timeline_kind  What it times, as in `run_timelines`.
+-- spans_inference  Whether its inferences are whole in both runs.
 WITH
 -- @include parts/sides
 , paired AS (
     SELECT r.is_candidate, r.run_id, l.timeline AS own_timeline,
-           paired_timeline(r.is_candidate::BIGINT, l.timeline, l.layer, l.op_family) OVER (PARTITION BY split_part(l.timeline, ':', 1)) AS timeline
+           paired_timeline(r.is_candidate::BIGINT, l.timeline, l.layer, l.op_family) OVER (PARTITION BY t.kind) AS timeline
     FROM runs_compared r
-    JOIN run_layers l ON l.run_id = r.run_id
+    JOIN run_timelines t ON t.run_id = r.run_id
+    JOIN run_layers l ON l.run_id = t.run_id AND l.timeline = t.timeline
     WHERE l.parent_layer IS NULL
 ),
 clocks AS (
-    SELECT r.is_candidate, r.run_id, renamed(t.timeline, m.renamed_timelines) AS own_timeline, t.clock_mhz, t.clock_source = 'assumed' AS is_assumed
+    SELECT r.is_candidate, r.run_id, renamed(t.timeline, m.renamed_timelines) AS own_timeline, t.clock_mhz, t.clock_source = 'assumed' AS is_assumed,
+           k.kind, k.spans_inference
     FROM runs_compared r
     JOIN run_members m ON m.run_id = r.run_id
     JOIN timelines t ON t.run_id = m.member_id
+    JOIN run_timelines k ON k.run_id = m.run_id AND k.timeline = renamed(t.timeline, m.renamed_timelines)
 ),
 named AS (
     SELECT c.*, coalesce(p.timeline, c.own_timeline) AS timeline
@@ -33,6 +38,7 @@ SELECT DISTINCT is_candidate, run_id, own_timeline, timeline,
        bool_and(clock_mhz IS NOT NULL) OVER pair AS counts_cycles,
        CASE WHEN bool_or(is_assumed) OVER pair
            THEN coalesce(max(CASE WHEN NOT is_assumed THEN clock_mhz END) OVER pair, max(clock_mhz) OVER pair)
-       END AS clock_mhz
+       END AS clock_mhz,
+       kind AS timeline_kind, bool_and(spans_inference) OVER pair AS spans_inference
 FROM named
 WINDOW pair AS (PARTITION BY timeline)

@@ -24,6 +24,8 @@
 -- explanation        Whether the change lies in some layers or in all.
 WITH
 -- @include parts/sides
+,
+-- @include parts/timeline_kinds
 , observations AS (
     SELECT r.is_candidate, i.member_id, i.timeline AS own_timeline, i.shapes AS own_shapes, 'whole' AS item, NULL::TEXT AS device,
            i.inference, i.duration_ns AS ns, i.cycles
@@ -43,10 +45,11 @@ WITH
 ),
 -- @include parts/change_test
 , shared AS (
-    SELECT *, count(*) OVER (PARTITION BY timeline LIKE 'host%') = 1 AND timeline LIKE 'host%' AS holds_the_npu
-    FROM tested
+    SELECT *, count(*) OVER (PARTITION BY spans_inference) = 1 AND spans_inference AS holds_the_npu
+    FROM kinds
+    JOIN tested ON timeline = kind_of
     WHERE base_us IS NOT NULL AND candidate_us IS NOT NULL
-    QUALIFY timeline LIKE 'host%' OR NOT bool_or(timeline LIKE 'host%') OVER ()
+    QUALIFY spans_inference OR NOT bool_or(spans_inference) OVER ()
 ),
 -- An NPU's own layers say more than the host's call that holds them.
 layers AS (
@@ -54,8 +57,9 @@ layers AS (
            CASE WHEN l.verdict IN ('slower', 'faster') THEN signum(l.change_us) * least(abs(l.change_us), coalesce(abs(l.own_change_pct) * nullif(l.base_us, 0) / 100, 1e300)) END AS own_us
     FROM shared w
     CROSS JOIN compare($base, $candidate) l
-    WHERE (l.timeline = w.timeline AND coalesce(l.shapes, '') = coalesce(w.shapes, '')) OR (w.holds_the_npu AND l.timeline LIKE 'npu%' AND l.matched_by IS NOT NULL)
-    QUALIFY NOT (l.timeline LIKE 'host%' AND l.matched_by IS NOT NULL AND coalesce(l.base_device, '') = 'NPU' AND bool_or(l.timeline LIKE 'npu%') OVER ())
+    JOIN kinds k ON k.kind_of = l.timeline
+    WHERE (l.timeline = w.timeline AND coalesce(l.shapes, '') = coalesce(w.shapes, '')) OR (w.holds_the_npu AND k.is_npu_part AND l.matched_by IS NOT NULL)
+    QUALIFY NOT (k.spans_inference AND l.matched_by IS NOT NULL AND coalesce(l.base_device, '') = 'NPU' AND bool_or(k.is_npu_part) OVER ())
 ),
 causes AS (
     SELECT whole_timeline, whole_shapes, count(own_us) AS standing_out, coalesce(sum(own_us), 0) AS own_us, sum(change_us) AS all_layers_us,

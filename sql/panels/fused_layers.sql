@@ -12,5 +12,5 @@ SELECT l.timeline, l.layer, l.op_type, n.nodes, l.macs, l.weight_bytes AS weight
 FROM run_layers l
 LEFT JOIN nodes n ON n.timeline = l.timeline AND n.layer = l.layer
 LEFT JOIN layer_stats s ON s.run_id = $run AND s.timeline = l.timeline AND s.layer = l.layer
-WHERE l.run_id = $run AND l.timeline LIKE 'npu%'
+WHERE l.run_id = $run AND l.timeline IN (SELECT timeline FROM run_timelines WHERE run_id = $run AND kind = 'npu')
 ORDER BY l.timeline, l.ordinal

@@ -32,7 +32,7 @@ arrows AS (
     GROUP BY a.box
 )
 SELECT b.box, b.name, b.device, b.is_folded, b.nodes, b.operators, b.macs, b.mean_us, b.reason,
-       CASE WHEN g.source = 'onnxruntime_profile' THEN (lead(b.box) OVER (ORDER BY b.box))::TEXT ELSE a.feeds END AS feeds
+       CASE WHEN g.extent = 'profile' THEN (lead(b.box) OVER (ORDER BY b.box))::TEXT ELSE a.feeds END AS feeds
 FROM boxes b
 JOIN run_graphs g ON g.run_id = $run
 LEFT JOIN arrows a ON a.box = b.box

@@ -2,5 +2,5 @@
 -- @empty No NPU layer was timed. Set the provider option ai_analyzer_profiling, and ingest the working directory.
 SELECT timeline, op_type, layers, mean_us, share_pct
 FROM op_stats
-WHERE run_id = $run AND timeline LIKE 'npu%'
+WHERE run_id = $run AND timeline IN (SELECT timeline FROM run_timelines WHERE run_id = $run AND kind = 'npu')
 ORDER BY timeline, mean_us DESC, op_type

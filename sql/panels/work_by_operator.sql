@@ -2,6 +2,6 @@
 -- @empty No NPU layer has known MACs. Set XLNX_ONNX_EP_REPORT_FILE=vitisai_ep_report.json when you compile, and ingest with --design.
 SELECT timeline, op_type, count(*) AS layers, sum(macs) AS macs
 FROM run_layers
-WHERE run_id = $run AND timeline LIKE 'npu%' AND macs > 0
+WHERE run_id = $run AND timeline IN (SELECT timeline FROM run_timelines WHERE run_id = $run AND kind = 'npu') AND macs > 0
 GROUP BY timeline, op_type
 ORDER BY timeline, macs DESC, op_type

@@ -4,7 +4,7 @@ ways AS (
     SELECT m.run_id AS way_run, t.timeline AS way_timeline, bool_or(c.counter LIKE '%stall') IS TRUE AS has_stalls,
            CASE WHEN bool_or(c.module IS NOT NULL) OR bool_or(t.flow = 'trace') THEN 'trace'
                 WHEN bool_and(c.counter = 'running') THEN 'bandwidth'
-                WHEN count(c.counter) = 0 AND bool_or(t.flow IN ('dpu', 'dispatch')) THEN 'none'
+                WHEN count(c.counter) = 0 AND bool_or(t.flow IN ('dpu', 'dynamic_dispatch')) THEN 'none'
                 ELSE 'dtrace'
            END AS way
     FROM run_members m

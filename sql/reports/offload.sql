@@ -16,6 +16,6 @@
 -- @layout record
 -- @hide npu_nodes_pct
 -- @empty No file describes the graph. Set XLNX_ONNX_EP_REPORT_FILE when you compile, or give --design.
-SELECT *
+SELECT * EXCLUDE (extent)
 FROM partition_summary
 WHERE run_id = $run

@@ -34,21 +34,14 @@ WITH layer_counts AS (
     FROM run_layers
     WHERE run_id = $run AND is_timed
     GROUP BY timeline
-),
-clocks AS (
-    SELECT renamed(t.timeline, m.renamed_timelines) AS timeline, min(t.clock_mhz) AS clock_mhz, min(t.clock_source) AS clock_source
-    FROM run_members m
-    JOIN timelines t ON t.run_id = m.member_id
-    WHERE m.run_id = $run
-    GROUP BY 1
 )
 SELECT s.run_id, s.timeline, s.device, nullif(s.basis, 'sample') AS basis, s.median_us, s.mean_us, s.p95_us, s.min_us, s.max_us, s.warmup_us, s.unattributed_us,
        s.layer_sum_us, s.frames_per_s, s.elapsed_us, s.median_cycles,
        s.inferences, nullif(s.input_shapes, 1) AS input_shapes, s.incomplete_inferences, s.total_inferences, coalesce(l.timed_layers, 0) AS timed_layers,
        c.clock_mhz, c.clock_source,
-       CASE WHEN s.timeline LIKE 'npu%' AND s.basis = 'sample' THEN 'on the NPU, without CPU nodes or copies' END AS measured
+       CASE WHEN c.kind = 'npu' AND NOT c.spans_inference AND s.basis = 'sample' THEN 'on the NPU, without CPU nodes or copies' END AS measured
 FROM run_summary s
-JOIN clocks c ON c.timeline = s.timeline
+JOIN run_timelines c ON c.run_id = $run AND c.timeline = s.timeline
 LEFT JOIN layer_counts l ON l.timeline = s.timeline
 WHERE s.run_id = $run
-ORDER BY s.timeline LIKE 'npu%', length(s.timeline), s.timeline
+ORDER BY NOT c.spans_inference, c.kind = 'npu', length(s.timeline), s.timeline

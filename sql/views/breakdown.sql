@@ -11,18 +11,22 @@
 -- sound only if every member ran as many on each, and the NPU's layers then fit inside the calls.
 --
 -- @compute once
-WITH counts AS (
-    SELECT m.run_id, m.member_id, i.timeline, count(*) AS inferences
-    FROM run_members m
-    JOIN inferences i ON i.run_id = m.member_id
-    GROUP BY m.run_id, m.member_id, i.timeline
+WITH all_inferences AS (
+    SELECT i.*, t.spans_inference, t.kind = 'npu' AND NOT t.spans_inference AS is_npu_part
+    FROM run_timelines t
+    JOIN run_inferences i ON i.run_id = t.run_id AND i.timeline = t.timeline
+),
+counts AS (
+    SELECT run_id, member_id, spans_inference, is_npu_part, count(*) AS inferences
+    FROM all_inferences
+    GROUP BY run_id, member_id, timeline, spans_inference, is_npu_part
 ),
 member_counts AS (
     SELECT run_id, member_id, min(inferences) = max(inferences) AS is_even,
-           count(*) FILTER (WHERE timeline LIKE 'host%') AS hosts,
-           count(*) FILTER (WHERE timeline LIKE 'npu%') AS npus,
-           max(inferences) FILTER (WHERE timeline LIKE 'host%') AS on_host,
-           min(inferences) FILTER (WHERE timeline LIKE 'npu%') AS on_npu
+           count(*) FILTER (WHERE spans_inference) AS hosts,
+           count(*) FILTER (WHERE is_npu_part) AS npus,
+           max(inferences) FILTER (WHERE spans_inference) AS on_host,
+           min(inferences) FILTER (WHERE is_npu_part) AS on_npu
     FROM counts
     GROUP BY run_id, member_id
 ),
@@ -33,11 +37,10 @@ pairing AS (
     GROUP BY run_id
 ),
 npu_inferences AS (
-    SELECT m.run_id, m.member_id, i.inference, sum(i.duration_ns - i.unattributed_ns) AS layers_ns, bool_and(i.is_complete) AS is_complete
-    FROM run_members m
-    JOIN inferences i ON i.run_id = m.member_id
-    WHERE i.timeline LIKE 'npu%'
-    GROUP BY m.run_id, m.member_id, i.inference
+    SELECT run_id, member_id, inference, sum(duration_ns - unattributed_ns) AS layers_ns, bool_and(is_complete) AS is_complete
+    FROM all_inferences
+    WHERE is_npu_part
+    GROUP BY run_id, member_id, inference
 ),
 device_times AS (
     SELECT s.run_id,
@@ -49,7 +52,7 @@ device_times AS (
     GROUP BY s.run_id
 ),
 means AS (
-    SELECT o.run_id, o.timeline LIKE 'host%' AS is_on_host, p.on_host, p.on_npu, p.npus,
+    SELECT o.run_id, t.spans_inference AS is_on_host, t.kind, p.on_host, p.on_npu, p.npus,
            avg(o.duration_ns) / 1e3 AS total_us, avg(o.unattributed_ns) / 1e3 AS unattributed_us,
            max(d.cpu_us) AS cpu_us, max(d.other_us) AS other_us, max(d.npu_us) AS npu_us,
            CASE WHEN p.do_counts_allow AND bool_and(n.is_complete) THEN avg(n.layers_ns) / 1e3 END AS paired_us
@@ -58,14 +61,14 @@ means AS (
     LEFT JOIN device_times d ON d.run_id = o.run_id
     JOIN pairing p ON p.run_id = o.run_id
     LEFT JOIN npu_inferences n ON n.run_id = o.run_id AND n.member_id = o.member_id AND n.inference = o.inference
-    GROUP BY o.run_id, o.timeline, p.do_counts_allow, p.on_host, p.on_npu, p.npus
+    GROUP BY o.run_id, t.spans_inference, t.kind, p.do_counts_allow, p.on_host, p.on_npu, p.npus
 ),
 settled AS (
     SELECT *, (paired_us <= npu_us) IS TRUE AS is_paired,
            CASE
                WHEN NOT is_on_host AND npus > 1 THEN concat(
                    'only the first of ', npus, ' NPU timelines; set ONNX Runtime''s enable_profiling to see them in one inference')
-               WHEN NOT is_on_host THEN 'NPU times only; set ONNX Runtime''s enable_profiling to see the host''s part'
+               WHEN NOT is_on_host THEN concat(upper(kind), ' times only; set ONNX Runtime''s enable_profiling to see the host''s part')
                WHEN paired_us <= npu_us THEN 'host and NPU inferences paired by order'
                WHEN npu_us IS NULL THEN 'ONNX Runtime profile'
                WHEN on_npu IS NULL THEN 'ONNX Runtime profile only; set ai_analyzer_profiling to see inside the NPU calls'
@@ -81,7 +84,7 @@ parts AS (
                WHEN 'CPU nodes' THEN cpu_us
                WHEN 'other nodes' THEN other_us
                WHEN 'host overhead' THEN CASE WHEN is_paired THEN npu_us - paired_us END
-               WHEN 'NPU layers' THEN CASE WHEN is_paired THEN paired_us WHEN NOT is_on_host THEN least(npu_us, total_us - unattributed_us) END
+               WHEN 'NPU layers' THEN CASE WHEN is_paired THEN paired_us WHEN NOT is_on_host AND kind = 'npu' THEN least(npu_us, total_us - unattributed_us) END
                WHEN 'NPU calls' THEN CASE WHEN is_on_host AND NOT is_paired THEN npu_us END
                ELSE unattributed_us
            END AS mean_us

@@ -51,10 +51,11 @@ per_series AS (
 ),
 -- A layer dates a step more exactly than the whole does.
 dated AS (
-    SELECT *, has_whole_step AND NOT has_layer_step AND sum(has_layer_step::INT) OVER (
+    SELECT s.*, t.spans_inference, has_whole_step AND NOT has_layer_step AND sum(has_layer_step::INT) OVER (
         PARTITION BY series ORDER BY ordinal ROWS BETWEEN 2 PRECEDING AND 2 FOLLOWING
-    ) > 0 AND timeline LIKE 'host%' AS is_misdated
-    FROM per_series
+    ) > 0 AND t.kind = 'host' AS is_misdated
+    FROM run_timelines t
+    JOIN per_series s ON s.run_id = t.run_id AND s.timeline = t.timeline
 ),
 moves AS (
     SELECT *, has_layer_step OR (has_whole_step AND NOT is_misdated) AS is_step,
@@ -69,7 +70,7 @@ changes AS (
            by_creep AS (PARTITION BY run_id ORDER BY abs(creep_pct) DESC NULLS LAST, creeping IS NULL, series)
     QUALIFY row_number() OVER (
         PARTITION BY run_id
-        ORDER BY signum(step_pct) DESC NULLS LAST, standing_out IS NULL, previous_ordinal DESC, timeline LIKE 'host%' DESC, abs(change_us) DESC, series
+        ORDER BY signum(step_pct) DESC NULLS LAST, standing_out IS NULL, previous_ordinal DESC, spans_inference DESC, abs(change_us) DESC, series
     ) = 1
 )
 SELECT r.run_id, r.model, r.captured_at, g.tags, t.timeline, t.inferences, t.median_us, c.previous_run_id, c.timeline AS compared_on, c.change_pct,

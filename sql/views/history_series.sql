@@ -19,9 +19,10 @@ WITH sessions AS (
     SELECT DISTINCT run_id, timeline, name
     FROM (
         SELECT l.run_id, l.timeline,
-               paired_timeline(r.ordinal, l.timeline, l.layer, l.op_family) OVER (PARTITION BY r.model, split_part(l.timeline, ':', 1)) AS name
+               paired_timeline(r.ordinal, l.timeline, l.layer, l.op_family) OVER (PARTITION BY r.model, t.kind) AS name
         FROM history_runs r
-        JOIN run_layers l ON l.run_id = r.run_id
+        JOIN run_timelines t ON t.run_id = r.run_id
+        JOIN run_layers l ON l.run_id = t.run_id AND l.timeline = t.timeline
         WHERE r.model IS NOT NULL AND l.parent_layer IS NULL
     )
 ),

@@ -19,10 +19,11 @@ WITH session_setup AS (
     GROUP BY 1, 2, e.name
 ),
 layer_totals AS (
-    SELECT run_id, timeline, layer, sum(executions) AS calls, sum(self_ns) AS self_ns
-    FROM layer_samples
-    WHERE timeline LIKE 'host%'
-    GROUP BY run_id, timeline, layer
+    SELECT s.run_id, s.timeline, s.layer, sum(s.executions) AS calls, sum(s.self_ns) AS self_ns
+    FROM run_timelines t
+    JOIN layer_samples s ON s.run_id = t.run_id AND s.timeline = t.timeline
+    WHERE t.kind = 'host'
+    GROUP BY s.run_id, s.timeline, s.layer
 ),
 nodes AS (
     SELECT s.run_id, s.timeline AS source, 'inference' AS stage,
@@ -33,11 +34,12 @@ nodes AS (
     GROUP BY s.run_id, s.timeline, l.device
 ),
 outside_nodes AS (
-    SELECT run_id, timeline AS source, 'inference' AS stage, 'outside all nodes' AS part,
+    SELECT i.run_id, i.timeline AS source, 'inference' AS stage, 'outside all nodes' AS part,
            count(*) AS calls, sum(unattributed_ns) / 1e3 AS total_us
-    FROM steady_inferences
-    WHERE timeline LIKE 'host%'
-    GROUP BY run_id, timeline
+    FROM run_timelines t
+    JOIN steady_inferences i ON i.run_id = t.run_id AND i.timeline = t.timeline
+    WHERE t.kind = 'host'
+    GROUP BY i.run_id, i.timeline
 ),
 timers AS (
     SELECT m.run_id, t.source || ' timers' AS source,

@@ -23,6 +23,8 @@
 -- mean_us            Its time in an average inference.
 -- share_pct          Its part of the time in all layers.
 -- ordinal            Its place in execution order.
+-- lacks              What a further pass could add: `stalls` for the cause, or `channels` for the level.
+-- counters_from      How this timeline gets counters: `trace`, `dtrace`, `bandwidth` (dumps with nothing else) or `none`.
 --
 -- A condition on a counter that was not measured is NULL, and so does not apply.
 --
@@ -107,5 +109,13 @@ SELECT run_id, timeline, layer, bound,
                         ', and no DDR channel is limited'))
        END, '.') AS reason,
        stall_pct, memory_stall_pct, stream_stall_pct, cascade_stall_pct, lock_stall_pct, ifm_wait_pct, weights_wait_pct,
-       core_tiles, op_type, mean_us, share_pct, ordinal
+       core_tiles, op_type, mean_us, share_pct, ordinal,
+       CASE
+           WHEN stall_pct IS NULL THEN CASE WHEN NOT has_stalls THEN 'stalls' END
+           WHEN bound = 'unknown' THEN 'stalls'
+           WHEN limited_read IS NOT NULL THEN NULL
+           WHEN bound IN ('ifm', 'weights') AND missing_reads IS NOT NULL THEN 'channels'
+           WHEN bound = 'data' AND coalesce(missing_reads, missing_writes) IS NOT NULL THEN 'channels'
+       END AS lacks,
+       way AS counters_from
 FROM judged

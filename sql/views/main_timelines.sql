@@ -1,13 +1,19 @@
--- The timeline that gives each run's latency: the host's if it has one, and otherwise the NPU's.
+-- The timeline that gives each run's latency: one that spans whole inferences, and otherwise the NPU's.
 --
--- run_id      The capture or merged run.
--- timeline    That timeline.
--- inferences  Its steady inferences.
--- median_us   Their median length.
--- mean_us     Their mean length.
--- device      The device that a benchmark reported.
+-- run_id           The capture or merged run.
+-- timeline         That timeline.
+-- inferences       Its steady inferences.
+-- median_us        Their median length.
+-- mean_us          Their mean length.
+-- device           The device that a benchmark reported.
+-- kind             What it times.
+-- spans_inference  Whether its inferences are whole.
 --
 -- @compute once
-SELECT run_id, timeline, inferences, median_us, mean_us, device
-FROM run_summary
-QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY median_us IS NULL AND mean_us IS NULL, timeline) = 1
+SELECT s.run_id, s.timeline, s.inferences, s.median_us, s.mean_us, s.device, t.kind, t.spans_inference
+FROM run_summary s
+JOIN run_timelines t ON t.run_id = s.run_id AND t.timeline = s.timeline
+QUALIFY row_number() OVER (
+    PARTITION BY s.run_id
+    ORDER BY s.median_us IS NULL AND s.mean_us IS NULL, NOT t.spans_inference, t.kind <> 'npu', s.timeline
+) = 1

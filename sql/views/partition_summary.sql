@@ -12,6 +12,7 @@
 -- npu_time_pct   The NPU calls' part of an average inference on the host. NULL, like the other shares, if a node
 --                ran on a device that may or may not be an NPU.
 -- npu_ops_pct    Its part of the operations that the compiler counts, which leave out integer products.
+-- extent         What the nodes cover, as in `run_graphs`.
 --
 -- @compute once
 WITH counted AS (
@@ -28,25 +29,24 @@ host_time AS (
     SELECT s.run_id, 100 * sum(CASE WHEN s.device = 'NPU' THEN s.mean_us ELSE 0 END) / nullif(max(t.mean_us), 0) AS npu_time_pct
     FROM layer_stats s
     JOIN main_timelines t ON t.run_id = s.run_id AND t.timeline = s.timeline
-    WHERE s.timeline LIKE 'host%'
+    WHERE t.spans_inference
     GROUP BY s.run_id
     HAVING bool_and((s.device IN ('NPU', 'CPU', 'GPU')) IS TRUE)
 ),
 -- The counts of the nodes hold only where a file lists both devices' nodes, and knows which fell back.
 sourced AS (
     SELECT g.*, c.nodes AS counted_nodes, c.npu_nodes AS counted_npu_nodes, c.cpu_nodes, c.is_placed, c.macs AS counted_macs, c.npu_macs AS counted_npu_macs,
-           g.source NOT IN ('context', 'unsupported_ops')
-               AND (g.source <> 'graph_partition_trace' OR c.is_placed OR g.nodes - g.npu_nodes IS NULL) AS is_whole
+           g.extent <> 'one device' AND (g.extent <> 'planned' OR c.is_placed OR g.nodes - g.npu_nodes IS NULL) AS is_whole
     FROM run_graphs g
     LEFT JOIN counted c ON c.run_id = g.run_id
 ),
 settled AS (
-    SELECT run_id, source, CASE WHEN is_placed IS NOT FALSE OR npu_subgraphs > 0 THEN npu_subgraphs END AS npu_subgraphs,
+    SELECT run_id, source, extent, CASE WHEN is_placed IS NOT FALSE OR npu_subgraphs > 0 THEN npu_subgraphs END AS npu_subgraphs,
            CASE WHEN is_whole THEN counted_nodes ELSE nodes END AS nodes,
            CASE WHEN is_whole IS NOT TRUE THEN npu_nodes WHEN is_placed OR counted_npu_nodes > 0 THEN counted_npu_nodes END AS npu_nodes,
            is_placed IS NOT FALSE OR is_whole IS NOT TRUE AS is_placed,
            CASE WHEN is_whole THEN cpu_nodes ELSE nodes - npu_nodes END AS cpu_nodes,
-           (source = 'onnxruntime_profile' AND counted_npu_nodes > 0) IS TRUE AS is_npu_hidden,
+           (extent = 'profile' AND counted_npu_nodes > 0) IS TRUE AS is_npu_hidden,
            CASE WHEN is_whole THEN counted_macs END AS counted_macs, counted_npu_macs,
            macs AS stated_macs, npu_macs AS stated_npu_macs
     FROM sourced
@@ -55,6 +55,6 @@ SELECT s.run_id, source, nodes, npu_nodes, cpu_nodes, npu_subgraphs,
        CASE WHEN NOT is_npu_hidden THEN counted_macs END AS macs,
        CASE WHEN is_placed AND NOT is_npu_hidden THEN 100e0 * npu_nodes / nullif(nodes, 0) END AS npu_nodes_pct,
        CASE WHEN is_placed AND NOT is_npu_hidden THEN 100e0 * counted_npu_macs / nullif(counted_macs, 0) END AS npu_macs_pct,
-       h.npu_time_pct, 100e0 * stated_npu_macs / nullif(stated_macs, 0) AS npu_ops_pct
+       h.npu_time_pct, 100e0 * stated_npu_macs / nullif(stated_macs, 0) AS npu_ops_pct, extent
 FROM settled s
 LEFT JOIN host_time h ON h.run_id = s.run_id

@@ -130,9 +130,7 @@ impl CaptureFile {
 
     /// The whole content, with U+FFFD for any byte that is not UTF-8.
     pub(crate) fn text(&self) -> io::Result<String> {
-        let text = String::from_utf8_lossy(&self.bytes()?).into_owned();
-        // Excel's "CSV (Macintosh)" ends lines with a bare carriage return, and would be read as one row.
-        Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+        Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
     }
 }
 

@@ -7,8 +7,9 @@ use crate::engine::{Engine, Rows, Value};
 use crate::error::Result;
 use crate::ingest::{Change, Outcome};
 use crate::render::{self, BOLD, Format, Look, Page, printable};
-use crate::schema::{Row, SourceFileRow};
+use crate::store::tables::SourceFileRow;
 use crate::store::{RunId, Snapshot, StoredRow};
+use crate::table::Row;
 use crate::wording::{count, duration, some_of};
 
 /// The runs are in the store by now, so a closed pipe changes nothing.

@@ -8,6 +8,7 @@ use super::{Context, Status, announce, console, parse_pair, progress};
 use crate::capture::Progress;
 use crate::error::Result;
 use crate::ingest::{self, Job, MergeRequest, Options, Outcome};
+use crate::readers::Hints;
 use crate::store::RunId;
 use crate::wording::some_of;
 
@@ -73,8 +74,7 @@ impl Reading {
     pub(super) fn options(self) -> Options {
         Options {
             tags: self.labels.into_tags(),
-            trace: self.trace.into(),
-            frequency_mhz: self.frequency,
+            hints: Hints { frequency_mhz: self.frequency, trace: self.trace.into() },
             names: self.names,
             all_files: self.all_files,
             replace: self.replace,

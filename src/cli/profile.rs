@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::export;
 use super::export::vaiprofile::{self, Listing};
+use super::export::{self};
 use super::ingest::{self, Reading};
 use super::{Context, Status, announce};
 use crate::error::{Error, Result};

@@ -5,7 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use super::{Context, Status, console};
 use crate::error::Result;
-use crate::store::{Property, RunId, Snapshot};
+use crate::model::Property;
+use crate::store::{RunId, Snapshot};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("which").required(true))]

@@ -19,8 +19,7 @@ use super::library::{DESCRIPTIONS, Library};
 use super::script::parse_one;
 use super::table::StoreTable;
 use super::{Sessions, SqlFile};
-use crate::schema::Table;
-use crate::store::Store;
+use crate::store::{Store, table_named};
 
 /// The session owns the schema, so the schema may hold it only weakly.
 pub(super) type SessionSource = Box<dyn Fn() -> Option<SessionState> + Send + Sync>;
@@ -78,7 +77,7 @@ impl SchemaProvider for StoreSchema {
     }
 
     async fn table(&self, name: &str) -> Result<Option<Arc<dyn TableProvider>>> {
-        if let Some(table) = Table::named(name) {
+        if let Some(table) = table_named(name) {
             return Ok(Some(Arc::new(StoreTable::new(self.store.clone(), table, self.time_zone.as_deref()))));
         }
         if name == DESCRIPTIONS {

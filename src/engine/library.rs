@@ -11,8 +11,7 @@ use arrow::error::ArrowError;
 use super::script;
 use super::sql_file::{Relation, SqlFile, load};
 use crate::error::{Error, FileContext, Result};
-use crate::schema::{TABLES, Table};
-use crate::store::Store;
+use crate::store::{Store, TABLES, table_named};
 use crate::wording::nearest;
 
 pub(super) const DESCRIPTIONS: &str = "descriptions";
@@ -76,7 +75,7 @@ impl Library {
 
     /// Whether a table or a view has this name.
     pub(crate) fn has(&self, name: &str) -> bool {
-        Table::named(name).is_some() || self.view(name).is_some() || name == DESCRIPTIONS
+        table_named(name).is_some() || self.view(name).is_some() || name == DESCRIPTIONS
     }
 
     pub(super) fn view(&self, name: &str) -> Option<&SqlFile> {

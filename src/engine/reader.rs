@@ -20,8 +20,8 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::ChunkReader;
 
-use crate::schema::Table;
 use crate::store::{RunId, Store};
+use crate::table::Table;
 
 /// Up to this size, one read takes the whole file.
 const SMALL_BYTES: u64 = 256 << 10;

@@ -11,8 +11,8 @@ use datafusion::prelude::SessionConfig;
 
 use super::table::StoreTable;
 use crate::error;
-use crate::schema::{TABLES, Table};
-use crate::store::{RunId, Snapshot};
+use crate::store::{RunId, Snapshot, TABLES};
+use crate::table::Table;
 
 /// With less to read, spreading a query over the cores or polishing its plan costs more than it saves.
 const SMALL_BYTES: u64 = 512 << 10;

@@ -22,8 +22,9 @@ use datafusion::physical_plan::empty::EmptyExec;
 use super::reader::Readers;
 use super::scope::Scope;
 use crate::error::{self, FileContext};
-use crate::schema::{MemberRow, Row, Table};
+use crate::store::tables::MemberRow;
 use crate::store::{DAMAGE_REMEDY, RunId, Store};
+use crate::table::{Row, Table};
 
 #[derive(Debug)]
 pub(super) struct StoreTable {

@@ -5,8 +5,10 @@ use std::time::SystemTime;
 
 use super::{Change, Outcome};
 use crate::error::{Error, Result};
-use crate::schema::{PropertyRow, Row, TABLES};
-use crate::store::{Entry, Property, Run, RunId, RunWriter, Snapshot, Store};
+use crate::model::Property;
+use crate::store::tables::PropertyRow;
+use crate::store::{Entry, Run, RunId, RunWriter, Snapshot, Store, TABLES};
+use crate::table::Row;
 
 pub(super) struct Claim<'a> {
     pub(super) name: Option<&'a RunId>,
@@ -73,7 +75,9 @@ impl Claim<'_> {
                 None if held.has(&run) => Change::Replaced,
                 None => Change::Added,
                 Some(former) if self.replace || !former.is_same => Change::Replaced,
-                Some(former) if subject.is_current(&held, former, held.is_whole_in(TABLES, &run))? => Change::Unchanged,
+                Some(former) if subject.is_current(&held, former, held.is_whole_in(&TABLES, &run))? => {
+                    Change::Unchanged
+                }
                 Some(_) => Change::Updated,
             };
             drop(held);

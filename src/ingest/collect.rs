@@ -9,12 +9,12 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::newest;
-use super::sources::{self, Origin, Source};
+use super::survey::{Readers, survey};
 use crate::capture::Capture;
 use crate::error::{Error, FileContext, Result};
-use crate::formats::Role;
 use crate::note::Note;
 use crate::outputs::{draft_for, hash_of};
+use crate::readers::{Origin, Role, Source};
 
 const ARCHIVE: &str = "vai_profile.zip";
 /// The archive's comment, by which a later `collect` knows it for an earlier pass.
@@ -36,9 +36,14 @@ pub(crate) fn collect(folder: &Path, all_files: bool, force: bool) -> Result<Col
         return Err(Error::new(format!("{} exists, and vaisql did not write it", archive.display()))
             .help("move it away, or add --force to replace it"));
     }
-    let mut sources = sources::survey(&capture, Origin::Capture);
-    let notes =
-        capture.notes.iter().cloned().chain((!all_files).then(|| newest::skip_older(&mut sources)).flatten()).collect();
+    let readers = Readers::default();
+    let mut sources = survey(&capture, Origin::Capture, &readers);
+    let notes = capture
+        .notes
+        .iter()
+        .cloned()
+        .chain((!all_files).then(|| newest::skip_older(&mut sources, &readers)).flatten())
+        .collect();
     sources.retain(Source::is_taken);
     if !sources.iter().any(|source| source.role() == Some(Role::Measurement)) {
         return Err(Error::new(format!("{} holds no profiling data to collect", folder.display()))

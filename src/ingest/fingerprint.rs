@@ -8,10 +8,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use super::sources::{Origin, Source};
 use super::{Job, Options};
 use crate::capture::Kind;
-use crate::formats::Role;
+use crate::readers::{Origin, Role, Source};
 use crate::store::Run;
 
 const PART_BYTES: u64 = 16 << 20;
@@ -61,11 +60,11 @@ impl Fingerprints {
         let tags = BTreeMap::from_iter(tags.iter().cloned()).into_iter().map(|(key, value)| format!("{key}={value}"));
         // Only what is set counts, so that a new option leaves the fingerprints in a store as they are.
         let set = [
-            options.frequency_mhz.map(|mhz| format!("--frequency={mhz}")),
+            options.hints.frequency_mhz.map(|mhz| format!("--frequency={mhz}")),
             options.all_files.then(|| "--all-files=".to_owned()),
             job.design_name.as_ref().map(|name| format!("--design={name}")),
         ];
-        let words = tags.chain(set.into_iter().flatten()).chain(options.trace.as_flags());
+        let words = tags.chain(set.into_iter().flatten()).chain(options.hints.trace.as_flags());
         hash(&Vec::from_iter(words.flat_map(|word| terminated(&word)).chain(self.files.iter().copied())))
     }
 }

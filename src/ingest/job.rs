@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::sources::{self, Origin, Source};
+use super::survey::{pattern, survey};
 use super::{Options, newest};
 use crate::capture::{Capture, EXPANDED_LIMIT, Kind, Progress, expand_past};
 use crate::error::{Error, ErrorKind, Result};
-use crate::formats::Role;
 use crate::note::Note;
+use crate::readers::{self, Origin, Role, Source};
 use crate::store::RunId;
 
 /// File names that say nothing about the run, without their extensions.
-const GENERIC_NAMES: &[&str] =
-    &["vai_profile", "vaiprofile_data", "profile", "capture", "archive", "trace", "profiling", "console", "exec_graph"];
+const GENERIC_NAMES: [&str; 4] = ["profile", "capture", "archive", "trace"];
 
 pub(crate) struct Job {
     /// The paths, as a message names them.
@@ -32,10 +31,10 @@ pub(crate) struct Job {
 impl Job {
     pub(super) fn open(path: &Path, options: &Options, progress: &Arc<Progress>) -> Result<Self> {
         let capture = Capture::open(path, progress)?;
-        let mut sources = sources::survey(&capture, Origin::Capture);
+        let mut sources = survey(&capture, Origin::Capture, &options.readers);
         let mut notes = capture.notes.clone();
         if capture.kind != Kind::File && !options.all_files {
-            notes.extend(newest::skip_older(&mut sources));
+            notes.extend(newest::skip_older(&mut sources, &options.readers));
         }
         Ok(Self {
             label: path.display().to_string(),
@@ -136,9 +135,9 @@ fn default_name(capture: &Capture) -> RunId {
         .iter()
         .filter(|_| capture.kind != Kind::Folder);
     let stem = extensions.fold(name.as_str(), |name, extension| name.strip_suffix(extension).unwrap_or(name));
-    let is_generic = capture.kind != Kind::Folder
-        && (GENERIC_NAMES.contains(&stem.to_lowercase().as_str())
-            || ["record_timer_", "benchmark_"].iter().any(|start| stem.starts_with(start)));
+    let mut generic_names = GENERIC_NAMES.into_iter().chain(readers::habits(|it| it.generic_names));
+    let is_generic =
+        capture.kind != Kind::Folder && generic_names.any(|name| pattern(name).matches(&stem.to_lowercase()));
     RunId::derived_from(own_name(&capture.path, 1).filter(|_| is_generic).as_deref().unwrap_or(stem))
 }
 

@@ -1,31 +1,17 @@
 //! Turns captures into runs. The hard parts are done once, here: every row leaves repaired,
 //! ordered, and stamped with its inference and layer, so views need only equality joins.
 
-mod builder;
 mod claim;
 mod collect;
-mod compiler;
-mod counter_names;
-mod counter_totals;
-mod dtrace;
 mod fingerprint;
-mod graph;
-mod host;
 mod job;
+mod link;
 mod merge;
 mod newest;
-mod npu_tasks;
-mod openvino;
-mod ort;
 mod plan;
-mod popvision;
 mod reading;
-mod sources;
-mod timeline;
-mod timers;
-mod trace;
-mod unique;
-mod vtune;
+mod survey;
+mod write;
 
 use std::path::PathBuf;
 
@@ -34,32 +20,18 @@ pub(crate) use job::{Job, folder_name};
 pub(crate) use merge::{Request as MergeRequest, are_one_capture, merge};
 pub(crate) use plan::plan;
 pub(crate) use reading::outdated_formats;
-pub(crate) use trace::TraceOptions;
+pub(crate) use survey::Readers;
 
 use crate::error::{Error, Result};
 use crate::parallel;
-use crate::schema::{NoteRow, Row};
+use crate::readers::Hints;
+use crate::store::tables::NoteRow;
 use crate::store::{RunId, Store};
-use builder::RunBuilder;
+use crate::table::Row;
+
 use claim::Claim;
 use fingerprint::Fingerprints;
 use reading::Reading;
-
-/// The readers, in the order they run. Each takes the sources of its own formats.
-const READERS: &[fn(&mut RunBuilder) -> Result<()>] = &[
-    compiler::read,
-    timers::read,
-    trace::read,
-    dtrace::read,
-    counter_totals::write,
-    ort::read,
-    host::read,
-    graph::write,
-    openvino::read,
-    npu_tasks::read,
-    vtune::read,
-    popvision::read,
-];
 
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Options {
@@ -67,13 +39,14 @@ pub(crate) struct Options {
     pub(crate) run: Option<RunId>,
     pub(crate) design: Option<PathBuf>,
     pub(crate) names: Option<PathBuf>,
-    pub(crate) frequency_mhz: Option<f64>,
+    pub(crate) hints: Hints,
     /// `--model` is the tag `model`.
     pub(crate) tags: Vec<(String, String)>,
-    pub(crate) trace: TraceOptions,
+
     pub(crate) all_files: bool,
     pub(crate) replace: bool,
     pub(crate) strict: bool,
+    pub(crate) readers: Readers,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -5,21 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::job::own_name;
-use super::sources::{self, Origin, Source};
+use super::survey::survey;
 use super::{Job, Options};
 use crate::capture::{Capture, Kind, Progress, natural_order};
 use crate::error::{Error, Result};
-use crate::formats::{Format, Role, layer_names};
 use crate::note::Note;
+use crate::readers::{Format, LAYER_NAMES, Origin, Role, Source, check_layer_names};
 
 /// Opens every path before anything is ingested, so that a typing mistake costs nothing.
 pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress>) -> Result<Vec<Job>> {
     let mut shared = Vec::new();
     if let Some(path) = &options.names {
-        shared.push(names_file(path, progress)?);
+        shared.push(names_file(path, options, progress)?);
     }
     if let Some(path) = &options.design {
-        shared.extend(design_files(sources::survey(&Capture::open(path, progress)?, Origin::Design)));
+        shared.extend(design_files(survey(&Capture::open(path, progress)?, Origin::Design, &options.readers)));
     }
     let mut jobs = Vec::new();
     for path in paths {
@@ -99,11 +99,11 @@ fn by_archive(job: Job, archives: &[PathBuf], options: &Options) -> Vec<Job> {
     }
     let with_own = |capture: Job| {
         // What lies beside one archive is that pass's own.
-        let is_another_s = |file: &Source| {
+        let belongs_to_another = |file: &Source| {
             let holds = |archive: &PathBuf| archive.parent() == file.file.disk_path().and_then(Path::parent);
             !file.file.folder().is_empty() && archives.iter().any(holds) && !holds(&capture.paths[0])
         };
-        let own = beside.iter().filter(|file| !is_another_s(file)).cloned().collect();
+        let own = beside.iter().filter(|file| !belongs_to_another(file)).cloned().collect();
         capture.with_sources(own)
     };
     if captures.is_empty() { vec![job] } else { captures.into_iter().map(with_own).collect() }
@@ -112,21 +112,22 @@ fn by_archive(job: Job, archives: &[PathBuf], options: &Options) -> Vec<Job> {
 /// A design folder holds gigabytes of other files, and perhaps timers of other runs.
 fn design_files(mut sources: Vec<Source>) -> Vec<Source> {
     sources.retain(|source| matches!(source.role(), Some(Role::Compiler | Role::Companion)));
-    sources.retain(|source| source.format != Some(Format::XrtSummary));
+    sources.retain(|source| source.format.is_some_and(|format| !format.is_of_a_process));
     sources.iter_mut().for_each(|source| source.origin = Origin::Design);
     sources
 }
 
 /// The user asked for these names, so a fault in them is an error and not a note.
-fn names_file(path: &Path, progress: &Arc<Progress>) -> Result<Source> {
+fn names_file(path: &Path, options: &Options, progress: &Arc<Progress>) -> Result<Source> {
     let refuse = |cause: &dyn std::fmt::Display| {
         Error::new(format!("{} {cause}", path.display()))
             .help("--names takes a CSV file with the columns id, name and, if you like, op_type")
     };
     let capture = Capture::open(path, progress)?;
-    let source = (capture.kind == Kind::File).then(|| sources::survey(&capture, Origin::Names).pop()).flatten();
+    let source =
+        (capture.kind == Kind::File).then(|| survey(&capture, Origin::Names, &options.readers).pop()).flatten();
     let mut source = source.ok_or_else(|| refuse(&"is not a file"))?;
-    source.format = Some(Format::LayerNames);
-    source.text().and_then(|text| layer_names::parse(&text)).map_err(|damage| refuse(&damage))?;
+    source.format = Some(LAYER_NAMES);
+    source.text().and_then(|text| check_layer_names(&text)).map_err(|damage| refuse(&damage))?;
     Ok(source)
 }

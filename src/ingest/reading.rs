@@ -1,14 +1,14 @@
 //! One capture as the subject of a claim: whether the store has it, and whether to read it again.
 
-use super::builder::RunBuilder;
 use super::claim::{Former, Subject};
 use super::fingerprint::Fingerprints;
-use super::sources::Origin;
-use super::{Job, Options, READERS};
+use super::{Job, Options, write};
 use crate::error::{Error, Result};
-use crate::formats::Format;
-use crate::schema::{Row, RunRow, SourceFileRow, TimelineRow};
+use crate::model::tables::TimelineRow;
+use crate::readers::{Hints, Origin, READERS};
+use crate::store::tables::{RunRow, SourceFileRow};
 use crate::store::{Entry, RunId, RunWriter, Snapshot, Store, StoredRow};
+use crate::table::Row;
 
 pub(super) struct Reading<'a> {
     pub(super) store: &'a Store,
@@ -22,9 +22,10 @@ pub(super) struct Reading<'a> {
 /// The formats of a run whose readers have been mended since it was ingested.
 pub(crate) fn outdated_formats(store: &Snapshot, run: &RunId) -> Result<Vec<&'static str>> {
     let files = store.read(SourceFileRow::TABLE, run, |file| {
-        let format = Format::named(&file.text("format")?)?;
-        let is_outdated = file.integer("reader_version").unwrap_or(1) < format.reader_version();
-        (is_outdated && file.text("status")? != "skipped").then(|| format.name())
+        let name = file.text("format")?;
+        let format = READERS.iter().flat_map(|reader| reader.formats()).find(|format| format.name == name)?;
+        let is_outdated = file.integer("reader_version").unwrap_or(1) < format.version;
+        (is_outdated && file.text("status")? != "skipped").then_some(format.name)
     })?;
     Ok(indexmap::IndexSet::<_>::from_iter(files.into_iter().flatten()).into_iter().collect())
 }
@@ -44,7 +45,11 @@ impl Reading<'_> {
     /// A clock that was given for this capture holds until another is, or until `--replace`.
     fn options_after(&self, store: &Snapshot, run: &RunId) -> Options {
         let earlier = given_clock(store, run).filter(|_| !self.options.replace);
-        Options { frequency_mhz: self.options.frequency_mhz.or(earlier), ..self.options.clone() }
+        self.options_at(self.options.hints.frequency_mhz.or(earlier))
+    }
+
+    fn options_at(&self, frequency_mhz: Option<f64>) -> Options {
+        Options { hints: Hints { frequency_mhz, ..self.options.hints.clone() }, ..self.options.clone() }
     }
 
     /// Each kind of option that says how to read, with whether the stored run had it and this ingest has.
@@ -56,7 +61,7 @@ impl Reading<'_> {
         };
         let trace = store.run(run).ok().and_then(|run| run.trace_options);
         let named = format!("options for its traces ({})", trace.as_deref().unwrap_or_default());
-        let trace = (named, trace.is_some(), !self.options.trace.as_flags().is_empty());
+        let trace = (named, trace.is_some(), !self.options.hints.trace.as_flags().is_empty());
         [files(Origin::Design), files(Origin::Names), trace]
     }
 }
@@ -76,7 +81,7 @@ impl Subject for Reading<'_> {
             let tags = store.properties(&run.id).unwrap_or_default().into_iter().filter(|it| it.is_tag());
             let tags = Vec::from_iter(tags.map(|tag| (tag.key, tag.value)));
             let model = Vec::from_iter(run.model.clone().map(|model| ("model".to_owned(), model)));
-            let as_then = Options { frequency_mhz: given_clock(store, &run.id), ..self.options.clone() };
+            let as_then = self.options_at(given_clock(store, &run.id));
             [Vec::new(), [tags.clone(), model].concat(), tags].iter().any(|tags| matches(&as_then, tags))
         }
     }
@@ -84,7 +89,7 @@ impl Subject for Reading<'_> {
     /// A run that another path made is updated only by a plain copy of its capture, under the same labels.
     fn may_update(&self, store: &Snapshot, run: &Entry) -> bool {
         let is_copy = || {
-            let as_then = Options { frequency_mhz: given_clock(store, &run.id), ..self.options.clone() };
+            let as_then = self.options_at(given_clock(store, &run.id));
             self.fingerprints.whole(self.job, &as_then, &[]) == run.fingerprint
         };
         let contradicts = |(key, value): &(String, String)| match key.as_str() {
@@ -116,7 +121,7 @@ impl Subject for Reading<'_> {
             return Ok(is_sound && self.fingerprints.whole(self.job, &options, &[]) == entry.fingerprint);
         };
         // To read it with less than it had would lose names or counters.
-        if is_sound && self.options.frequency_mhz.is_none() && inputs.iter().all(|(.., has)| !has) {
+        if is_sound && self.options.hints.frequency_mhz.is_none() && inputs.iter().all(|(.., has)| !has) {
             return Ok(true);
         }
         Err(Error::new(format!("{} is the run {}, which was read with {lacking}", self.job.label, entry.id))
@@ -132,10 +137,10 @@ impl Subject for Reading<'_> {
             Some(former) => self.options_after(&self.store.snapshot()?, &former.entry.id),
             None => self.options.clone(),
         };
-        let mut run = RunBuilder::new(self.job, &options, out);
-        READERS.iter().try_for_each(|read| read(&mut run).and_then(|()| self.job.check_wanted()))?;
+        let scratch_folder = out.scratch_folder();
+        let findings = write::read_into(self.job, &options, &scratch_folder, &mut out.tables)?;
         (self.wait_for_earlier)();
         self.job.check_wanted()?;
-        run.finish(&self.fingerprints, former)
+        findings.write(&self.fingerprints, former, out)
     }
 }

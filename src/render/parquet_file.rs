@@ -13,7 +13,7 @@ use parquet::file::properties::WriterProperties;
 
 use crate::engine::{Relation, Rows};
 use crate::error::{Error, Result};
-use crate::schema::Kind;
+use crate::table::Kind;
 
 /// Each description is in its Arrow field, and also among the file's plain keys and values, as
 /// `description` and `description.<column>`, for readers that ignore Arrow's schema.

@@ -7,9 +7,12 @@ use chrono::{DateTime, Utc};
 
 use super::index::{self, Entry};
 use super::journal::unless_missing;
+use super::tables::{MemberRow, PropertyRow, RunRow, StoredFileRow};
 use super::{RunId, RunWriter, Snapshot, Store, StoredRow, Update};
 use crate::error::{Error, FileContext, Result};
-use crate::schema::{InferenceRow, MemberRow, PropertyRow, Row, RunRow, StoredFileRow, Table};
+use crate::model::Property;
+use crate::model::tables::InferenceRow;
+use crate::table::{Row, Table};
 
 /// A run's row of `runs`.
 #[derive(Debug, Clone)]
@@ -27,13 +30,6 @@ pub(crate) struct Run {
     pub(crate) content_hash: Option<String>,
     pub(crate) paths_hash: Option<String>,
     pub(crate) trace_options: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Property {
-    pub(crate) key: String,
-    pub(crate) value: String,
-    pub(crate) origin: String,
 }
 
 impl Run {

@@ -6,10 +6,11 @@ use std::io;
 
 use rayon::prelude::*;
 
-use super::sums::{Sum, sum_of};
-use super::{DAMAGE_REMEDY, RunId, Snapshot, Store};
+use super::sums::sum_of;
+use super::tables::StoredFileRow;
+use super::{DAMAGE_REMEDY, RunId, Snapshot, Store, TABLES};
 use crate::error::{Error, Result};
-use crate::schema::{Row, StoredFileRow, TABLES, Table};
+use crate::table::{Row, Sum, Table};
 use crate::wording::{count, some_of};
 
 pub(crate) struct Problem {
@@ -65,7 +66,7 @@ impl Snapshot {
     /// Reads every byte of every run.
     pub(crate) fn check(&self) -> Result<Checked> {
         let runs = self.runs_with_files()?;
-        let mut problems: Vec<Problem> = runs.par_iter().flat_map(|run| self.check_run(run, TABLES)).collect();
+        let mut problems: Vec<Problem> = runs.par_iter().flat_map(|run| self.check_run(run, &TABLES)).collect();
         let damaged: HashSet<RunId> = problems.iter().filter_map(|problem| problem.run.clone()).collect();
         let mut sound = Vec::new();
         for run in runs.iter().filter(|run| !damaged.contains(run)) {

@@ -11,9 +11,10 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::tables::{RunRow, StoredFileRow};
 use super::{RunId, Store};
 use crate::error::Result;
-use crate::schema::{Row, RunRow, StoredFileRow};
+use crate::table::Row;
 
 const INDEX: &str = ".index";
 

@@ -9,9 +9,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::staging::{self, Staging};
-use super::{RunId, Store, index, sync_folder};
+use super::{RunId, Store, TABLES, index, sync_folder};
 use crate::error::{Error, FileContext, Result};
-use crate::schema::TABLES;
 
 const JOURNAL: &str = ".journal";
 

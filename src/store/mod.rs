@@ -21,7 +21,7 @@ mod selector;
 mod staging;
 mod stored;
 mod sums;
-mod table_file;
+pub(crate) mod tables;
 mod writer;
 
 use std::fs::{self, File, OpenOptions};
@@ -32,18 +32,18 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use catalog::{Property, Run};
+pub(crate) use catalog::Run;
 pub(crate) use check::Checked;
 pub(crate) use index::Entry;
 pub(crate) use run_id::RunId;
 pub(crate) use selector::is_tag_key;
 pub(crate) use staging::Staging;
 pub(crate) use stored::{DAMAGE_REMEDY, StoredRow};
-pub(crate) use table_file::TableFile;
+pub(crate) use tables::{TABLES, table_named};
 pub(crate) use writer::RunWriter;
 
 use crate::error::{Error, FileContext, Result};
-use crate::schema::Table;
+use crate::table::Table;
 use journal::Journal;
 
 const FORMAT_VERSION: u64 = 1;
@@ -219,7 +219,7 @@ impl Update {
     /// A change would leave the run's files in other tables behind, for a later release to read as current.
     fn check_known(&self, run: &RunId) -> Result<()> {
         let is_unknown = |table: &String| {
-            Table::named(table).is_none() && self.root.join(table).join(format!("{run}.parquet")).exists()
+            table_named(table).is_none() && self.root.join(table).join(format!("{run}.parquet")).exists()
         };
         match self.sums(run).unwrap_or_default().into_iter().map(|(table, _)| table).find(is_unknown) {
             Some(table) => Err(Error::new(format!("run {run} was written by a newer vaisql"))

@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::tables::StoredFileRow;
 use super::{RunId, Store};
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Row, StoredFileRow};
+use crate::table::Row;
 
 /// The size and time of each run's list of files, which every change to the run writes anew.
 pub(super) type Stamps = HashMap<RunId, Option<(u64, SystemTime)>>;

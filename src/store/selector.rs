@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::tables::RunRow;
 use super::{DAMAGE_REMEDY, Entry, RunId, Snapshot};
 use crate::error::{Error, Result};
-use crate::schema::{LayerRow, Row, RunRow};
+use crate::model::tables::LayerRow;
+use crate::table::Row;
 use crate::wording::{nearest, some_of};
 
 impl Snapshot {

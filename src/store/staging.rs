@@ -5,9 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::journal::{Journal, unless_missing};
-use super::{RunId, Store, open_for_locking};
+use super::{RunId, Store, open_for_locking, table_named};
 use crate::error::{FileContext, Result};
-use crate::schema::Table;
+use crate::table::Table;
 
 const PREFIX: &str = ".staging-";
 /// Locked for as long as the writing process lives. It comes before any other file.
@@ -89,7 +89,7 @@ pub(super) fn clear_abandoned(store: &Store) {
 /// Whether the folder has a name and only files that `Staging` would have given it.
 fn is_ours(folder: &Path) -> io::Result<bool> {
     let is_staged =
-        |name: &str| name == OWNER || name.strip_suffix(".part").is_some_and(|it| Table::named(it).is_some());
+        |name: &str| name == OWNER || name.strip_suffix(".part").is_some_and(|it| table_named(it).is_some());
     let files = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_str().is_some_and(is_staged)));
     let has_our_name = folder.file_name().is_some_and(|name| name.len() == PREFIX.len() + RANDOM_CHARACTERS);
     Ok(has_our_name && !files.collect::<io::Result<Vec<_>>>()?.contains(&false))

@@ -9,7 +9,7 @@ use parquet::file::metadata::ParquetMetaDataReader;
 
 use super::{RunId, Store};
 use crate::error::{Error, Result};
-use crate::schema::Table;
+use crate::table::Table;
 
 pub(crate) const DAMAGE_REMEDY: &str =
     "`vaisql check` names every damaged file and its run; restore it, or ingest the capture again";

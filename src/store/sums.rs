@@ -2,23 +2,18 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use bytes::Bytes;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::tables::StoredFileRow;
 use super::{DAMAGE_REMEDY, RunId, Store};
 use crate::error::{Error, Result};
-use crate::schema::{Row, StoredFileRow, Table};
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Sum {
-    pub(super) bytes: i64,
-    pub(super) hash: String,
-}
+use crate::table::{Row, Sum, Summed, Table};
 
 /// What spares a query from reading the same things again and again.
 #[derive(Debug, Default)]
@@ -27,36 +22,6 @@ pub(super) struct Known {
     lists: Mutex<HashMap<RunId, Vec<(String, Sum)>>>,
     /// The large files that were found whole, with their size and time then.
     whole: Mutex<HashMap<PathBuf, (u64, SystemTime)>>,
-}
-
-/// Sums what passes through it.
-pub(super) struct Summed<W> {
-    pub(super) inner: W,
-    bytes: i64,
-    hash: Xxh3,
-}
-
-impl<W> Summed<W> {
-    pub(super) fn new(inner: W) -> Self {
-        Self { inner, bytes: 0, hash: Xxh3::new() }
-    }
-
-    pub(super) fn sum(&self) -> Sum {
-        Sum { bytes: self.bytes, hash: format!("{:016x}", self.hash.digest()) }
-    }
-}
-
-impl<W: Write> Write for Summed<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let length = self.inner.write(bytes)?;
-        self.hash.update(&bytes[..length]);
-        self.bytes += length as i64;
-        Ok(length)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.inner.flush()
-    }
 }
 
 pub(super) fn sum_of(path: &Path) -> io::Result<Sum> {

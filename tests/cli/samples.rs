@@ -35,7 +35,8 @@ fn the_samples_are_sound_and_hold_every_format_that_is_read() {
     for name in all().keys() {
         store.ingest(project("fixtures/samples").join(name), &vaisql::IngestOptions::default().strict(true)).unwrap();
     }
-    let registry = fs::read_to_string(project("src/formats/registry.rs")).unwrap();
+    let readers = files_in(&project("src/readers")).into_iter().filter(|(path, _)| !path.starts_with("made_up/"));
+    let registry = String::from_utf8(readers.flat_map(|(_, text)| text).collect()).unwrap();
     let names = regex::Regex::new(r#""(\w+)" \d+ (?:Measurement|Compiler|Companion),"#).unwrap();
     let mut formats: Vec<&str> = names.captures_iter(&registry).map(|found| found.get(1).unwrap().as_str()).collect();
     formats.sort_unstable();

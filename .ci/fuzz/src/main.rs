@@ -4,19 +4,35 @@
 #![no_main]
 #![allow(dead_code, unused_imports)]
 
-#[path = "../../../src/formats/mod.rs"]
-mod formats;
+#[path = "../../../src/capture/mod.rs"]
+mod capture;
+#[path = "../../../src/error.rs"]
+mod error;
+#[path = "../../../src/model/mod.rs"]
+mod model;
 #[path = "../../../src/note.rs"]
 mod note;
 #[path = "../../../src/parallel.rs"]
 mod parallel;
+#[path = "../../../src/parse/mod.rs"]
+mod parse;
+#[path = "../../../src/progress.rs"]
+mod progress;
+#[path = "../../../src/readers/mod.rs"]
+mod readers;
+#[path = "../../../src/table/mod.rs"]
+mod table;
 #[path = "../../../src/wording.rs"]
 mod wording;
 
 use std::sync::LazyLock;
 
-use formats::compiler::*;
-use formats::*;
+use parse::Head;
+use readers::amd::parse::compiler::*;
+use readers::amd::parse::*;
+use readers::graphcore::parse as popvision;
+use readers::intel::parse::*;
+use readers::onnxruntime::parse as ort;
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER names a parser"));
 
@@ -24,7 +40,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| parse(bytes, &String::from_utf8_lossy
 
 fn parse(mut bytes: &[u8], text: &str) {
     match PARSER.as_str() {
-        "recognise" => drop((Format::by_content(&Head::new(bytes)), Format::by_name(text), file_ids::FileIds::of(text), ort::started_at(text), ort::profiles_in(bytes))),
+        "recognise" => drop((recognise(&Head::new(bytes)), file_ids::FileIds::of(text), ort::started_at(text), ort::profiles_in(bytes))),
         "timers" => drop(timers::parse(text).map(|it| (it.header.properties(), it.header.written_at(), it.header.segment_capacity()))),
         "id_map" => drop(id_map::parse(text)),
         "vaiml_names" => {
@@ -63,6 +79,10 @@ fn parse(mut bytes: &[u8], text: &str) {
         }),
         other => panic!("there is no parser named {other}"),
     }
+}
+
+fn recognise(head: &Head) -> usize {
+    readers::READERS.iter().flat_map(|reader| reader.formats()).filter(|format| (format.recognise)(head)).count()
 }
 
 fn trace(mut bytes: &[u8]) {

@@ -10,9 +10,8 @@ use crate::engine::{Engine, quote};
 use crate::error::{Error, FileContext, Result};
 use crate::outputs::{self, OutputFolder};
 use crate::render::{self, Format, printable};
-use crate::schema::Table;
 use crate::serve::pages;
-use crate::store::{RunId, Store};
+use crate::store::{RunId, Store, table_named};
 use crate::wording::{count, some_of};
 
 #[derive(clap::Args)]
@@ -81,7 +80,7 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
 fn refuse_table_folders(out: &Path) -> Result<()> {
     let is_a_table = |folder: &Path| {
         let folder = folder.canonicalize().unwrap_or_default();
-        folder.file_name().and_then(|name| Table::named(name.to_str()?)).is_some()
+        folder.file_name().and_then(|name| table_named(name.to_str()?)).is_some()
             && folder.parent().is_some_and(Store::is_at)
     };
     if std::path::absolute(out).or_cannot("find", out)?.ancestors().any(is_a_table) {

@@ -4,13 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::member::Member;
 use crate::error::{Error, Result};
+use crate::readers::habits;
 use crate::wording::{count, some_of};
-
-/// Compiler settings that differ between passes, or that do not change the build.
-const PROFILING_SETTINGS: [&str; 4] = ["ai_analyzer", "profiling", "keep_outputs", "logging_level"];
-
-/// What a runtime was told that changes the work of every layer.
-const WORKLOAD: [&str; 5] = ["intra_op_threads", "batch size", "batch_size", "option.shape", "option.data_shape"];
 
 pub(super) fn check_same_build(a: &Member, b: &Member) -> Result<()> {
     let (a_id, b_id) = (&a.run.id, &b.run.id);
@@ -27,7 +22,9 @@ pub(super) fn check_same_build(a: &Member, b: &Member) -> Result<()> {
     let family = |key: &str| key.split('.').next().unwrap_or_default().to_owned();
     let has_family = |settings: &BTreeMap<&str, &str>, key: &str| settings.keys().any(|own| family(own) == family(key));
     let is_build_setting = |key: &&&str| {
-        !PROFILING_SETTINGS.iter().any(|word| key.contains(word)) && has_family(&in_a, key) && has_family(&in_b, key)
+        !habits(|it| it.incidental_settings).any(|word| key.contains(word))
+            && has_family(&in_a, key)
+            && has_family(&in_b, key)
     };
     for key in in_a.keys().chain(in_b.keys()).filter(is_build_setting).collect::<BTreeSet<_>>() {
         let [in_a, in_b] = [&in_a, &in_b].map(|settings| settings.get(key).copied().unwrap_or("not set"));
@@ -47,7 +44,9 @@ fn settings(member: &Member) -> BTreeMap<&str, &str> {
     member
         .properties
         .iter()
-        .filter(|it| it.origin == "compiler" || (it.origin == "header" && WORKLOAD.contains(&it.key.as_str())))
+        .filter(|it| {
+            it.origin == "compiler" || (it.origin == "header" && habits(|it| it.workload).any(|key| key == it.key))
+        })
         .map(|it| (it.key.as_str(), it.value.as_str()))
         .collect()
 }

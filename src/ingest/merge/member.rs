@@ -4,8 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::Result;
 use crate::evidence::pairing::{Session, Sessions};
-use crate::schema::{InferenceRow, LayerRow, LayerShapeRow, Row, TimelineRow};
-use crate::store::{Property, Run, RunId, Snapshot};
+use crate::model::Property;
+use crate::model::tables::{InferenceRow, LayerRow, LayerShapeRow, TimelineRow};
+use crate::readers::habits;
+use crate::store::{Run, RunId, Snapshot};
+use crate::table::Row;
 
 pub(super) struct Member {
     pub(super) run: Run,
@@ -90,10 +93,11 @@ impl Member {
         })
     }
 
-    /// Its ONNX Runtime sessions. Other timelines are numbered by their files, in a fixed order.
+    /// Its sessions. Other timelines are numbered by their files, in a fixed order.
     fn sessions(&self, store: &Snapshot) -> Result<Vec<Session>> {
         let names = store.read(TimelineRow::TABLE, &self.run.id, |row| {
-            row.text("timeline").filter(|_| row.text("flow").as_deref() == Some("onnxruntime"))
+            row.text("timeline")
+                .filter(|_| habits(|it| it.session_flows).any(|flow| row.text("flow").as_deref() == Some(flow)))
         })?;
         let session = |name: String| {
             let mut session = Session::new(&name);
@@ -108,7 +112,9 @@ impl Member {
     fn namesakes(&self, timeline: &str) -> BTreeMap<&str, Vec<(&String, &Layer)>> {
         let mut by_stem = BTreeMap::<_, Vec<_>>::new();
         for ((_, name), layer) in self.layers.iter().filter(|((own, _), _)| own == timeline) {
-            let numbered = name.rsplit_once("_token_").filter(|(_, number)| number.parse::<u64>().is_ok());
+            let numbered = habits(|it| it.generated_marks)
+                .find_map(|mark| name.rsplit_once(mark))
+                .filter(|(_, number)| number.parse::<u64>().is_ok());
             by_stem.entry(numbered.map_or(name.as_str(), |(stem, _)| stem)).or_default().push((name, layer));
         }
         by_stem.values_mut().for_each(|layers| layers.sort_by_key(|(_, layer)| layer.ordinal));

@@ -4,10 +4,12 @@ use maud::{Markup, html};
 
 use super::Site;
 use crate::error::Result;
+use crate::readers::graphcore::tables::IpuTileRow;
+use crate::readers::intel::tables::{NpuTaskRow, OpenvinoCounterRow, VtuneMetricRow};
 use crate::render::Page;
 use crate::render::html::Width::{Full, Half};
 use crate::render::html::{self, Bars, NO_LINK, Trend};
-use crate::schema::{IpuTileRow, NpuTaskRow, OpenvinoCounterRow, Row, Table, VtuneMetricRow};
+use crate::table::{Row, Table};
 
 type Section = fn(&Site) -> Result<Markup>;
 

@@ -50,14 +50,13 @@ impl Site<'_> {
 
         let mut latency = self.panel("inferences")?.titled("Latency per inference");
         latency.page = latency.page.take_rows(|page, row| page.get(row, "member_id").to_text() == member);
+        let shifts = self.panel("shifts")?.page;
         let to_inference = |page: &Page, row: &[Value]| {
-            // As on the timeline, an NPU that has lost its warm-up lines up at its end.
-            let own = || page.rows.iter().filter(|other| page.get(other, "timeline") == page.get(row, "timeline"));
-            let number_of = |row: &[Value]| page.get(row, "inference").as_f64().unwrap_or(0.0);
-            let has_lost_start = page.get(row, "timeline").to_text().starts_with("npu")
-                && own().next().is_some_and(|first| page.get(first, "status").to_text() != "warmup");
-            let shift = own().next_back().zip(last.parse::<f64>().ok()).map(|(own, last)| last - number_of(own));
-            let number = (number_of(row) + shift.filter(|_| has_lost_start).unwrap_or(0.0)).to_string();
+            let is_own = |own: &&Vec<Value>| {
+                ["member_id", "timeline"].iter().all(|key| shifts.get(own, key) == page.get(row, key))
+            };
+            let shift = shifts.rows.iter().find(is_own).and_then(|own| shifts.get(own, "shift").as_f64());
+            let number = (page.get(row, "inference").as_f64()? + shift.unwrap_or(0.0)).to_string();
             self.is_served
                 .then(|| address(Tab::Performance, &[("run", run), ("member", member), ("inference", &number)]))
         };

@@ -1,0 +1,20 @@
+-- Each timeline of a run once, with what it times.
+--
+-- run_id           The capture or merged run.
+-- timeline         The clock.
+-- kind             `host`, `npu`, `gpu`, `cpu` or `api`.
+-- spans_inference  True if its inferences are whole, as the program that asked for them sees them, and not
+--                  one device's part.
+-- clock_mhz        The clock that turned its cycles into time; the slowest, if the members differ.
+-- clock_source     Where that came from.
+--
+-- Store format 1 recorded neither the kind nor the span, and its names say both.
+--
+-- @compute once
+SELECT m.run_id, renamed(t.timeline, m.renamed_timelines) AS timeline,
+       min(coalesce(t.kind, split_part(t.timeline, ':', 1))) AS kind,
+       bool_and(coalesce(t.spans_inference, split_part(t.timeline, ':', 1) = 'host')) AS spans_inference,
+       min(t.clock_mhz) AS clock_mhz, min(t.clock_source) AS clock_source
+FROM run_members m
+JOIN timelines t ON t.run_id = m.member_id
+GROUP BY 1, 2

@@ -1,0 +1,191 @@
+//! A timeline's rows in the common tables.
+
+use crate::error::Result;
+use crate::model::tables::{
+    ExecutionRow, InferenceRow, LayerNodeRow, LayerRow, LayerShapeRow, ReportedRow, TimelineRow,
+};
+use crate::model::{Basis, Execution, Inference, Phase, Reported, Timeline};
+use crate::parse::time::{self, Latency};
+use crate::table::{TableFile, Tables};
+
+/// All but the executions, which are many.
+pub(super) fn write(timeline: &Timeline, out: &mut Tables) -> Result<()> {
+    out.push(&TimelineRow {
+        timeline: &timeline.name,
+        flow: timeline.flow,
+        file: &timeline.file,
+        clock_mhz: timeline.clock.map(|clock| clock.mhz),
+        clock_source: timeline.clock.map(|clock| clock.source),
+        origin_cycle: timeline.cycles(timeline.origin),
+        kind: timeline.kind.as_str(),
+        spans_inference: timeline.spans_inference,
+    })?;
+    write_layers(timeline, out)?;
+    write_layer_shapes(timeline, out)?;
+    write_inferences(timeline, out)?;
+    timeline.reported.iter().try_for_each(|reported| write_reported(timeline, reported, out))
+}
+
+fn write_layer_shapes(timeline: &Timeline, out: &mut Tables) -> Result<()> {
+    timeline.shapes.work.iter().try_for_each(|(kind, layer, work)| {
+        out.push(&LayerShapeRow {
+            timeline: &timeline.name,
+            shapes: &timeline.shapes.kinds[*kind as usize].text,
+            layer: &timeline.layers[*layer as usize].name,
+            layer_shapes: work.shapes.as_deref(),
+            macs: work.macs,
+            input_bytes: work.input_bytes,
+            weight_bytes: work.weight_bytes,
+            output_bytes: work.output_bytes,
+        })
+    })
+}
+
+fn write_layers(timeline: &Timeline, out: &mut Tables) -> Result<()> {
+    for ((ordinal, layer), is_timed) in (0..).zip(&timeline.layers).zip(timeline.timed_layers()) {
+        out.push(&LayerRow {
+            timeline: &timeline.name,
+            layer: &layer.name,
+            ordinal,
+            op_type: layer.op_type.as_deref(),
+            device: layer.device.as_deref(),
+            shapes: layer.work.shapes.as_deref(),
+            macs: layer.work.macs,
+            input_bytes: layer.work.input_bytes,
+            weight_bytes: layer.work.weight_bytes,
+            output_bytes: layer.work.output_bytes,
+            parent_layer: layer.parent.map(|parent| timeline.layers[parent as usize].name.as_str()),
+            provider: layer.provider.as_deref(),
+            kernel: layer.kernel.as_deref(),
+            timer_id: layer.timer_id,
+            is_named: layer.is_named,
+            is_timed,
+        })?;
+        for node in &layer.nodes {
+            out.push(&LayerNodeRow { timeline: &timeline.name, layer: &layer.name, node, macs: layer.work.macs })?;
+        }
+    }
+    Ok(())
+}
+
+fn write_inferences(timeline: &Timeline, out: &mut Tables) -> Result<()> {
+    for ((number, inference), executions) in (0..).zip(&timeline.inferences).zip(timeline.by_inference()) {
+        let (length, shapes) = (inference.end - inference.start, timeline.shapes.of(number as usize));
+        out.push(&InferenceRow {
+            timeline: &timeline.name,
+            inference: number,
+            start_ns: timeline.nanoseconds(inference.start - timeline.origin),
+            duration_ns: timeline.nanoseconds(length),
+            cycles: timeline.cycles(length),
+            is_complete: inference.is_complete,
+            is_warmup: timeline.is_warmup[number as usize],
+            unattributed_ns: timeline.nanoseconds(length - covered(inference, executions)),
+            trailing_ns: executions
+                .iter()
+                .map(|it| it.end)
+                .max()
+                .map(|end| timeline.nanoseconds((inference.end - end).max(0))),
+            leading_ns: executions
+                .iter()
+                .map(|it| it.start)
+                .min()
+                .map(|start| timeline.nanoseconds((start - inference.start).max(0))),
+            shapes: shapes.map(|shapes| shapes.text.as_str()),
+            phase: shapes.and_then(|shapes| shapes.phase).map(Phase::as_str),
+        })?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_executions(timeline: &Timeline, out: &mut TableFile) -> Result<()> {
+    if let Some(reported) = &timeline.reported {
+        return write_means(timeline, reported, out);
+    }
+    let mut own: Vec<i64> = timeline.executions.iter().map(|execution| execution.end - execution.start).collect();
+    for child in &timeline.executions {
+        if let Some(parent) = child.parent {
+            // Start and length are rounded separately, so children can seem to outlast a parent.
+            own[parent as usize] = (own[parent as usize] - (child.end - child.start)).max(0);
+        }
+    }
+    for ((position, execution), own) in (0..).zip(&timeline.executions).zip(own) {
+        let layer = &timeline.layers[execution.layer as usize];
+        out.push(&ExecutionRow {
+            timeline: &timeline.name,
+            inference: Some(execution.inference as i32),
+            layer: &layer.name,
+            op_type: layer.op_type.as_deref(),
+            execution_id: timeline.execution_id(position),
+            parent_id: execution.parent.map(|parent| timeline.execution_id(parent)),
+            thread: timeline.has_threads.then_some(execution.thread),
+            basis: "sample",
+            start_ns: Some(timeline.nanoseconds(execution.start - timeline.origin)),
+            duration_ns: timeline.nanoseconds(execution.end - execution.start),
+            self_ns: timeline.nanoseconds(own),
+            cycles: timeline.cycles(execution.end - execution.start),
+            start_cycle: timeline.cycles(execution.start - timeline.origin),
+        })?;
+    }
+    Ok(())
+}
+
+/// The length of the union of the outermost executions, which overlap in parallel mode.
+fn covered(inference: &Inference, executions: &[Execution]) -> i64 {
+    let (mut covered, mut reached) = (0, inference.start);
+    for execution in executions.iter().filter(|execution| execution.parent.is_none()) {
+        let end = execution.end.min(inference.end);
+        covered += (end - execution.start.max(reached)).max(0);
+        reached = reached.max(end);
+    }
+    covered
+}
+
+fn basis_of(reported: &Reported) -> &'static str {
+    match reported.basis {
+        Basis::Average => "average",
+        Basis::Total => "total",
+    }
+}
+
+fn write_reported(timeline: &Timeline, reported: &Reported, out: &mut Tables) -> Result<()> {
+    let Latency { inferences, median_ns, p95_ns, mean_ns, min_ns, max_ns, first_ns, elapsed_ns, frames_per_s } =
+        reported.latency;
+    let times = reported.times.iter().flatten().copied();
+    out.push(&ReportedRow {
+        timeline: &timeline.name,
+        basis: basis_of(reported),
+        device: reported.device.as_deref(),
+        inferences,
+        median_ns,
+        p95_ns,
+        mean_ns,
+        min_ns,
+        max_ns,
+        first_ns,
+        elapsed_ns,
+        frames_per_s,
+        layer_sum_ns: times.clone().next().map(|_| time::total(times)),
+        error: reported.error.as_deref(),
+    })
+}
+
+fn write_means(timeline: &Timeline, reported: &Reported, out: &mut TableFile) -> Result<()> {
+    let timed = timeline.layers.iter().zip(&reported.times).filter_map(|(layer, ns)| Some((layer, (*ns)?)));
+    (0..).zip(timed).try_for_each(|(position, (layer, ns))| {
+        out.push(&ExecutionRow {
+            timeline: &timeline.name,
+            inference: None,
+            layer: &layer.name,
+            op_type: layer.op_type.as_deref(),
+            execution_id: timeline.execution_id(position),
+            parent_id: None,
+            thread: None,
+            basis: basis_of(reported),
+            start_ns: None,
+            duration_ns: ns,
+            self_ns: ns,
+            cycles: None,
+            start_cycle: None,
+        })
+    })
+}

@@ -1,0 +1,25 @@
+//! The tables that any reader's rows can lie in.
+
+mod graph;
+mod measurements;
+
+pub(crate) use graph::*;
+pub(crate) use measurements::*;
+
+use crate::table::{Row, Table};
+
+pub(crate) const COMMON_TABLES: &[&Table] = &[
+    TimelineRow::TABLE,
+    LayerRow::TABLE,
+    InferenceRow::TABLE,
+    LayerShapeRow::TABLE,
+    ExecutionRow::TABLE,
+    ReportedRow::TABLE,
+    HostTimerRow::TABLE,
+    GraphRow::TABLE,
+    NodeRow::TABLE,
+    EdgeRow::TABLE,
+    TensorRow::TABLE,
+    LayerNodeRow::TABLE,
+    LayerEdgeRow::TABLE,
+];

@@ -1,0 +1,15 @@
+//! XRT's `summary.csv`. It has no layer data, but says which driver took the capture.
+
+use crate::parse::{self, Head, Properties, delimited};
+
+pub(crate) fn recognise(head: &Head) -> bool {
+    parse::lines(&head.text).take(5).any(|line| delimited::heading(line).starts_with("profilesummary"))
+}
+
+pub(crate) fn parse(text: &str) -> Properties {
+    let stated = |cell: &str| {
+        let (_, version) = cell.split_once(':').filter(|(key, _)| delimited::heading(key) == "xrtbuildversion")?;
+        Some(("xrt_version".to_owned(), version.trim_matches(|c: char| c == '"' || c.is_whitespace()).to_owned()))
+    };
+    text.split([',', ';', '\t', '\n', '\r']).find_map(stated).into_iter().collect()
+}

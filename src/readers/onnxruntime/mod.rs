@@ -1,0 +1,115 @@
+//! ONNX Runtime profiles into timelines.
+//!
+//! No event names its inference or its parent. `nesting` and `calls` work them out from times and
+//! threads, and `layers` decides which events are executions of the same node. `inputs` and `shapes` find
+//! which inferences do the same work, and `work` how much that is.
+
+mod calls;
+mod files;
+mod inputs;
+mod layers;
+mod nesting;
+mod outcomes;
+pub(crate) mod parse;
+mod session;
+mod shapes;
+pub(crate) mod tables;
+mod work;
+
+use std::collections::BTreeSet;
+use std::io::{BufWriter, Write};
+
+use super::{Format, Habits, Input, Outline, Rank, Reader, Sitting, Source, formats};
+use crate::error::Result;
+use crate::table::{Row, Table};
+use files::Profile;
+use session::{Session, no_room};
+
+formats! {
+    ORT_PROFILE "onnxruntime_profile" 2 Measurement, parse::recognise, "onnxruntime_*profile*.json";
+}
+
+/// A node's execution.
+#[derive(Debug, Clone, Copy)]
+struct Node {
+    /// Its position among the events.
+    event: u32,
+    /// The event of the node that runs it.
+    parent: Option<u32>,
+    depth: u32,
+    inference: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct OnnxRuntime;
+
+impl Reader for OnnxRuntime {
+    fn rank(&self) -> Rank {
+        Rank::Framework
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        FORMATS
+    }
+
+    fn tables(&self) -> &'static [&'static Table] {
+        &[tables::OrtEventRow::TABLE]
+    }
+
+    fn habits(&self) -> Habits {
+        Habits {
+            workload: &["intra_op_threads"],
+            session_flows: &[session::FLOW],
+            generated_marks: &["_token_"],
+            ..Habits::default()
+        }
+    }
+
+    fn sittings<'a>(&self, sources: &[&'a Source]) -> Vec<Sitting<'a>> {
+        files::sittings(sources.iter().map(|source| Profile::of(source)).collect())
+    }
+
+    fn outline<'a>(&self, input: &mut Input<'a>) -> Result<Outline<'a>> {
+        let (mut outline, mut sessions) = (Outline::default(), Vec::new());
+        let profiles = Vec::from_iter(input.sources(ORT_PROFILE).into_iter().map(Profile::of));
+        if profiles.is_empty() {
+            return Ok(outline);
+        }
+        let threads = BTreeSet::from_iter(profiles.iter().filter_map(|profile| profile.intra_op_threads));
+        let threads = Vec::from_iter(threads.iter().map(usize::to_string)).join(", ");
+        outline.facts.add_properties(
+            "header",
+            Vec::from_iter((!threads.is_empty()).then(|| ("intra_op_threads".to_owned(), threads))),
+        );
+
+        let mut other_args = BufWriter::new(input.scratch_file()?);
+        for files in files::group_by_timeline(profiles) {
+            let logged = match files[0].is_in_a_log.then(|| files[0].source.file.bytes()) {
+                Some(Ok(log)) => Vec::from_iter(parse::profiles_in(&log).into_iter().map(Some)),
+                Some(Err(cause)) => {
+                    input.damaged(files[0].source, &cause.into());
+                    continue;
+                }
+                None => vec![None],
+            };
+            let sources = Vec::from_iter(files.iter().map(|profile| profile.source));
+            for text in logged {
+                let read = Session::read(input, &sources, text.as_deref(), &mut other_args).map_err(no_room)?;
+                let Some((timeline, session)) = read else { continue };
+                outline.add(timeline, input);
+                sessions.push(session);
+                // The name has no time zone. Taking it for UTC gives the same time wherever it is ingested.
+                outline.facts.captured_at =
+                    outline.facts.captured_at.or(files[0].started_at.map(|time| time.and_utc()));
+            }
+        }
+        outline.write_later(move |timelines, _, out| {
+            other_args.flush().map_err(no_room)?;
+            sessions
+                .into_iter()
+                .zip(timelines)
+                .try_for_each(|(it, timeline)| it.write(timeline, other_args.get_ref(), out))
+        });
+        Ok(outline)
+    }
+}

@@ -1,0 +1,149 @@
+//! Reads one record, and repairs the two faults of old releases: unescaped names, and a trailing
+//! comma in a list of shapes.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use super::args::{self, Args};
+use super::chunks::Chunk;
+use super::scanner::Scanner;
+use super::table::{Event, EventTable, Numbering, Subject};
+use crate::parse::json;
+
+/// About 4 years. Larger times are damage, and this leaves room to add them up in nanoseconds.
+pub(super) const TIME_LIMIT_US: u64 = 1 << 47;
+
+/// With more descriptions than this, they are not repeating, and keeping them only costs memory.
+const MOST_DESCRIPTIONS: usize = 1 << 15;
+
+/// Reads one chunk after another. Its events, arguments and repairs are there to be taken.
+#[derive(Default)]
+pub(super) struct Parser {
+    pub(super) table: EventTable,
+    pub(super) known_as: Numbering,
+    /// One line per event.
+    pub(super) other_args: Vec<u8>,
+    pub(super) repairs: Repairs,
+    pub(super) scanner: Scanner,
+}
+
+#[derive(Default)]
+pub(super) struct Repairs {
+    pub(super) names: usize,
+    pub(super) commas: usize,
+    pub(super) unreadable: usize,
+    pub(super) first_unreadable: Option<String>,
+}
+
+impl Repairs {
+    pub(super) fn add(&mut self, other: &Self) {
+        self.names += other.names;
+        self.commas += other.commas;
+        self.unreadable += other.unreadable;
+        self.first_unreadable = self.first_unreadable.take().or_else(|| other.first_unreadable.clone());
+    }
+}
+
+#[derive(Deserialize)]
+struct Record<'a> {
+    #[serde(borrow, default)]
+    cat: Cow<'a, str>,
+    #[serde(default)]
+    pid: Number,
+    #[serde(default)]
+    tid: Number,
+    dur: Option<Number>,
+    ts: Option<Number>,
+    #[serde(borrow, default)]
+    ph: Cow<'a, str>,
+    #[serde(borrow)]
+    name: &'a RawValue,
+    #[serde(borrow, default)]
+    args: Args<'a>,
+}
+
+/// A whole number, though a tool that saves the file again may add a fraction or quotes.
+#[derive(Default, Clone, Copy)]
+struct Number(i64);
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = serde_json::Value::deserialize(deserializer)?;
+        let number = value.as_i64().or_else(|| json::number(&value).map(|number| number.round() as i64));
+        number.map(Self).ok_or_else(|| serde::de::Error::custom(format!("{value} is no number")))
+    }
+}
+
+impl Parser {
+    pub(super) fn parse(mut self, chunk: &Chunk) -> Self {
+        let records = chunk.records();
+        for (index, bytes) in records.iter().enumerate() {
+            let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+            if self.scanner.scan(&text, &mut self.table, &mut self.other_args).is_some() {
+                continue;
+            }
+            let outcome =
+                self.push(&text, chunk.is_as_written()).or_else(|cause| self.push_repaired(&text).ok_or(cause));
+            let is_the_cut = chunk.ends_in_a_cut && index + 1 == records.len();
+            if let (Err(cause), false) = (outcome, is_the_cut) {
+                let start: String = text.chars().take(60).collect();
+                self.repairs.unreadable += 1;
+                self.repairs.first_unreadable.get_or_insert_with(|| format!("begins `{start}` ({cause})"));
+            }
+        }
+        self
+    }
+
+    pub(super) fn is_worth_keeping(&self) -> bool {
+        self.table.subjects.len() + self.table.details.len() < MOST_DESCRIPTIONS
+    }
+
+    fn push(&mut self, text: &str, may_be_unescaped: bool) -> Result<(), serde_json::Error> {
+        let record: Record = serde_json::from_str(text)?;
+        // Trace viewers add events that name threads and take no time.
+        if record.ph == "M" {
+            return Ok(());
+        }
+        let time = |time: Option<Number>| time.map(|time| time.0).filter(|time| time.unsigned_abs() < TIME_LIMIT_US);
+        let (Some(ts), Some(dur @ 0..)) = (time(record.ts), time(record.dur)) else {
+            return Err(serde::de::Error::custom("`ts` or `dur` is missing or out of range"));
+        };
+        let name = args::text(record.name)?;
+        let is_decoded = matches!(name, Cow::Owned(_)) && may_be_unescaped;
+        let written_name =
+            record.name.get().strip_prefix('"').and_then(|name| name.strip_suffix('"')).filter(|_| is_decoded);
+        let subject = Subject {
+            cat: &*record.cat,
+            name: &*name,
+            written_name,
+            pid: record.pid.0,
+            op_name: record.args.op_name.as_deref(),
+            provider: record.args.provider.as_deref(),
+            node_index: record.args.node_index,
+        };
+        let (subject, detail) = (self.table.intern_subject(&subject), self.table.intern_detail(&record.args.detail));
+        self.table.events.push(Event { ts, dur, tid: record.tid.0, subject, detail });
+        self.other_args.extend(json::rest(record.args.others).unwrap_or_default().bytes().chain(*b"\n"));
+        Ok(())
+    }
+
+    /// The fixed layout says where the name is, whatever it holds.
+    fn push_repaired(&mut self, text: &str) -> Option<()> {
+        let (before, rest) = text.split_once("\"name\" :\"")?;
+        let (name, args) = rest.rsplit_once("\",\"args\" : {")?;
+        // Two records run together when the line break between them is damaged.
+        if name.contains("\",\"args\" : {") && name.contains("\"ph\" : \"X\"") {
+            return None;
+        }
+        let is_name_valid = serde_json::from_str::<String>(&format!("\"{name}\"")).is_ok();
+        // A text-mode stream on Windows turns a newline in a name into CRLF as well.
+        let escaped = serde_json::Value::from(name.replace("\r\n", "\n"));
+        let tidied = json::tidy(args);
+        self.push(&format!("{before}\"name\" :{escaped},\"args\" : {{{tidied}"), false).ok()?;
+        self.repairs.names += usize::from(!is_name_valid);
+        self.repairs.commas += usize::from(tidied != args);
+        Some(())
+    }
+}

@@ -1,0 +1,211 @@
+//! The events of a profile, with each repeated description held once.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+
+use indexmap::{Equivalent, IndexSet};
+
+use crate::model::tensor::Tensor;
+
+/// The arguments that are whole numbers, in the order of `Detail::numbers`.
+pub(super) const NUMBER_KEYS: [&str; 11] = [
+    "exec_plan_index",
+    "activation_size",
+    "parameter_size",
+    "output_size",
+    "mem_bytes_in_use",
+    "mem_bytes_requested_in_use",
+    "mem_arena_held",
+    "mem_in_use_peak",
+    "mem_in_use_delta",
+    "mem_requested_in_use_delta",
+    "mem_arena_held_delta",
+];
+
+#[derive(Default)]
+pub(crate) struct EventTable {
+    /// In file order, which for host events is the order in which they ended.
+    pub(crate) events: Vec<Event>,
+    pub(crate) subjects: IndexSet<Subject, foldhash::fast::RandomState>,
+    pub(crate) details: IndexSet<Detail, foldhash::fast::RandomState>,
+}
+
+/// The numbers that one table's descriptions have in another.
+#[derive(Default)]
+pub(super) struct Numbering {
+    subjects: Vec<u32>,
+    details: Vec<u32>,
+}
+
+/// Times are whole microseconds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Event {
+    pub(crate) ts: i64,
+    pub(crate) dur: i64,
+    pub(crate) tid: i64,
+    pub(crate) subject: u32,
+    pub(crate) detail: u32,
+}
+
+/// What an event times. `S` is `&str` while a record is being read.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Subject<S = String> {
+    pub(crate) cat: S,
+    pub(crate) name: S,
+    /// The name before JSON decoding, if that differs and the writer may not have escaped it.
+    pub(super) written_name: Option<S>,
+    pub(crate) pid: i64,
+    pub(crate) op_name: Option<S>,
+    pub(crate) provider: Option<S>,
+    pub(crate) node_index: Option<i64>,
+}
+
+/// The arguments that usually, but not always, repeat from one inference to the next.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Detail<S = String> {
+    pub(crate) input_type_shape: Option<S>,
+    pub(crate) output_type_shape: Option<S>,
+    pub(crate) numbers: [Option<i64>; NUMBER_KEYS.len()],
+}
+
+impl Event {
+    pub(crate) fn end(&self) -> i64 {
+        self.ts + self.dur
+    }
+}
+
+impl EventTable {
+    pub(crate) fn subject(&self, event: &Event) -> &Subject {
+        &self.subjects[event.subject as usize]
+    }
+
+    pub(crate) fn detail(&self, event: &Event) -> &Detail {
+        &self.details[event.detail as usize]
+    }
+
+    pub(super) fn intern_subject(&mut self, subject: &Subject<&str>) -> u32 {
+        let known = self.subjects.get_index_of(&Borrowed(subject));
+        known.unwrap_or_else(|| self.subjects.insert_full(subject.map(|text| (*text).to_owned())).0) as u32
+    }
+
+    pub(super) fn known_detail(&self, detail: &Detail<&str>) -> Option<u32> {
+        self.details.get_index_of(&Borrowed(detail)).map(|at| at as u32)
+    }
+
+    pub(super) fn intern_detail(&mut self, detail: &Detail<&str>) -> u32 {
+        let known = self.known_detail(detail);
+        known.unwrap_or_else(|| self.details.insert_full(detail.map(|text| (*text).to_owned())).0 as u32)
+    }
+
+    /// Adds the events of a later file, moved by `shift_us`.
+    pub(crate) fn append(&mut self, mut later: Self, shift_us: i64) {
+        self.take_events(&mut later, &mut Numbering::default(), shift_us);
+    }
+
+    /// Moves the events of `later` here. It keeps its descriptions, and `known_as` their numbers here.
+    pub(super) fn take_events(&mut self, later: &mut Self, known_as: &mut Numbering, shift_us: i64) {
+        let Numbering { subjects, details } = known_as;
+        let fresh = later.subjects[subjects.len()..].iter();
+        subjects.extend(fresh.map(|subject| self.intern_subject(&subject.map(String::as_str))));
+        let fresh = later.details[details.len()..].iter().map(|detail| detail.map(|shapes| without_layout(shapes)));
+        details.extend(fresh.map(|detail| self.details.insert_full(detail).0 as u32));
+        self.events.extend(later.events.drain(..).map(|event| Event {
+            ts: event.ts + shift_us,
+            subject: subjects[event.subject as usize],
+            detail: details[event.detail as usize],
+            ..event
+        }));
+    }
+
+    pub(super) fn take_names_as_written(&mut self) {
+        let as_written = |mut subject: Subject| {
+            subject.name = subject.written_name.take().unwrap_or(subject.name);
+            subject
+        };
+        let old = std::mem::take(&mut self.subjects);
+        let moved: Vec<usize> =
+            old.into_iter().map(|subject| self.subjects.insert_full(as_written(subject)).0).collect();
+        self.events.iter_mut().for_each(|event| event.subject = moved[event.subject as usize] as u32);
+    }
+}
+
+/// Type names hold no spaces, so all white space in a list of shapes is layout.
+fn without_layout(shapes: &str) -> String {
+    shapes.split_ascii_whitespace().collect()
+}
+
+impl<S> Subject<S> {
+    fn map<'a, T>(&'a self, convert: impl Fn(&'a S) -> T) -> Subject<T> {
+        Subject {
+            cat: convert(&self.cat),
+            name: convert(&self.name),
+            written_name: self.written_name.as_ref().map(&convert),
+            pid: self.pid,
+            op_name: self.op_name.as_ref().map(&convert),
+            provider: self.provider.as_ref().map(&convert),
+            node_index: self.node_index,
+        }
+    }
+}
+
+impl<S> Detail<S> {
+    fn map<'a, T>(&'a self, convert: impl Fn(&'a S) -> T) -> Detail<T> {
+        Detail {
+            input_type_shape: self.input_type_shape.as_ref().map(&convert),
+            output_type_shape: self.output_type_shape.as_ref().map(&convert),
+            numbers: self.numbers,
+        }
+    }
+}
+
+/// The numbers are mixed into one first, which takes half the time of hashing each.
+impl<S: Hash> Hash for Detail<S> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mix =
+            |mixed: i64, number: &Option<i64>| mixed.wrapping_mul(0x0100_0000_01b3).wrapping_add(number.unwrap_or(-1));
+        (&self.input_type_shape, &self.output_type_shape, self.numbers.iter().fold(0, mix)).hash(state);
+    }
+}
+
+impl Detail {
+    /// The inputs and the outputs, where the release gives them.
+    pub(crate) fn tensors(&self) -> Option<(Vec<Tensor>, Vec<Tensor>)> {
+        let parse = |shapes: &Option<String>| -> Option<Vec<Tensor>> {
+            let shapes: Vec<BTreeMap<String, Vec<i64>>> = serde_json::from_str(shapes.as_ref()?).ok()?;
+            Some(
+                shapes
+                    .into_iter()
+                    .flatten()
+                    .map(|(element, shape)| Tensor { element: Some(element), shape: Some(shape) })
+                    .collect(),
+            )
+        };
+        parse(&self.input_type_shape).zip(parse(&self.output_type_shape))
+    }
+
+    /// Bytes of variable inputs, constant inputs and outputs.
+    pub(crate) fn sizes(&self) -> [Option<i64>; 3] {
+        [self.numbers[1], self.numbers[2], self.numbers[3]]
+    }
+}
+
+/// Looks up an owned description by a borrowed one, which hashes alike.
+struct Borrowed<'a, T>(&'a T);
+
+impl<T: Hash> Hash for Borrowed<'_, T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl Equivalent<Subject> for Borrowed<'_, Subject<&str>> {
+    fn equivalent(&self, owned: &Subject) -> bool {
+        *self.0 == owned.map(String::as_str)
+    }
+}
+
+impl Equivalent<Detail> for Borrowed<'_, Detail<&str>> {
+    fn equivalent(&self, owned: &Detail) -> bool {
+        *self.0 == owned.map(String::as_str)
+    }
+}
