@@ -8,9 +8,12 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A failure that ends a command.
+pub(crate) const DAMAGE_REMEDY: &str =
+    "`vaisql check` names every damaged file and its run; restore it, or ingest the capture again";
+
+/// What went wrong. It displays as one line that names the file or the SQL, and the cause.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Error {
+pub struct Error {
     pub(crate) summary: String,
     pub(crate) found: Vec<String>,
     pub(crate) help: Option<String>,
@@ -18,22 +21,41 @@ pub(crate) struct Error {
     pub(crate) kind: ErrorKind,
 }
 
-/// The failures that a caller treats differently from the rest.
+/// The failures that a caller may treat differently from the rest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum ErrorKind {
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// None of the kinds below.
     Other,
-    /// The reader of standard output went away, which is no failure of ours.
-    ClosedPipe,
+    /// A file or a folder cannot be read or written.
+    Io,
+    /// A path holds no profiling data, or `strict` refuses it.
+    BadCapture,
+    /// No run has that name, or matches that selector.
+    UnknownRun,
+    /// Another run has that name.
+    NameTaken,
+    /// A file of the store is not as it was written.
+    Damaged,
+    /// The SQL does not parse.
     Syntax,
+    /// The SQL names a table or a view that does not exist.
     UnknownRelation,
+    /// The SQL names a column that does not exist.
     UnknownColumn,
+    /// The engine would answer this form of SQL wrongly.
     Unsupported,
     /// It would write, where only reading is allowed.
     ReadOnly,
+    /// The query needs more memory than the limit allows.
     OutOfMemory,
     /// By the user, or at the time limit.
     Cancelled,
+    /// The reader of standard output went away, which is no failure of ours.
+    #[doc(hidden)]
+    ClosedPipe,
     /// A run was changed while it was read without the lock. A second try may succeed.
+    #[doc(hidden)]
     Overtaken,
 }
 
@@ -56,6 +78,16 @@ impl Place {
 }
 
 impl Error {
+    /// Which kind of failure it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// What to do about it, in the words of the command line.
+    pub fn remedy(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
     pub(crate) fn new(summary: impl Into<String>) -> Self {
         Self { summary: summary.into(), found: Vec::new(), help: None, place: None, kind: ErrorKind::Other }
     }
@@ -73,6 +105,11 @@ impl Error {
 
     pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
         Self { kind, ..self }
+    }
+
+    /// A file of the store is at fault.
+    pub(crate) fn of_damage(self) -> Self {
+        self.help(DAMAGE_REMEDY).of_kind(ErrorKind::Damaged)
     }
 
     pub(crate) fn is_closed_pipe(&self) -> bool {
@@ -93,7 +130,10 @@ impl Error {
             io::ErrorKind::StorageFull => "free some disk space and try again",
             _ => "check the path and the disk that holds it, then try again",
         };
-        Self::new(format!("cannot {action} {}", path.display())).found(cause.to_string()).help(remedy)
+        Self::new(format!("cannot {action} {}", path.display()))
+            .found(cause.to_string())
+            .help(remedy)
+            .of_kind(ErrorKind::Io)
     }
 
     /// Standard output, or the spool in front of it, failed.

@@ -21,13 +21,18 @@
 //! `SELECT * FROM descriptions` explains every table, view and column.
 
 #![warn(missing_docs)]
+// Much of the crate serves only the command line and the servers.
+#![cfg_attr(not(all(feature = "cli", feature = "postgres")), allow(unused))]
 
 // Each module uses only those below it. `docs/architecture.md` is the map.
 
-mod api;
+#[cfg(feature = "cli")]
 mod cli;
 
+#[cfg(all(feature = "cli", feature = "web"))]
 mod serve;
+
+mod api;
 
 mod render;
 
@@ -50,10 +55,19 @@ mod evidence;
 mod note;
 mod outputs;
 mod parallel;
+mod progress;
+#[cfg(feature = "web")]
+mod secret;
 mod wording;
 
 /// The release of Arrow that [`Store::query`] gives its rows in.
 pub use arrow;
 
-pub use api::{Error, IngestOptions, Ingested, Store};
+pub use api::{
+    Batches, By, CompareOptions, Comparison, Gate, GateOutcome, IngestOptions, Ingested, MergeOptions, Parameter,
+    Report, ReportOptions, Session, Store,
+};
+#[cfg(feature = "cli")]
 pub use cli::run_command_line;
+pub use error::{Error, ErrorKind};
+pub use progress::Progress;

@@ -15,6 +15,11 @@ pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| spawn_deep(scope, work).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
+/// The same, without waiting for it.
+pub(crate) fn spawn_detached(work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("cannot start a thread");
+}
+
 fn spawn_deep<'s, T: Send + 's>(
     scope: &'s Scope<'s, '_>,
     work: impl FnOnce() -> T + Send + 's,

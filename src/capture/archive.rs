@@ -1,21 +1,18 @@
 //! A zip, read in place.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
 use chrono::{NaiveDate, NaiveDateTime};
 use zip::CompressionMethod::{Deflate64, Deflated, Stored};
-use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::file::{CaptureFile, Location, Progress};
-use super::{MOST_FILES, is_litter, too_many_files};
-use crate::error::{Error, FileContext, Result};
-
-/// Clones share the directory and read through a handle each, so entries can be read in parallel.
-pub(super) type Archive = ZipArchive<Handle>;
+use super::file::{CaptureFile, Location};
+use super::{MOST_FILES, handle, is_litter, too_many_files};
+use crate::error::{Error, ErrorKind, FileContext, Result};
+use crate::progress::Progress;
 
 pub(super) fn is_zip(path: &Path) -> io::Result<bool> {
     let mut magic = Vec::new();
@@ -26,13 +23,14 @@ pub(super) fn is_zip(path: &Path) -> io::Result<bool> {
 pub(super) fn list(path: &Path, progress: &Arc<Progress>) -> Result<Vec<CaptureFile>> {
     let broken = |cause: ZipError| {
         Error::new(format!("{} is a broken zip archive", path.display()))
+            .of_kind(ErrorKind::BadCapture)
             .found(cause.to_string())
             .help("it was probably cut short; copy it again, or give the folder it was made from")
     };
     if stated_entries(path).or_cannot("read", path)? > MOST_FILES as u64 {
         return Err(too_many_files(path));
     }
-    let archive = ZipArchive::new(Handle { path: path.into(), file: None }).map_err(broken)?;
+    let archive = handle::open(path).map_err(broken)?;
     let mut files = Vec::new();
     for index in 0..archive.len() {
         let entry = archive.by_index_data(index).map_err(broken)?;
@@ -43,10 +41,12 @@ pub(super) fn list(path: &Path, progress: &Arc<Progress>) -> Result<Vec<CaptureF
         }
         if entry.encrypted() {
             return Err(Error::new(format!("{} is protected by a password", path.display()))
+                .of_kind(ErrorKind::BadCapture)
                 .help("unpack it with the password, and give the folder"));
         }
         if ![Stored, Deflated, Deflate64].contains(&entry.compression()) {
             return Err(Error::new(format!("{} is compressed by a method other than deflate", path.display()))
+                .of_kind(ErrorKind::BadCapture)
                 .help("unpack it, and give the folder"));
         }
         files.push(CaptureFile {
@@ -78,38 +78,4 @@ fn local_time(time: zip::DateTime) -> Option<NaiveDateTime> {
         time.minute().into(),
         time.second().into(),
     )
-}
-
-/// A file that opens on first use, and anew in each clone.
-pub(super) struct Handle {
-    path: Arc<Path>,
-    file: Option<BufReader<File>>,
-}
-
-impl Handle {
-    fn file(&mut self) -> io::Result<&mut BufReader<File>> {
-        let file = match self.file.take() {
-            Some(file) => file,
-            None => BufReader::new(File::open(&self.path)?),
-        };
-        Ok(self.file.insert(file))
-    }
-}
-
-impl Clone for Handle {
-    fn clone(&self) -> Self {
-        Self { path: Arc::clone(&self.path), file: None }
-    }
-}
-
-impl Read for Handle {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file()?.read(buffer)
-    }
-}
-
-impl Seek for Handle {
-    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
-        self.file()?.seek(position)
-    }
 }

@@ -4,13 +4,13 @@ use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use chrono::{DateTime, Local, NaiveDateTime};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-use super::archive::Archive;
+use super::handle::Archive;
+use crate::progress::Progress;
 
 /// The most that is read into memory whole. The largest timer file is about 13 MB.
 const WHOLE_FILE_LIMIT: u64 = 256 << 20;
@@ -157,36 +157,6 @@ impl<R: Read> Read for Limited<R> {
     }
 }
 
-/// How far an ingest has read, for another thread to draw, and the means to stop it.
-#[derive(Debug, Default)]
-pub(crate) struct Progress {
-    done: AtomicU64,
-    total: AtomicU64,
-    is_cancelled: AtomicBool,
-}
-
-impl Progress {
-    pub(crate) fn restart(&self, total_bytes: u64) {
-        self.done.store(0, Ordering::Relaxed);
-        self.total.store(total_bytes, Ordering::Relaxed);
-    }
-
-    /// Every further read fails.
-    pub(crate) fn cancel(&self) {
-        self.is_cancelled.store(true, Ordering::Relaxed);
-    }
-
-    pub(crate) fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Ordering::Relaxed)
-    }
-
-    /// Bytes read, and bytes to read in all.
-    pub(crate) fn position(&self) -> (u64, u64) {
-        let total = self.total.load(Ordering::Relaxed);
-        (self.done.load(Ordering::Relaxed).min(total), total)
-    }
-}
-
 struct Counted<'a> {
     inner: &'a mut dyn Read,
     progress: &'a Progress,
@@ -198,7 +168,7 @@ impl Read for Counted<'_> {
             return Err(io::Error::other("the ingest was cancelled"));
         }
         let length = self.inner.read(buffer)?;
-        self.progress.done.fetch_add(length as u64, Ordering::Relaxed);
+        self.progress.advance(length as u64);
         Ok(length)
     }
 }

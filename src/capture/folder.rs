@@ -6,9 +6,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::file::{CaptureFile, Progress};
+use super::file::CaptureFile;
 use super::{MOST_FILES, is_litter};
 use crate::note::Note;
+use crate::progress::Progress;
 
 /// Lists every file once. Links are followed last, so a file that has a real path in the folder
 /// is listed under it, and a link that loops or repeats leads to nothing new.

@@ -4,15 +4,17 @@
 mod archive;
 mod file;
 mod folder;
+mod handle;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use file::{CaptureFile, EXPANDED_LIMIT, Progress, expand_past};
+pub(crate) use file::{CaptureFile, EXPANDED_LIMIT, expand_past};
 
 use crate::error::{Error, FileContext, Result};
 use crate::note::Note;
+use crate::progress::Progress;
 use crate::wording::thousands;
 
 /// A capture with a dump for each of a thousand inferences has a hundredth of this.

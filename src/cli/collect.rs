@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Context, Status, console};
+use crate::api;
 use crate::error::Result;
-use crate::ingest;
 use crate::render::{printable, wrap};
 use crate::wording::{count, some_of};
 
@@ -22,7 +22,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
-    let collected = ingest::collect(&arguments.folder, arguments.all_files, arguments.force)?;
+    let collected = api::collect(&arguments.folder, arguments.all_files, arguments.force)?;
     for note in &collected.notes {
         let about = note.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
         console::tell(

@@ -4,13 +4,11 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Seek, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use crate::engine::Rows;
+use crate::api::{Report, Rows};
 use crate::error::{Error, Result};
-use crate::render::{self, BOLD, DIM, Format, Look, Page, Target, printable};
-use crate::store::RunId;
+use crate::render::{self, Block, Format, Look, Target, printable};
 
 /// A result larger than this waits on disk until it is complete.
 const SPOOL_BYTES: usize = 32 << 20;
@@ -50,38 +48,17 @@ impl Console {
         copy_out(&mut text.as_bytes(), true).map_err(Error::output)
     }
 
-    pub(super) fn print_title(self, title: &str) -> Result<()> {
-        self.print_styled(title, ("### ", "\n"), BOLD)
-    }
-
-    /// The one line that a reader should not miss.
-    pub(super) fn print_lead(self, line: &str) -> Result<()> {
-        self.print_styled(line, ("**", "**\n"), BOLD)
-    }
-
-    pub(super) fn print_paragraph(self, text: &str) -> Result<()> {
-        self.print_styled(text, ("", ""), Style::new())
-    }
-
-    pub(super) fn print_footnote(self, text: &str) -> Result<()> {
-        self.print("\n").and_then(|()| self.print_styled(text, ("", ""), DIM))
-    }
-
-    /// A further table under its title, unless it has no rows.
-    pub(super) fn print_section(self, title: &str, page: &Page, look: &Look) -> Result<()> {
-        if page.rows.is_empty() {
-            return Ok(());
+    /// A reader that leaves early still gets the asides.
+    pub(super) fn print_report(self, report: &Report) -> Result<()> {
+        let mut printed =
+            if report.is_only_rows { self.print_rows(report.rows.rows(), &Look::default()) } else { Ok(()) };
+        for block in &report.document.0 {
+            match block {
+                Block::Aside(block) => tell(&block.draw(error_target())),
+                _ => printed = printed.and_then(|()| self.print(&block.draw(self.target()))),
+            }
         }
-        self.print("\n").and_then(|()| self.print_title(title))?;
-        self.print(&page.draw(look, self.target()))
-    }
-
-    fn print_styled(self, text: &str, (before, after): (&str, &str), style: Style) -> Result<()> {
-        let text = printable(text);
-        self.print(&match self.format {
-            Format::Markdown => format!("{before}{}{after}\n", render::markdown(&text)),
-            _ => format!("{style}{}{style:#}\n", render::wrap("", &text, self.target().width)),
-        })
+        printed
     }
 }
 
@@ -156,8 +133,8 @@ fn show(severity: &str, error: &Error) {
 }
 
 /// A run's name as it is typed in a command.
-pub(super) fn as_argument(run: &RunId) -> String {
-    if run.as_str().contains([' ', '@']) { format!("\"{run}\"") } else { run.to_string() }
+pub(super) fn as_argument(run: &str) -> String {
+    if run.contains([' ', '@']) { format!("\"{run}\"") } else { run.to_string() }
 }
 
 fn width(size: Option<(terminal_size::Width, terminal_size::Height)>) -> Option<usize> {

@@ -5,9 +5,8 @@ use std::fs;
 use include_dir::{Dir, include_dir};
 
 use super::{Context, Status, console, ingest};
+use crate::api::IngestOptions;
 use crate::error::{FileContext, Result};
-use crate::ingest::Options;
-use crate::store::RunId;
 
 static CAPTURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/fixtures/demo");
 
@@ -30,10 +29,12 @@ pub(super) fn run(context: &Context) -> Result<Status> {
                 folder.join(if name.ends_with(".zip") { format!("demo-{build}-{name}") } else { name.into_owned() });
             fs::write(&path, file.contents()).or_cannot("write", &path)?;
         }
-        let tags = [("model", "demo"), ("synthetic", "yes")].map(|(key, value)| (key.to_owned(), value.to_owned()));
-        let options =
-            Options { run: Some(RunId::new(&format!("demo-{build}"))?), tags: tags.to_vec(), ..Options::default() };
-        if let (_, Status::Failed) = ingest::ingest_and_merge(context, &[folder], &options)? {
+        let options = IngestOptions::default()
+            .run_name(format!("demo-{build}"))
+            .model("demo")
+            .tag("synthetic", "yes")
+            .merge(true);
+        if let (_, Status::Failed) = ingest::show_failures(context.store.ingest_all(&[folder], &options)?) {
             return Ok(Status::Failed);
         }
     }

@@ -2,9 +2,8 @@
 
 use super::ingest::Labels;
 use super::{Context, Status, announce};
+use crate::api::MergeOptions;
 use crate::error::Result;
-use crate::ingest::{self, MergeRequest};
-use crate::store::RunId;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -22,14 +21,6 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
-    let (engine, name) = (context.engine()?, arguments.run.as_deref().map(RunId::new).transpose()?);
-    let runs =
-        arguments.runs.iter().map(|selector| context.store.snapshot()?.select(selector)).collect::<Result<Vec<_>>>()?;
-    let request = MergeRequest {
-        runs: &runs,
-        name: name.as_ref(),
-        tags: &arguments.labels.into_tags(),
-        replace: arguments.replace,
-    };
-    announce::runs(context, &engine, &[ingest::merge(&context.store, &request)?]).map(|()| Status::Done)
+    let options = MergeOptions { name: arguments.run, tags: arguments.labels.into_tags(), replace: arguments.replace };
+    announce::runs(context, &[context.store.merge(&arguments.runs, &options)?]).map(|()| Status::Done)
 }

@@ -18,6 +18,7 @@ mod query;
 mod report;
 mod rm;
 mod runs;
+#[cfg(feature = "web")]
 mod serve;
 mod shell;
 mod tag;
@@ -25,14 +26,15 @@ mod trace_options;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::engine::{self, Engine};
+use crate::api::{RunId, Store};
 use crate::error::{Error, Result};
 use crate::parallel;
+use crate::progress::Progress;
 use crate::render::{Format, printable};
-use crate::store::{RunId, Store};
 use console::Console;
 
 const DEFAULT_STORE: &str = "vaisql-data";
@@ -100,12 +102,15 @@ enum Command {
     /// Load two made-up captures, to try vaisql with no hardware
     Demo,
     /// Show runs in a browser, and let BI tools query them
+    #[cfg(feature = "web")]
     Serve(serve::Arguments),
     /// How the server runs a client's SQL
     #[command(name = crate::serve::CONFINED_COMMAND, hide = true)]
+    #[cfg(feature = "web")]
     Confined,
     /// How a killed server's temporary folder is removed
     #[command(name = serve::scratch::JANITOR_COMMAND, hide = true)]
+    #[cfg(feature = "web")]
     Janitor { folder: PathBuf },
     /// Print a completion script for bash, zsh, fish or PowerShell
     Completions(completions::Arguments),
@@ -125,31 +130,26 @@ enum Status {
 struct Context {
     store: Store,
     console: Console,
-    options: engine::Options,
+    /// That of `store`. In the shell, Ctrl-C cancels it.
+    progress: Arc<Progress>,
 }
 
 impl Context {
-    fn engine(&self) -> Result<Engine> {
-        let engine = Engine::new(&self.store, &self.options)?;
-        engine.library().problems.iter().for_each(console::show_warning);
-        Ok(engine)
-    }
-
     fn check_store_exists(&self) -> Result<()> {
-        let error = Error::new(format!("there is no store at {}", self.store.root().display()));
-        if Store::is_at(self.store.root()) { Ok(()) } else { Err(error.help("give --store the right folder")) }
+        let error = Error::new(format!("there is no store at {}", self.store.path().display()));
+        if self.store.exists() { Ok(()) } else { Err(error.help("give --store the right folder")) }
     }
 
     /// What a suggested command needs in order to find this store, with a space before it.
     fn store_argument(&self) -> String {
-        let root = self.store.root();
+        let root = self.store.path();
         let is_default = std::env::var_os("VAISQL_STORE").map_or(root == DEFAULT_STORE, |stated| root == stated);
         if is_default { String::new() } else { format!(" --store \"{}\"", printable(&root.display().to_string())) }
     }
 
     /// A command to suggest. Another store may have runs of the same names.
-    fn command_to_remove(&self, runs: &[&RunId]) -> String {
-        let names = Vec::from_iter(runs.iter().map(|run| console::as_argument(run)));
+    fn command_to_remove(&self, runs: &[RunId]) -> String {
+        let names = Vec::from_iter(runs.iter().map(|run| console::as_argument(run.as_str())));
         format!("vaisql rm {}{}", names.join(" "), self.store_argument())
     }
 }
@@ -184,9 +184,9 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {
-    let options =
-        engine::Options { settings: globals.settings, memory_bytes: globals.memory_limit, ..Default::default() };
-    let context = Context { store: Store::open(&globals.store)?, console: Console::new(globals.format), options };
+    let store = Store::open(&globals.store)?.with_memory_limit(globals.memory_limit).on_warning(console::show_warning);
+    let store = globals.settings.iter().try_fold(store, |store, (name, value)| store.with_setting(name, value))?;
+    let context = Context { store, console: Console::new(globals.format), progress: Arc::default() };
     let command = command.unwrap_or(Command::Shell);
     // The usual store is empty until the first ingest. Another that is missing was most likely mistyped.
     if globals.store != Path::new(DEFAULT_STORE) && !globals.store.exists() {
@@ -203,6 +203,7 @@ impl Command {
     fn needs_runs(&self) -> bool {
         match self {
             Self::Report(arguments) => arguments.name.is_some(),
+            #[cfg(feature = "web")]
             Self::Serve(arguments) => arguments.logdir.is_none(),
             Self::Query(_)
             | Self::Compare(_)
@@ -218,13 +219,13 @@ impl Command {
     fn run(self, context: &Context) -> Result<Status> {
         match self {
             Self::Ingest(arguments) => announce::freed_by(context, || ingest::run(context, arguments)),
-            Self::Report(arguments) => report::run(context, &arguments),
+            Self::Report(arguments) => report::run(context, arguments),
             Self::Query(arguments) => query::run(context, arguments),
             Self::Shell => shell::run(context),
             Self::Compare(arguments) => compare::run(context, &arguments),
             Self::Bench(arguments) => announce::freed_by(context, || bench::run(context, arguments)),
             Self::Merge(arguments) => announce::freed_by(context, || merge::run(context, arguments)),
-            Self::Export(arguments) => export::run(context, &arguments),
+            Self::Export(arguments) => export::run(context, arguments),
             Self::Profile(arguments) => profile::run(context, arguments),
             Self::Collect(arguments) => collect::run(context, &arguments),
             Self::Runs => runs::run(context),
@@ -232,8 +233,11 @@ impl Command {
             Self::Rm(arguments) => announce::freed_by(context, || rm::run(context, &arguments)),
             Self::Check => check::run(context),
             Self::Demo => demo::run(context),
+            #[cfg(feature = "web")]
             Self::Serve(arguments) => serve::run(context, arguments),
+            #[cfg(feature = "web")]
             Self::Confined => crate::serve::answer_confined(&context.store).map(|()| Status::Done),
+            #[cfg(feature = "web")]
             Self::Janitor { folder } => Ok(serve::scratch::clear_after_owner(&folder)),
             Self::Completions(arguments) => completions::run(context, &arguments),
         }
@@ -250,7 +254,7 @@ fn parse_size(text: &str) -> Result<usize, &'static str> {
 
 fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
-        Some((key, value)) if crate::store::is_tag_key(key.trim()) => Ok((key.trim().to_owned(), value.to_owned())),
+        Some((key, value)) if crate::api::is_tag_key(key.trim()) => Ok((key.trim().to_owned(), value.to_owned())),
         _ => Err("write KEY=VALUE, with no comma in the key"),
     }
 }

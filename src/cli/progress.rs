@@ -1,20 +1,26 @@
 //! A long ingest: its progress bar when standard error is a terminal, and Ctrl-C in the shell.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::capture::Progress;
+use super::Context;
+use crate::api::Store;
+use crate::progress::Progress;
 use crate::render::printable;
+use crate::wording::some_of;
 
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
 
-pub(super) fn while_showing<T>(progress: &Progress, label: &str, work: impl FnOnce() -> T) -> T {
+pub(super) fn while_showing<T>(context: &Context, paths: &[PathBuf], work: impl FnOnce(&Store) -> T) -> T {
+    let (progress, label) = (&*context.progress, some_of(paths.iter().map(|path| path.display())));
+    let work = || work(&context.store.watched_by(&context.progress));
     if !io::stderr().is_terminal() {
         return work();
     }
@@ -27,7 +33,7 @@ pub(super) fn while_showing<T>(progress: &Progress, label: &str, work: impl FnOn
             }
             let style = ProgressStyle::with_template("{spinner} {prefix:7} {bar:24} {bytes}/{total_bytes} {wide_msg}");
             let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-            bar.set_message(printable(label).into_owned());
+            bar.set_message(printable(&label).into_owned());
             while is_running(TICK) {
                 let (done, total) = progress.position();
                 bar.set_length(total);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::console::Console;
 use super::{Context, Status};
-use crate::engine::{self, Engine};
+use crate::api::{self, Session};
 use crate::error::{Error, FileContext, Result};
 use crate::render::Look;
 
@@ -26,15 +26,15 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
         (None, None) if io::stdin().is_terminal() => String::new(),
         (None, None) => standard_input()?,
     };
-    if engine::is_blank(&sql) {
+    if api::is_blank(&sql) {
         return Err(Error::new("there is no SQL to run")
             .help("try `vaisql query \"SELECT * FROM layer_stats\"`, or `vaisql shell`"));
     }
-    execute(context.console, &context.engine()?, &sql).map(|()| Status::Done)
+    execute(context.console, &context.store.session()?, &sql).map(|()| Status::Done)
 }
 
-pub(super) fn execute(console: Console, engine: &Engine, sql: &str) -> Result<()> {
-    engine.run_script(sql, |rows| console.print_rows(rows, &Look::default()))
+pub(super) fn execute(console: Console, session: &Session, sql: &str) -> Result<()> {
+    session.engine.run_script(sql, |rows, _| console.print_rows(rows, &Look::default()))
 }
 
 fn standard_input() -> Result<String> {

@@ -4,5 +4,5 @@ use super::{Context, Status, report};
 use crate::error::Result;
 
 pub(super) fn run(context: &Context) -> Result<Status> {
-    report::run(context, &report::Arguments { name: Some("runs".to_owned()), ..report::Arguments::default() })
+    report::run(context, report::Arguments { name: Some("runs".to_owned()), ..report::Arguments::default() })
 }

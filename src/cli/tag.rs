@@ -14,18 +14,10 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
-    // Asked first without the write lock, which would make a store where there is none.
-    context.store.snapshot()?.select(&arguments.run)?;
-    let update = context.store.update()?;
-    let id = update.select(&arguments.run)?;
-    super::announce::other_matches(&update, &arguments.run)?;
-    update.tag(&id, &arguments.tags)?;
-
-    let store = context.store.snapshot()?;
-    let (run, properties) = (store.run(&id)?, store.properties(&id)?);
-    drop(store);
-    let tags = properties.iter().filter(|property| property.is_tag()).map(|tag| format!("{}={}", tag.key, tag.value));
-    let labels: Vec<String> = run.model.iter().map(|model| format!("model={model}")).chain(tags).collect();
+    let others = context.store.also_matching(&arguments.run)?;
+    let (id, labels) = context.store.tag(&arguments.run, &arguments.tags)?;
+    super::announce::other_matches(&arguments.run, &others);
+    let labels = Vec::from_iter(labels.iter().map(|(key, value)| format!("{key}={value}")));
     let labels = if labels.is_empty() { "no tags".to_owned() } else { labels.join(", ") };
     context.console.print(&format!("{id}: {}\n", printable(&labels))).map(|()| Status::Done)
 }

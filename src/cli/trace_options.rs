@@ -3,8 +3,8 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::readers::amd::TraceOptions;
-use crate::readers::amd::parse::aie_events::{EventNames, Generation, Module};
+use crate::api::TraceOptions;
+use crate::api::aie_events::{EventNames, Generation, Module};
 use crate::wording::nearest;
 
 #[derive(clap::Args)]

@@ -13,12 +13,12 @@ use datafusion::datasource::{MemTable, TableType, ViewTable, provider_as_source}
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::LogicalPlanBuilder;
 
+use super::SqlFile;
 use super::computed::{About, Computed};
 use super::errors::external;
 use super::library::{DESCRIPTIONS, Library};
 use super::script::parse_one;
 use super::table::StoreTable;
-use super::{Sessions, SqlFile};
 use crate::store::{Store, table_named};
 
 /// The session owns the schema, so the schema may hold it only weakly.
@@ -39,12 +39,18 @@ pub(super) struct StoreSchema {
 }
 
 impl StoreSchema {
-    pub(super) fn new(sessions: &Sessions, session: SessionSource) -> Self {
+    pub(super) fn new(
+        store: Store,
+        library: Arc<Library>,
+        empty_tables: Vec<&'static str>,
+        time_zone: Option<String>,
+        session: SessionSource,
+    ) -> Self {
         Self {
-            store: sessions.store.clone(),
-            library: Arc::clone(&sessions.library),
-            empty_tables: sessions.empty_tables.clone(),
-            time_zone: sessions.time_zone.clone(),
+            store,
+            library,
+            empty_tables,
+            time_zone,
             session,
             planned: Mutex::default(),
             temporary: MemorySchemaProvider::new(),

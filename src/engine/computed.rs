@@ -13,7 +13,7 @@ use arrow::record_batch::RecordBatch;
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::runtime::SpawnedTask;
-use datafusion::common::{DataFusionError, Result};
+use datafusion::common::{DataFusionError, Result, internal_datafusion_err};
 use datafusion::datasource::{MemTable, TableType};
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::{Expr, LogicalPlan, TableProviderFilterPushDown};
@@ -23,7 +23,8 @@ use futures::future::{BoxFuture, Shared};
 use futures::{FutureExt, StreamExt, TryFutureExt, TryStreamExt, stream};
 
 use super::errors::external;
-use super::scope::{Scope, for_each_source};
+use super::narrowing::{for_each_source, narrow};
+use super::scope::Scope;
 use super::table::wanted_run;
 use crate::store::{RunId, Store};
 
@@ -115,7 +116,7 @@ async fn compute(
     schema: SchemaRef,
     scope: Scope,
 ) -> Result<Vec<RecordBatch>> {
-    scope.apply_to(session.config_mut(), &plan)?;
+    narrow(scope, session.config_mut(), &plan)?;
     start_inputs(&session, &plan)?;
     // The plan has been analysed.
     let plan = session.optimizer().optimize(plan, &session, |_, _| {})?;
@@ -163,12 +164,15 @@ impl TableProvider for Computed {
         filters: &[Expr],
         _: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let (mut state, scopes) =
-            (super::session::state_of(session)?.clone(), self.scopes(session, filters).map_err(external)?);
+        let (mut state, scopes) = (state_of(session)?.clone(), self.scopes(session, filters).map_err(external)?);
         let cores = state.config().target_partitions();
         state.config_mut().options_mut().execution.target_partitions = cores.div_ceil(scopes.len().max(1));
         let parts = stream::iter(scopes).map(|scope| self.start(&state, scope)).buffered(cores);
         let batches = parts.try_concat().await.map_err(DataFusionError::Shared)?;
         MemTable::try_new(self.schema(), vec![batches])?.scan(session, projection, &[], None).await
     }
+}
+
+pub(super) fn state_of(session: &dyn Session) -> Result<&SessionState> {
+    session.as_any().downcast_ref().ok_or_else(|| internal_datafusion_err!("the session is of an unknown kind"))
 }

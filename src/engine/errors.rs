@@ -5,18 +5,17 @@ use datafusion::common::SchemaError;
 use datafusion::error::DataFusionError;
 use datafusion::sql::sqlparser::parser::ParserError;
 
-use super::Library;
 use crate::error::{Error, ErrorKind, Place};
 use crate::wording::{nearest, some_of};
 
-pub(super) fn explain(cause: &DataFusionError, sql: &str, library: &Library) -> Error {
+pub(super) fn explain(cause: &DataFusionError, sql: &str, unknown_relation: impl Fn(&str) -> Error) -> Error {
     let root = cause.find_root();
     let error = match root {
         DataFusionError::External(inner) => return inner.downcast_ref().cloned().unwrap_or_else(|| failed(root)),
         DataFusionError::SQL(..) => return syntax(cause, sql),
         DataFusionError::Plan(message) => {
             match message.strip_prefix("table 'vaisql.public.").and_then(|rest| rest.strip_suffix("' not found")) {
-                Some(name) => library.unknown_relation(name).of_kind(ErrorKind::UnknownRelation),
+                Some(name) => unknown_relation(name).of_kind(ErrorKind::UnknownRelation),
                 None => lines("the query is not valid", message),
             }
         }
@@ -28,7 +27,7 @@ pub(super) fn explain(cause: &DataFusionError, sql: &str, library: &Library) -> 
             .help("raise --memory-limit, or ask about fewer runs with WHERE run_id = '...'")
             .of_kind(ErrorKind::OutOfMemory),
         DataFusionError::ParquetError(_) | DataFusionError::ObjectStore(_) => {
-            lines("a Parquet file cannot be read or written", &cause.to_string()).help(crate::store::DAMAGE_REMEDY)
+            lines("a Parquet file cannot be read or written", &cause.to_string()).of_damage()
         }
         DataFusionError::Internal(message) => {
             lines("the query engine failed", message).help("this is a bug; please report it with the query")

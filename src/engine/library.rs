@@ -45,7 +45,8 @@ impl Library {
             paths.sort();
             for path in paths {
                 match library.read_own(&path, is_view) {
-                    Ok(file) => if is_view { &mut library.views } else { &mut library.reports }.push(file),
+                    Ok(view) if is_view => library.views.push(view),
+                    Ok(report) => library.reports.push(report),
                     Err(cause) => library.problems.push(left_out(&path, cause)),
                 }
             }
@@ -60,7 +61,8 @@ impl Library {
         {
             return Err(Error::new("its name is no SQL name").help("use letters, digits and underscores"));
         }
-        if if is_view { self.has(&name) } else { self.report(&name).is_ok() } {
+        let is_taken = if is_view { self.has(&name) } else { self.report(&name).is_ok() };
+        if is_taken {
             return Err(Error::new(format!("the name {name} is taken")).help("rename the file"));
         }
         let text = encoding_rs::UTF_8.decode(&fs::read(path).or_cannot("read", path)?).0.into_owned();

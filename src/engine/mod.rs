@@ -6,6 +6,7 @@ mod errors;
 mod functions;
 mod library;
 mod mends;
+mod narrowing;
 mod read_only;
 mod reader;
 mod rows;
@@ -27,19 +28,20 @@ use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::sql::parser::Statement;
 use serde::{Deserialize, Serialize};
-use tokio::runtime::Runtime;
 
 pub(crate) use library::Library;
-pub(crate) use rows::{Rows, Value};
-pub(crate) use script::{is_blank, is_complete, parse_one};
+pub(crate) use rows::{Kept, Rows, Value};
+pub(crate) use script::{is_blank, is_complete, parse_one, tokens};
 pub(crate) use session::CATALOG;
 pub(crate) use settings::check_setting;
 pub(crate) use sql_file::{Relation, SqlFile, quote};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::parallel::{STACK_BYTES, catching};
+use crate::progress::Progress;
 use crate::store::{RunId, Snapshot, Store};
 use computed::Memo;
+use narrowing::narrow;
 use scope::Scope;
 use session::Sessions;
 use settings::Settings;
@@ -64,23 +66,21 @@ pub(crate) struct Options {
     pub(crate) settings: Vec<(String, String)>,
     /// Past this, sorts and aggregates spill to disk.
     pub(crate) memory_bytes: usize,
-    /// Ctrl-C ends the query and not the process.
-    pub(crate) catches_interrupt: bool,
     /// Where days begin, if not in UTC.
     pub(crate) time_zone: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { settings: Vec::new(), memory_bytes: 2 << 30, catches_interrupt: false, time_zone: None }
+        Self { settings: Vec::new(), memory_bytes: 2 << 30, time_zone: None }
     }
 }
 
+/// One session. Its clones share what `SET` and `CREATE VIEW` have done.
+#[derive(Clone)]
 pub(crate) struct Engine {
-    sessions: Sessions,
+    engines: Engines,
     context: SessionContext,
-    runtime: Arc<Runtime>,
-    catches_interrupt: bool,
     /// What has been computed while the store is held still.
     memo: Option<Arc<Memo>>,
 }
@@ -90,38 +90,11 @@ pub(crate) struct Engine {
 pub(crate) struct Engines {
     sessions: Sessions,
     pub(crate) runtime: Arc<Runtime>,
+    progress: Arc<Progress>,
 }
 
 impl Engines {
-    pub(crate) fn store(&self) -> &Store {
-        &self.sessions.store
-    }
-
-    /// Holds the store still for several queries, which must change no setting. They show one
-    /// state of it, and a view that is computed once is computed once for them all. If `about` names
-    /// runs, they must ask about no others.
-    pub(crate) fn together<T>(&self, about: &[&RunId], queries: impl FnOnce(Engine) -> Result<T>) -> Result<T> {
-        let (held, mut narrowed) = (self.store().snapshot()?, self.clone());
-        let all = if about.is_empty() { few_runs(&held)? } else { Vec::new() };
-        let runs = [about, &Vec::from_iter(&all)].concat();
-        if (1..=FEW_RUNS).contains(&runs.len()) {
-            narrowed.sessions.empty_tables = Scope::new(&held, &runs)?.empty_tables(&held);
-        }
-        queries(Engine { memo: Some(Arc::default()), ..narrowed.start()? })
-    }
-
-    fn start(self) -> Result<Engine> {
-        let context = self.sessions.start().map_err(|cause| cannot_start(&cause))?;
-        Ok(Engine { sessions: self.sessions, context, runtime: self.runtime, catches_interrupt: false, memo: None })
-    }
-}
-
-fn cannot_start(cause: &dyn std::error::Error) -> Error {
-    Error::new("cannot start the query engine").found(cause.to_string())
-}
-
-impl Engine {
-    pub(crate) fn new(store: &Store, options: &Options) -> Result<Self> {
+    pub(crate) fn new(store: &Store, options: &Options, progress: &Arc<Progress>) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let environment = RuntimeEnvBuilder::new().with_memory_limit(options.memory_bytes, 1.0).build_arc();
         let sessions = Sessions {
@@ -133,34 +106,86 @@ impl Engine {
             time_zone: options.time_zone.clone(),
             environment: environment.map_err(|cause| cannot_start(&cause))?,
         };
-        let runtime = Arc::new(runtime.map_err(|cause| cannot_start(&cause))?);
-        let mut engine =
-            Self { catches_interrupt: options.catches_interrupt, ..Engines { sessions, runtime }.start()? };
+        let runtime = Arc::new(Runtime(Some(runtime.map_err(|cause| cannot_start(&cause))?)));
+        let mut engines = Self { sessions, runtime, progress: Arc::clone(progress) };
 
         // Listing the catalog plans every view, so one of the user's that cannot be planned must go.
-        let mut sound = engine.library().clone();
-        for view in engine.library().views.iter().filter(|view| view.path.is_some()) {
-            if let Err(cause) = engine.wait_for(engine.context.table_provider(view.name), &view.with(&[])) {
-                sound.leave_out(view, cause);
+        if engines.library().views.iter().any(SqlFile::is_the_users) {
+            let (engine, mut sound) = (engines.clone().start()?, engines.library().clone());
+            for view in engine.library().views.iter().filter(|view| view.is_the_users()) {
+                if let Err(cause) = engine.wait_for(engine.context.table_provider(view.name), &view.with(&[])) {
+                    sound.leave_out(view, cause);
+                }
             }
+            engines.sessions.library = Arc::new(sound);
         }
-        if sound.views.len() < engine.library().views.len() {
-            engine.sessions.library = Arc::new(sound);
-            engine.context = engine.sessions.start().map_err(|cause| cannot_start(&cause))?;
-        }
-        Ok(engine)
-    }
-
-    pub(crate) fn store(&self) -> &Store {
-        &self.sessions.store
+        Ok(engines)
     }
 
     pub(crate) fn library(&self) -> &Library {
         &self.sessions.library
     }
 
-    pub(crate) fn engines(&self) -> Engines {
-        Engines { sessions: self.sessions.clone(), runtime: Arc::clone(&self.runtime) }
+    pub(crate) fn store(&self) -> &Store {
+        &self.sessions.store
+    }
+
+    /// The same, with every query reading this snapshot for as long as it lasts.
+    pub(crate) fn on(&self, held: &Snapshot) -> Self {
+        Self { sessions: Sessions { store: Store::clone(held), ..self.sessions.clone() }, ..self.clone() }
+    }
+
+    /// Holds the store still for several queries, which must change no setting. They show one
+    /// state of it, and a view that is computed once is computed once for them all. If `about` names
+    /// runs, they must ask about no others.
+    pub(crate) fn together<T>(&self, about: &[&RunId], queries: impl FnOnce(Engine) -> Result<T>) -> Result<T> {
+        let held = self.store().snapshot()?;
+        let mut narrowed = self.on(&held);
+        let all = if about.is_empty() { few_runs(&held)? } else { Vec::new() };
+        let runs = [about, &Vec::from_iter(&all)].concat();
+        if (1..=FEW_RUNS).contains(&runs.len()) {
+            narrowed.sessions.empty_tables = Scope::new(&held, &runs)?.empty_tables(&held);
+        }
+        queries(Engine { memo: Some(Arc::default()), ..narrowed.start()? })
+    }
+
+    pub(crate) fn start(self) -> Result<Engine> {
+        let context = self.sessions.start().map_err(|cause| cannot_start(&cause))?;
+        Ok(Engine { engines: self, context, memo: None })
+    }
+}
+
+fn cannot_start(cause: &dyn std::error::Error) -> Error {
+    Error::new("cannot start the query engine").found(cause.to_string())
+}
+
+/// Dropping it waits for nothing, so the caller's thread may belong to another async runtime.
+pub(crate) struct Runtime(Option<tokio::runtime::Runtime>);
+
+impl Runtime {
+    pub(crate) fn block_on<T>(&self, work: impl Future<Output = T>) -> T {
+        self.0.as_ref().expect("only `drop` takes it").block_on(work)
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
+    }
+}
+
+impl Engine {
+    pub(crate) fn store(&self) -> &Store {
+        self.engines.store()
+    }
+
+    pub(crate) fn library(&self) -> &Library {
+        self.engines.library()
+    }
+
+    /// The same session, cancelled by another.
+    pub(crate) fn watched_by(&self, progress: &Arc<Progress>) -> Self {
+        Self { engines: Engines { progress: Arc::clone(progress), ..self.engines.clone() }, ..self.clone() }
     }
 
     /// Every setting, with what `SET` has done to it.
@@ -185,16 +210,16 @@ impl Engine {
             .collect()
     }
 
-    /// As `Engines::together`, with this engine's answer to Ctrl-C.
-    pub(crate) fn together<T>(&self, about: &[&RunId], queries: impl FnOnce(Self) -> Result<T>) -> Result<T> {
-        self.engines().together(about, |engine| queries(Self { catches_interrupt: self.catches_interrupt, ..engine }))
-    }
-
-    /// Runs each statement in turn, and hands `consume` the rows of those that give any.
-    pub(crate) fn run_script(&self, sql: &str, mut consume: impl FnMut(Rows) -> Result<()>) -> Result<()> {
-        for statement in script::parse(sql)? {
+    /// Runs each statement in turn, and hands `consume` the rows of those that give any, and whether it is the last.
+    pub(crate) fn run_script(&self, sql: &str, mut consume: impl FnMut(Rows, bool) -> Result<()>) -> Result<()> {
+        let statements = script::parse(sql)?;
+        for (left, statement) in (0..statements.len()).rev().zip(statements) {
             let rows = self.start(statement, sql, self.store().snapshot()?, None)?;
-            if rows.schema().fields().is_empty() { rows.collect::<Result<Vec<_>>>().map(drop)? } else { consume(rows)? }
+            if rows.schema().fields().is_empty() {
+                rows.collect::<Result<Vec<_>>>()?;
+            } else {
+                consume(rows, left == 0)?;
+            }
         }
         Ok(())
     }
@@ -230,7 +255,7 @@ impl Engine {
             let memo = self.memo.clone().unwrap_or_default();
             memo.lend_to(state.config_mut());
             if let Some(scope) = scope {
-                scope.apply_to(state.config_mut(), &plan)?;
+                narrow(scope, state.config_mut(), &plan)?;
             }
             computed::start_inputs(&state, &plan)?;
             DataFrame::new(state, plan).execute_stream().await
@@ -243,15 +268,15 @@ impl Engine {
         let work = async {
             tokio::select! {
                 biased;
-                Ok(()) = tokio::signal::ctrl_c(), if self.catches_interrupt => Err(errors::external(Error::new("the query was cancelled").of_kind(ErrorKind::Cancelled))),
+                () = self.engines.progress.cancellation.cancelled() => Err(errors::external(Error::new("the query was cancelled").of_kind(ErrorKind::Cancelled))),
                 outcome = work => outcome,
             }
         };
-        let outcome =
-            catching(|| self.runtime.block_on(work)).unwrap_or_else(|panic| Err(DataFusionError::Internal(panic)));
+        let outcome = catching(|| self.engines.runtime.block_on(work))
+            .unwrap_or_else(|panic| Err(DataFusionError::Internal(panic)));
         outcome.map_err(|cause| {
             let damage = errors::may_be_damage(&cause).then(|| self.store().damage()).flatten();
-            damage.unwrap_or_else(|| errors::explain(&cause, sql, self.library()))
+            damage.unwrap_or_else(|| errors::explain(&cause, sql, |name| self.library().unknown_relation(name)))
         })
     }
 }

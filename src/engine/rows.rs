@@ -20,6 +20,29 @@ pub(crate) struct Rows<'a> {
     batches: Box<dyn Iterator<Item = Result<RecordBatch>> + 'a>,
 }
 
+/// Rows in memory, which can be read again and again.
+#[derive(Debug, Clone)]
+pub(crate) struct Kept {
+    pub(crate) schema: SchemaRef,
+    pub(crate) batches: Vec<RecordBatch>,
+}
+
+impl Kept {
+    pub(crate) fn rows(&self) -> Rows<'static> {
+        Rows::from_batches(self.schema.clone(), self.batches.clone())
+    }
+
+    /// The rows of like queries, whatever each knows about NULLs.
+    pub(crate) fn joined(parts: &[Self]) -> Result<Self> {
+        let schema = parts.first().map_or_else(|| Schema::empty().into(), |first| nullable(&first.schema));
+        let batches = parts
+            .iter()
+            .flat_map(|part| &part.batches)
+            .map(|it| RecordBatch::try_new(schema.clone(), it.columns().to_vec()));
+        Ok(Self { batches: batches.collect::<Result<_, _>>().map_err(unprintable)?, schema })
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Value {
     Null,
@@ -55,23 +78,18 @@ impl<'a> Rows<'a> {
         self.schema.clone()
     }
 
-    /// The schema that these rows share with those of a like query, whatever each knows about NULLs.
-    pub(crate) fn nullable_schema(&self) -> SchemaRef {
-        nullable(&self.schema)
-    }
-
     pub(crate) fn column_names(&self) -> Vec<String> {
         self.schema.fields().iter().map(|field| field.name().clone()).collect()
     }
 
     /// Runs the query to its end, and holds the rows in memory.
-    pub(crate) fn keep(self) -> Result<Rows<'static>> {
-        Ok(Rows::from_batches(self.schema(), self.collect::<Result<_>>()?))
+    pub(crate) fn keep(self) -> Result<Kept> {
+        Ok(Kept { schema: self.schema(), batches: self.collect::<Result<_>>()? })
     }
 
     /// The same as one batch.
     pub(crate) fn into_batch(self) -> Result<RecordBatch> {
-        let (schema, batches) = (self.nullable_schema(), self.collect::<Result<Vec<_>>>()?);
+        let (schema, batches) = (nullable(&self.schema), self.collect::<Result<Vec<_>>>()?);
         concat_batches(&schema, &batches).map_err(|cause| {
             Error::new("the result is too large for one batch").found(cause.to_string()).help("ask for fewer rows")
         })

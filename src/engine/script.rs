@@ -1,5 +1,7 @@
 //! SQL text as statements, and where each begins and ends.
 
+use std::ops::Range;
+
 use datafusion::sql::parser::{DFParser, Statement};
 use datafusion::sql::sqlparser::ast;
 use datafusion::sql::sqlparser::dialect::GenericDialect;
@@ -33,17 +35,29 @@ pub(super) fn check_is_one_query(sql: &str) -> Result<()> {
 
 /// Whether a semicolon comes last, outside any string or comment.
 pub(crate) fn is_complete(sql: &str) -> bool {
-    words(sql).is_some_and(|words| words.last() == Some(&Token::SemiColon))
+    tokens(sql).is_some_and(|tokens| matches!(tokens.last(), Some((Token::SemiColon, _))))
 }
 
 /// Whether the text holds nothing but white space and comments.
 pub(crate) fn is_blank(sql: &str) -> bool {
-    words(sql).is_some_and(|words| words.is_empty())
+    tokens(sql).is_some_and(|tokens| tokens.is_empty())
 }
 
-/// `None` if the text ends inside a string or a comment.
-fn words(sql: &str) -> Option<Vec<Token>> {
-    let mut tokens = Tokenizer::new(&GenericDialect, sql).tokenize().ok()?;
-    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+/// The tokens with their places, less white space and comments. None if the text ends inside a string.
+pub(crate) fn tokens(sql: &str) -> Option<Vec<(Token, Range<usize>)>> {
+    let (mut chars, mut at, mut place) = (sql.chars(), 0, (1, 1));
+    let mut tokens = Vec::new();
+    for token in Tokenizer::new(&GenericDialect, sql).tokenize_with_location().ok()? {
+        let start = at;
+        while place < (token.span.end.line, token.span.end.column)
+            && let Some(next) = chars.next()
+        {
+            at += next.len_utf8();
+            place = if next == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) };
+        }
+        if !matches!(token.token, Token::Whitespace(_)) {
+            tokens.push((token.token, start..at));
+        }
+    }
     Some(tokens)
 }

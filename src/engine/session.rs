@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use datafusion::catalog::{CatalogProvider, MemoryCatalogProvider, Session};
-use datafusion::common::{Result, internal_datafusion_err};
+use datafusion::catalog::{CatalogProvider, MemoryCatalogProvider};
+use datafusion::common::Result;
+use datafusion::execution::SessionStateBuilder;
 use datafusion::execution::context::SessionContext;
 use datafusion::execution::runtime_env::RuntimeEnv;
-use datafusion::execution::{SessionState, SessionStateBuilder};
 use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 use datafusion::prelude::SessionConfig;
 
@@ -74,14 +74,17 @@ impl Sessions {
             context.register_udtf(file.name, Arc::new(TableFunction::new(self.store.clone(), file.clone())));
         }
         let session = context.state_weak_ref();
-        let schema = StoreSchema::new(self, Box::new(move || Some(session.upgrade()?.read().clone())));
+        let Self { store, library, empty_tables, time_zone, .. } = self.clone();
+        let schema = StoreSchema::new(
+            store,
+            library,
+            empty_tables,
+            time_zone,
+            Box::new(move || Some(session.upgrade()?.read().clone())),
+        );
         let catalog = MemoryCatalogProvider::new();
         catalog.register_schema("public", Arc::new(schema))?;
         context.register_catalog(CATALOG, Arc::new(catalog));
         Ok(context)
     }
-}
-
-pub(super) fn state_of(session: &dyn Session) -> Result<&SessionState> {
-    session.as_any().downcast_ref().ok_or_else(|| internal_datafusion_err!("the session is of an unknown kind"))
 }

@@ -23,7 +23,7 @@ use super::reader::Readers;
 use super::scope::Scope;
 use crate::error::{self, FileContext};
 use crate::store::tables::MemberRow;
-use crate::store::{DAMAGE_REMEDY, RunId, Store};
+use crate::store::{RunId, Store};
 use crate::table::{Row, Table};
 
 #[derive(Debug)]
@@ -62,7 +62,7 @@ impl StoreTable {
         let path = self.store.table_file(self.table, run);
         let size = match path.metadata() {
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-                let missing = error::Error::new(format!("{} is missing", path.display())).help(DAMAGE_REMEDY);
+                let missing = error::Error::new(format!("{} is missing", path.display())).of_damage();
                 return if self.store.was_written(self.table, run) { Err(missing) } else { Ok(None) };
             }
             metadata => metadata.or_cannot("read", &path)?.len(),

@@ -6,7 +6,7 @@ use datafusion::catalog::{TableFunctionArgs, TableFunctionImpl, TableProvider};
 use datafusion::common::{Result, internal_datafusion_err, plan_err};
 
 use super::SqlFile;
-use super::computed::{About, Computed};
+use super::computed::{About, Computed, state_of};
 use super::errors::external;
 use crate::store::Store;
 
@@ -44,7 +44,7 @@ impl TableFunctionImpl for TableFunction {
 
         let reads_earlier = self.file.directive("reads") == Some("earlier runs");
         let about = if reads_earlier { About::PairAndEarlier(runs) } else { About::Pair(runs) };
-        let session = super::session::state_of(call.session())?;
+        let session = state_of(call.session())?;
         // Planning is asynchronous only in its signature: our catalog never waits.
         let planned = futures::FutureExt::now_or_never(Computed::plan(session, self.store.clone(), sql, about));
         let planned = planned.ok_or_else(|| internal_datafusion_err!("planning {} had to wait", self.file.name))??;

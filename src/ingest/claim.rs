@@ -4,7 +4,7 @@
 use std::time::SystemTime;
 
 use super::{Change, Outcome};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::Property;
 use crate::store::tables::PropertyRow;
 use crate::store::{Entry, Run, RunId, RunWriter, Snapshot, Store, TABLES};
@@ -119,12 +119,14 @@ impl Claim<'_> {
         match ids.iter().find(|id| id.collides_with(&run)) {
             Some(taken) if *taken != run => {
                 return Err(Error::new(format!("the name {run} differs only in case from the run {taken}"))
+                    .of_kind(ErrorKind::NameTaken)
                     .help("choose another name; on Windows and macOS the two would be one file"));
             }
             Some(_) if former.as_ref().is_some_and(|former| former.is_same) => {}
             Some(_) if self.replace => store.check_unheld(std::slice::from_ref(&run))?,
             Some(_) => {
                 return Err(Error::new(format!("a run named {run} exists already"))
+                    .of_kind(ErrorKind::NameTaken)
                     .help("choose another name, or add --replace to overwrite it"));
             }
             None => {}

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::survey::{pattern, survey};
 use super::{Options, newest};
-use crate::capture::{Capture, EXPANDED_LIMIT, Kind, Progress, expand_past};
+use crate::capture::{Capture, EXPANDED_LIMIT, Kind, expand_past};
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::Note;
+use crate::progress::Progress;
 use crate::readers::{self, Origin, Role, Source};
 use crate::store::RunId;
 

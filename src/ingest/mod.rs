@@ -22,7 +22,7 @@ pub(crate) use plan::plan;
 pub(crate) use reading::outdated_formats;
 pub(crate) use survey::Readers;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::parallel;
 use crate::readers::Hints;
 use crate::store::tables::NoteRow;
@@ -98,10 +98,12 @@ fn ingest_one(store: &Store, job: &Job, options: &Options, wait_for_earlier: &dy
     if options.strict && matches!(outcome.change, Change::Unchanged | Change::Updated) {
         let severities = store.snapshot()?.read(NoteRow::TABLE, &outcome.run, |note| note.text("severity"))?;
         if severities.iter().flatten().any(|severity| severity == "error") {
-            return Err(Error::new(format!("{} has damaged files, and --strict refuses it", job.label)).help(format!(
-                "it was ingested earlier without --strict; see `vaisql report notes --run {}`",
-                outcome.run
-            )));
+            return Err(Error::new(format!("{} has damaged files, and --strict refuses it", job.label))
+                .of_kind(ErrorKind::BadCapture)
+                .help(format!(
+                    "it was ingested earlier without --strict; see `vaisql report notes --run {}`",
+                    outcome.run
+                )));
         }
     }
     Ok(outcome)

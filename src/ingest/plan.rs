@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::job::own_name;
 use super::survey::survey;
 use super::{Job, Options};
-use crate::capture::{Capture, Kind, Progress, natural_order};
+use crate::capture::{Capture, Kind, natural_order};
 use crate::error::{Error, Result};
 use crate::note::Note;
+use crate::progress::Progress;
 use crate::readers::{Format, LAYER_NAMES, Origin, Role, Source, check_layer_names};
 
 /// Opens every path before anything is ingested, so that a typing mistake costs nothing.

@@ -2,10 +2,14 @@
 
 mod cells;
 mod delimited;
+mod document;
 mod grid;
+#[cfg(feature = "web")]
 pub(crate) mod html;
 mod json;
 mod page;
+#[cfg(feature = "web")]
+pub(crate) mod pages;
 mod parquet_file;
 mod text;
 mod trace_json;
@@ -15,9 +19,10 @@ mod workbook;
 use std::io::Write;
 
 pub(crate) use cells::{friendly, unpadded};
+pub(crate) use document::{Block, Document};
 pub(crate) use page::{Look, Page};
 pub(crate) use parquet_file::parquet;
-pub(crate) use text::{BOLD, DIM, markdown, printable, severity_style, wrap};
+pub(crate) use text::{BOLD, DIM, printable, severity_style, wrap};
 pub(crate) use trace_json::chrome_trace;
 pub(crate) use verdict::{grounds, headlines, verdict};
 pub(crate) use workbook::{Bars, Sheet, workbook};
@@ -25,7 +30,8 @@ pub(crate) use workbook::{Bars, Sheet, workbook};
 use crate::engine::Rows;
 use crate::error::{Error, Result};
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Format {
     #[default]
     Table,

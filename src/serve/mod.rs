@@ -1,7 +1,8 @@
 //! Serves the store to browsers, and to BI tools over the PostgreSQL protocol.
 
 mod confined;
-pub(crate) mod pages;
+
+#[cfg(feature = "postgres")]
 mod postgres;
 mod web;
 
@@ -12,7 +13,7 @@ use tokio::net::TcpListener;
 pub(crate) use confined::{CONFINED_COMMAND, Confinement, answer_confined};
 pub(crate) use web::Options as WebOptions;
 
-use crate::engine::Engines;
+use crate::api::Engines;
 use crate::error::{Error, Result};
 
 pub(crate) struct Listener {
@@ -44,6 +45,7 @@ pub(crate) fn run(engines: Engines, web: (Listener, WebOptions), postgres: Optio
         let adopt = |socket| {
             TcpListener::from_std(socket).map_err(|cause| Error::new("cannot listen").found(cause.to_string()))
         };
+        #[cfg(feature = "postgres")]
         if let Some((listener, password)) = postgres {
             let (token, confinement) = (postgres::Token::new(password)?, web.1.confinement.clone());
             tokio::spawn(postgres::serve(adopt(listener.socket)?, token, confinement));
@@ -51,11 +53,8 @@ pub(crate) fn run(engines: Engines, web: (Listener, WebOptions), postgres: Optio
         let (Listener { socket, address }, options) = web;
         tokio::spawn(web::serve(adopt(socket)?, address, engines.clone(), options));
         asked_to_stop().await;
-        Result::<()>::Ok(())
-    })?;
-    // Dropping the threads would wait for the queries that they are running.
-    std::mem::forget(engines);
-    Ok(())
+        Ok(())
+    })
 }
 
 async fn asked_to_stop() {
@@ -71,15 +70,4 @@ async fn asked_to_stop() {
         Some(()) = terminated => {}
         else => std::future::pending().await,
     }
-}
-
-/// 128 random bits, as text.
-pub(crate) fn random_token() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|cause| {
-        Error::new("cannot make a random token")
-            .found(cause.to_string())
-            .help("check the system's source of randomness")
-    })?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }

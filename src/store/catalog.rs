@@ -6,9 +6,8 @@ use std::fs;
 use chrono::{DateTime, Utc};
 
 use super::index::{self, Entry};
-use super::journal::unless_missing;
 use super::tables::{MemberRow, PropertyRow, RunRow, StoredFileRow};
-use super::{RunId, RunWriter, Snapshot, Store, StoredRow, Update};
+use super::{RunId, RunWriter, Snapshot, Store, StoredRow, Update, unless_missing};
 use crate::error::{Error, FileContext, Result};
 use crate::model::Property;
 use crate::model::tables::InferenceRow;
@@ -143,7 +142,7 @@ impl Snapshot {
     /// Every run whose row can be read, in order of ingest. A damaged run must not block the
     /// others; a query over all runs still reports its file.
     pub(crate) fn runs(&self) -> Result<&[Entry]> {
-        self.entries.get_or_init(|| index::entries(self)).as_deref().map_err(Error::clone)
+        self.hold.entries.get_or_init(|| index::entries(self)).as_deref().map_err(Error::clone)
     }
 
     pub(crate) fn properties(&self, run: &RunId) -> Result<Vec<Property>> {

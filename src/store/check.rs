@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::sums::sum_of;
 use super::tables::StoredFileRow;
-use super::{DAMAGE_REMEDY, RunId, Snapshot, Store, TABLES};
+use super::{RunId, Snapshot, Store, TABLES};
 use crate::error::{Error, Result};
 use crate::table::{Row, Sum, Table};
 use crate::wording::{count, some_of};
@@ -33,7 +33,7 @@ impl Store {
         let mut of_runs = problems.iter().filter(|problem| problem.run.is_some()).take(5).peekable();
         of_runs.peek()?;
         let error = Error::new(format!("a file of the store {} cannot be read", self.root().display()));
-        Some(of_runs.fold(error, |error, it| error.found(format!("{} {}", it.file, it.what))).help(DAMAGE_REMEDY))
+        Some(of_runs.fold(error, |error, it| error.found(format!("{} {}", it.file, it.what))).of_damage())
     }
 
     /// Does work that spans some runs, or all if none is given. If it fails and some of them are
@@ -58,7 +58,7 @@ impl Store {
             return (first, None);
         }
         let warning = Error::new(format!("left out {}: {}", count(damaged.len(), "damaged run"), some_of(&damaged)));
-        (work(&sound), Some(warning.help(DAMAGE_REMEDY)))
+        (work(&sound), Some(warning.of_damage()))
     }
 }
 

@@ -2,17 +2,15 @@
 //! next carries it out, and doing so twice does no harm.
 
 use std::fs;
-use std::io;
+
 use std::path::Path;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::staging::{self, Staging};
-use super::{RunId, Store, TABLES, index, sync_folder};
+use super::{JOURNAL, RunId, Store, TABLES, index, sync_folder, unless_missing};
 use crate::error::{Error, FileContext, Result};
-
-const JOURNAL: &str = ".journal";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,16 +28,12 @@ impl Journal {
         Self::Remove { runs }
     }
 
-    pub(super) fn is_pending(store: &Store) -> bool {
-        store.root.join(JOURNAL).exists()
-    }
-
     pub(super) fn commit(&self, store: &Store, staging: Option<Staging>) -> Result<()> {
         let written = store.write_whole(JOURNAL, self);
-        if let Some(staging) = staging.filter(|_| Self::is_pending(store)) {
+        if let Some(staging) = staging.filter(|_| store.has_journal()) {
             staging.hand_over();
         }
-        let unfinished = |error: Error| match Self::is_pending(store) {
+        let unfinished = |error: Error| match store.has_journal() {
             true => error.found("the change is recorded, and the next command will finish it"),
             false => error,
         };
@@ -103,11 +97,4 @@ fn remove(store: &Store, runs: &[RunId]) -> Result<()> {
 fn sync_tables(store: &Store) -> Result<()> {
     let folders = TABLES.par_iter().map(|table| store.table_folder(table)).chain([store.root.clone()]);
     folders.try_for_each(|folder| unless_missing(sync_folder(&folder)).map(drop).or_cannot("sync", &folder))
-}
-
-pub(super) fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
-    match outcome {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some),
-    }
 }

@@ -28,7 +28,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +38,7 @@ pub(crate) use index::Entry;
 pub(crate) use run_id::RunId;
 pub(crate) use selector::is_tag_key;
 pub(crate) use staging::Staging;
-pub(crate) use stored::{DAMAGE_REMEDY, StoredRow};
+pub(crate) use stored::StoredRow;
 pub(crate) use tables::{TABLES, table_named};
 pub(crate) use writer::RunWriter;
 
@@ -49,6 +49,7 @@ use journal::Journal;
 const FORMAT_VERSION: u64 = 1;
 const MANIFEST: &str = "vaisql.json";
 const LOCK: &str = ".lock";
+const JOURNAL: &str = ".journal";
 const DRAFT: &str = ".draft";
 
 #[derive(Debug, Clone)]
@@ -56,11 +57,17 @@ pub(crate) struct Store {
     root: PathBuf,
     known: Arc<sums::Known>,
     pin: Option<Arc<pin::Stamps>>,
+    /// The snapshot that this was reached through. While that lasts, every other is the same one.
+    hold: Weak<Hold>,
 }
 
 /// The store, held still: nothing is published until this is dropped.
 pub(crate) struct Snapshot {
     store: Store,
+    hold: Arc<Hold>,
+}
+
+struct Hold {
     _lock: Option<File>,
     entries: OnceLock<Result<Vec<Entry>>>,
 }
@@ -76,7 +83,7 @@ struct Manifest {
 impl Store {
     /// A folder that does not exist yet is an empty store. It is made when a run is published.
     pub(crate) fn open(root: &Path) -> Result<Self> {
-        let store = Self { root: root.to_owned(), known: Arc::default(), pin: None };
+        let store = Self { root: root.to_owned(), known: Arc::default(), pin: None, hold: Weak::new() };
         // Listed first, since another process makes the manifest before any other visible file.
         let has_files = match fs::read_dir(root) {
             Ok(entries) => entries.flatten().any(|entry| {
@@ -118,14 +125,17 @@ impl Store {
 
     /// Waits for any publishing to end, and finishes one that a crash interrupted.
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+        if let Some(hold) = self.hold.upgrade() {
+            return Ok(Snapshot { store: self.clone(), hold });
+        }
         if self.pin.is_some() {
-            return Ok(Snapshot { store: self.clone(), _lock: None, entries: OnceLock::new() });
+            return Ok(self.held_by(None));
         }
         loop {
             let lock = self.lock_shared()?;
-            if !Journal::is_pending(self) {
+            if !self.has_journal() {
                 self.clear_leftovers(lock.is_some());
-                return Ok(Snapshot { store: self.clone(), _lock: lock, entries: OnceLock::new() });
+                return Ok(self.held_by(lock));
             }
             drop(lock);
             self.update()
@@ -146,7 +156,12 @@ impl Store {
         }
         Journal::finish_pending(self)?;
         self.clear_leftovers(true);
-        Ok(Update(Snapshot { store: self.clone(), _lock: Some(lock), entries: OnceLock::new() }))
+        Ok(Update(self.held_by(Some(lock))))
+    }
+
+    fn held_by(&self, lock: Option<File>) -> Snapshot {
+        let hold = Arc::new(Hold { _lock: lock, entries: OnceLock::new() });
+        Snapshot { store: Self { hold: Arc::downgrade(&hold), ..self.clone() }, hold }
     }
 
     /// Removes what killed processes left. Only a holder of the exclusive lock writes a draft.
@@ -155,6 +170,10 @@ impl Store {
         if is_locked {
             drop(fs::remove_file(self.root.join(DRAFT)));
         }
+    }
+
+    fn has_journal(&self) -> bool {
+        self.root.join(JOURNAL).exists()
     }
 
     fn exists(&self) -> bool {
@@ -259,4 +278,11 @@ fn sync_folder(folder: &Path) -> io::Result<()> {
         File::open(folder)?.sync_all().or_else(|cause| if is_refusal(&cause) { Ok(()) } else { Err(cause) })?;
     }
     Ok(())
+}
+
+fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
 }

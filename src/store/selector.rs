@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::tables::RunRow;
-use super::{DAMAGE_REMEDY, Entry, RunId, Snapshot};
-use crate::error::{Error, Result};
+use super::{Entry, RunId, Snapshot};
+use crate::error::{DAMAGE_REMEDY, Error, ErrorKind, Result};
 use crate::model::tables::LayerRow;
 use crate::table::Row;
 use crate::wording::{nearest, some_of};
@@ -14,7 +14,8 @@ impl Snapshot {
         let ids = self.run_ids()?;
         if ids.is_empty() {
             return Err(Error::new(format!("the store {} holds no runs", self.root().display()))
-                .help("add one with `vaisql ingest PATH`, or give --store the right folder"));
+                .help("add one with `vaisql ingest PATH`, or give --store the right folder")
+                .of_kind(ErrorKind::UnknownRun));
         }
         if let Some(id) = ids.iter().find(|id| id.as_str() == selector) {
             return if self.table_file(RunRow::TABLE, id).exists() {
@@ -28,10 +29,13 @@ impl Snapshot {
                 Some(name) => format!("did you mean {name}? `vaisql runs` lists them all"),
                 None => format!("the store holds {}", some_of(&ids)),
             };
-            return Err(Error::new(format!("there is no run named {selector}")).help(help));
+            return Err(Error::new(format!("there is no run named {selector}"))
+                .of_kind(ErrorKind::UnknownRun)
+                .help(help));
         }
         self.select_among(selector, &self.selectable()?)?.ok_or_else(|| {
             let error = Error::new(format!("no run matches {selector}"))
+                .of_kind(ErrorKind::UnknownRun)
                 .help("`vaisql runs` lists the runs with their models and tags");
             let alone =
                 "the latest run is the only one of its model; if it has none, name it with `vaisql tag RUN model=NAME`";
@@ -53,7 +57,8 @@ impl Snapshot {
         present.retain(|run| !known.contains(run));
         let Some(run) = present.first() else { return Ok(()) };
         let cause = self.run(run).and_then(|_| self.members(run)).err().map(|error| error.summary);
-        let error = Error::new(format!("run {run} is damaged, so there is no telling which run {selector} means"));
+        let error = Error::new(format!("run {run} is damaged, so there is no telling which run {selector} means"))
+            .of_kind(ErrorKind::Damaged);
         Err(cause
             .into_iter()
             .fold(error, Error::found)

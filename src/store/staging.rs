@@ -4,8 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::journal::{Journal, unless_missing};
-use super::{RunId, Store, open_for_locking, table_named};
+use super::{RunId, Store, open_for_locking, table_named, unless_missing};
 use crate::error::{FileContext, Result};
 use crate::table::Table;
 
@@ -101,7 +100,7 @@ fn clear_if_abandoned(store: &Store, folder: &Path) -> io::Result<()> {
     }
     match unless_missing(File::open(folder.join(OWNER)))? {
         // The journal is looked for last: once the owner is known to be dead, it can write none.
-        Some(owner) if owner.try_lock().is_ok() && !Journal::is_pending(store) => fs::remove_dir_all(folder),
+        Some(owner) if owner.try_lock().is_ok() && !store.has_journal() => fs::remove_dir_all(folder),
         Some(_) => Ok(()),
         // An empty folder may be about to get its owner. One with other files has lost it.
         None => fs::remove_dir(folder)

@@ -11,9 +11,6 @@ use super::{RunId, Store};
 use crate::error::{Error, Result};
 use crate::table::Table;
 
-pub(crate) const DAMAGE_REMEDY: &str =
-    "`vaisql check` names every damaged file and its run; restore it, or ingest the capture again";
-
 /// One row. A column that an older release did not write reads as NULL.
 pub(crate) struct StoredRow<'a> {
     batch: &'a RecordBatch,
@@ -54,7 +51,7 @@ impl Store {
             Ok(rows)
         };
         let rows = crate::parallel::catching(|| read().map_err(|cause| cause.to_string())).flatten();
-        rows.map_err(|cause| Error::new(format!("{} cannot be read", path.display())).found(cause).help(DAMAGE_REMEDY))
+        rows.map_err(|cause| Error::new(format!("{} cannot be read", path.display())).found(cause).of_damage())
     }
 }
 

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::tables::StoredFileRow;
-use super::{DAMAGE_REMEDY, RunId, Store};
+use super::{RunId, Store};
 use crate::error::{Error, Result};
 use crate::table::{Row, Sum, Summed, Table};
 
@@ -31,7 +31,7 @@ pub(super) fn sum_of(path: &Path) -> io::Result<Sum> {
 }
 
 fn unreadable(path: &Path, cause: impl ToString) -> Error {
-    Error::new(format!("{} cannot be read", path.display())).found(cause.to_string()).help(DAMAGE_REMEDY)
+    Error::new(format!("{} cannot be read", path.display())).found(cause.to_string()).of_damage()
 }
 
 impl Store {

@@ -8,16 +8,11 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
 
+use crate::api::bench::Stop;
 use crate::error::{Error, Result};
 
 const POLL: Duration = Duration::from_millis(20);
 const LAST_LINES: usize = 8;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stop {
-    OutOfTime,
-    Interrupted,
-}
 
 /// What ends the gathering early.
 pub(super) struct Limit {

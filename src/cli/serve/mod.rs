@@ -1,13 +1,12 @@
 //! `vaisql serve`, which takes the flags of AMD's `aianalyzer`.
 
-pub(super) mod logdir;
 pub(super) mod scratch;
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Context, Status, console};
+use super::{Context, Status, console, progress};
 use crate::error::{Error, Result};
 use crate::serve::{self, Confinement, Listener, WebOptions};
 use scratch::Scratch;
@@ -44,7 +43,12 @@ pub(super) struct Arguments {
 
 pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     let Arguments { bind, port, pg_port, .. } = &arguments;
-    let token = arguments.token.clone().map_or_else(serve::random_token, Ok)?;
+    let token = arguments.token.clone().map_or_else(crate::secret::random_token, Ok)?;
+    if pg_port.is_some() && !cfg!(feature = "postgres") {
+        return Err(
+            Error::new("this build cannot speak the PostgreSQL protocol").help("build it with the feature `postgres`")
+        );
+    }
     if token.is_empty() && pg_port.is_some() {
         return Err(Error::new("the PostgreSQL protocol needs a password")
             .help("give --token a value, or leave it out for a random one"));
@@ -52,8 +56,13 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     let web = Listener::bind(bind, *port, "--port")?;
     let postgres = pg_port.map(|port| Listener::bind(bind, port, "--pg-port")).transpose()?;
     let scratch = Scratch::new()?;
-    let shown = logdir::open(context, arguments.logdir.as_deref(), scratch.path())?;
-    let engines = shown.context.engine()?.engines();
+    let (store, run) = match &arguments.logdir {
+        Some(path) => progress::while_showing(context, std::slice::from_ref(path), |store| {
+            store.open_logdir(path, scratch.path())
+        })?,
+        None => (context.store.clone(), None),
+    };
+    let engines = store.engines()?;
 
     let place = |address: SocketAddr| match bind.parse() {
         _ if address.ip().is_unspecified() => format!("localhost:{}", address.port()),
@@ -82,10 +91,10 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
         console::tell("No browser could be started; open the address above in one.\n");
     }
 
-    let Context { store, options, .. } = &shown.context;
-    let confinement = Confinement::new(store.root(), scratch.path(), options.clone(), arguments.query_timeout).into();
+    let confinement =
+        Confinement::new(store.path(), scratch.path(), store.options.clone(), arguments.query_timeout).into();
     let web_token = Some(token.clone()).filter(|token| !token.is_empty());
-    let options = WebOptions { host: bind.clone(), token: web_token, run: shown.run.clone(), confinement };
+    let options = WebOptions { host: bind.clone(), token: web_token, run, confinement };
     serve::run(engines, (web, options), postgres.map(|listener| (listener, token.as_str()))).map(|()| Status::Done)
 }
 

@@ -48,7 +48,7 @@ struct Typed {
 impl Shell {
     pub(super) fn command(&mut self, line: &str) -> Result<ControlFlow<Status>> {
         let words = split(line.trim_end_matches(';'));
-        let (console, engine) = (self.context.console, &self.engine);
+        let (console, engine) = (self.context.console, &self.session.engine);
         match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
             [".quit" | ".exit" | "\\q"] => return Ok(ControlFlow::Break(Status::Done)),
             [".help" | "\\?"] => {
@@ -92,7 +92,7 @@ impl Shell {
                         .help("choose table, csv, json, ndjson or markdown")
                 };
                 self.context.console.format = Format::from_str(name, true).map_err(unknown)?;
-                self.is_format_the_file_s = false;
+                self.is_format_implied = false;
             }
             [".output"] => self.send_output(None)?,
             [".output", path] => self.send_output(Some(Path::new(path)))?,
@@ -110,7 +110,7 @@ impl Shell {
     fn send_output(&mut self, path: Option<&Path>) -> Result<()> {
         console::redirect(path.map(|path| File::create(path).or_cannot("write", path)).transpose()?);
         let format = &mut self.context.console.format;
-        if std::mem::take(&mut self.is_format_the_file_s) {
+        if std::mem::take(&mut self.is_format_implied) {
             *format = Format::Table;
         }
         let implied = path.and_then(|path| match path.extension()?.to_str()?.to_lowercase().as_str() {
@@ -119,7 +119,7 @@ impl Shell {
             other => Format::from_str(other, true).ok(),
         });
         if let Some(implied) = implied.filter(|_| *format == Format::Table) {
-            (*format, self.is_format_the_file_s) = (implied, true);
+            (*format, self.is_format_implied) = (implied, true);
         }
         Ok(())
     }
@@ -143,7 +143,7 @@ impl Shell {
                 });
             }
         };
-        self.context.options.settings = self.engine.settings();
+        self.context.store = self.session.store();
         Ok(match command.run(&self.context)? {
             Status::Done => ControlFlow::Continue(()),
             status => ControlFlow::Break(status),
@@ -151,7 +151,7 @@ impl Shell {
     }
 
     fn describe(&self, name: &str) -> Result<()> {
-        let (console, library) = (self.context.console, self.engine.library());
+        let (console, library) = (self.context.console, self.session.engine.library());
         match library
             .relations()
             .into_iter()
@@ -164,7 +164,7 @@ impl Shell {
                 relation.columns.into_iter().map(|(column, meaning)| [column.to_owned(), meaning]),
             ),
             // A view of the user's with no header still has columns.
-            None => query::execute(console, &self.engine, &format!("DESCRIBE \"{}\"", name.replace('"', "\"\""))),
+            None => query::execute(console, &self.session, &format!("DESCRIBE \"{}\"", name.replace('"', "\"\""))),
         }
     }
 

@@ -12,9 +12,8 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 
 use super::commands::COMMANDS;
 use super::{is_command, is_whole};
-use crate::engine::{Engine, Relation};
+use crate::api::{Relation, Session, Store};
 use crate::render::DIM;
-use crate::store::Store;
 
 const KEYWORDS: &str = "ALL AND AS ASC BETWEEN BY CASE CAST CREATE CROSS DESC DESCRIBE DISTINCT ELSE END EXCEPT EXCLUDE EXISTS EXPLAIN FALSE FILTER FROM \
                         FULL GROUP HAVING ILIKE IN INNER INTERSECT IS JOIN LEFT LIKE LIMIT NOT NULL NULLS OFFSET ON OR ORDER OVER PARTITION QUALIFY RIGHT \
@@ -32,10 +31,11 @@ pub(super) struct Helper {
 }
 
 impl Helper {
-    pub(super) fn new(engine: &Engine) -> Self {
+    pub(super) fn new(session: &Session) -> Self {
+        let engine = &session.engine;
         let is_coloured = anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
         Self {
-            store: engine.store().clone(),
+            store: session.store(),
             relations: engine.library().relations(),
             reports: engine.library().reports.iter().map(|report| report.name).collect(),
             functions: engine.function_names(),
@@ -45,7 +45,7 @@ impl Helper {
 
     /// Listed each time, so that a run from another terminal is there at once.
     fn runs(&self) -> Vec<String> {
-        let names = self.store.snapshot().and_then(|store| store.run_ids()).unwrap_or_default();
+        let names = self.store.run_ids().unwrap_or_default();
         names.iter().map(ToString::to_string).chain(["latest", "previous"].map(str::to_owned)).collect()
     }
 

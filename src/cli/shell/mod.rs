@@ -6,14 +6,15 @@ mod editor;
 use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor};
 
-use super::{Context, Status, console};
-use crate::engine::{self, Engine};
+use super::{Context, Status, console, progress};
+use crate::api::{self, Session};
 use crate::error::{Error, FileContext, Result};
 use crate::render::Look;
 use crate::wording::duration;
@@ -23,25 +24,28 @@ const PROMPT_ROWS: usize = 100;
 
 struct Shell {
     context: Context,
-    engine: Engine,
+    session: Session,
+    /// At a prompt, Ctrl-C ends what is running and not the shell.
+    catches_interrupt: bool,
     /// The most rows of a query to show as a table.
     max_rows: Option<usize>,
     is_timing: bool,
     /// The format lasts only while the output goes to that file.
-    is_format_the_file_s: bool,
+    is_format_implied: bool,
     /// How many `.read` commands are under way.
     depth: usize,
 }
 
 pub(super) fn run(context: &Context) -> Result<Status> {
-    let (mut context, is_prompt) = (context.clone(), io::stdin().is_terminal());
-    context.options.catches_interrupt = is_prompt;
+    let (context, is_prompt) = (context.clone(), io::stdin().is_terminal());
+
     let mut shell = Shell {
-        engine: context.engine()?,
+        session: context.store.session()?,
+        catches_interrupt: is_prompt,
         context,
         max_rows: is_prompt.then_some(PROMPT_ROWS),
         is_timing: false,
-        is_format_the_file_s: false,
+        is_format_implied: false,
         depth: 0,
     };
     let ending = if is_prompt { shell.converse()? } else { shell.run_lines(piped_lines())? };
@@ -74,7 +78,7 @@ impl Shell {
         let config =
             Config::builder().completion_type(CompletionType::List).max_history_size(2000).map_err(no_terminal)?;
         let mut editor = Editor::with_config(config.build()).map_err(no_terminal)?;
-        editor.set_helper(Some(editor::Helper::new(&self.engine)));
+        editor.set_helper(Some(editor::Helper::new(&self.session)));
         // History is a comfort, so a file that is missing or cannot be written stops nothing.
         let history = std::env::var_os("VAISQL_HISTORY")
             .map(PathBuf::from)
@@ -104,6 +108,9 @@ impl Shell {
 
     /// Breaks with `Done` to leave the shell, or with the status of a command that did not succeed.
     fn execute(&mut self, entry: &str) -> Result<ControlFlow<Status>> {
+        self.context.progress = Arc::default();
+        self.session = self.session.watched_by(&self.context.progress);
+        let _listener = self.catches_interrupt.then(|| progress::cancel_at_interrupt(&self.context.progress));
         if is_command(entry) {
             return self.command(entry.trim());
         }
@@ -113,8 +120,8 @@ impl Shell {
             more: Some(".maxrows 0"),
             ..Look::default()
         };
-        self.engine.run_script(entry, |rows| console.print_rows(rows, &look))?;
-        if self.is_timing && !engine::is_blank(entry) {
+        self.session.engine.run_script(entry, |rows, _| console.print_rows(rows, &look))?;
+        if self.is_timing && !api::is_blank(entry) {
             console::tell(&format!("Time: {}\n", duration(started.elapsed().as_secs_f64() * 1e6)));
         }
         Ok(ControlFlow::Continue(()))
@@ -137,5 +144,5 @@ fn is_command(entry: &str) -> bool {
 
 /// Whether there is nothing more to wait for.
 fn is_whole(entry: &str) -> bool {
-    is_command(entry) || engine::is_blank(entry) || engine::is_complete(entry)
+    is_command(entry) || api::is_blank(entry) || api::is_complete(entry)
 }

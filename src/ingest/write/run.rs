@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use chrono::Utc;
 
 use crate::capture::Kind;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::ingest::claim::Former;
 use crate::ingest::fingerprint::Fingerprints;
 use crate::ingest::{Job, Options};
@@ -130,7 +130,8 @@ impl Findings<'_> {
         }
         let errors: Vec<&Note> = self.notes.iter().filter(|note| note.severity == Severity::Error).collect();
         if let Some(first) = errors.first().filter(|_| self.options.strict) {
-            let error = Error::new(format!("{} has damaged files, and --strict refuses it", self.job.label));
+            let error = Error::new(format!("{} has damaged files, and --strict refuses it", self.job.label))
+                .of_kind(ErrorKind::BadCapture);
             return Err(with_evidence(error, &errors)
                 .help(format!("{}; or leave out --strict to ingest the rest", first.remedy)));
         }
@@ -138,7 +139,7 @@ impl Findings<'_> {
     }
 
     fn nothing_usable(&self) -> Error {
-        let error = Error::new(format!("{} holds no profiling data", self.job.label));
+        let error = Error::new(format!("{} holds no profiling data", self.job.label)).of_kind(ErrorKind::BadCapture);
         let mut reasons: Vec<&Note> = self.notes.iter().collect();
         reasons.sort_by_key(|note| (std::cmp::Reverse(note.severity), note.code == "older_files_skipped"));
         if let Some(first) = reasons.first() {

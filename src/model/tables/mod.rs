@@ -1,8 +1,10 @@
 //! The tables that any reader's rows can lie in.
 
+mod counters;
 mod graph;
 mod measurements;
 
+pub(crate) use counters::*;
 pub(crate) use graph::*;
 pub(crate) use measurements::*;
 
@@ -16,6 +18,8 @@ pub(crate) const COMMON_TABLES: &[&Table] = &[
     ExecutionRow::TABLE,
     ReportedRow::TABLE,
     HostTimerRow::TABLE,
+    CounterRow::TABLE,
+    CounterTotalRow::TABLE,
     GraphRow::TABLE,
     NodeRow::TABLE,
     EdgeRow::TABLE,

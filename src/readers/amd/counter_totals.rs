@@ -3,8 +3,8 @@
 
 use indexmap::IndexSet;
 
-use super::tables::{CounterRow, CounterTotalRow};
 use crate::error::Result;
+use crate::model::tables::{CounterRow, CounterTotalRow};
 use crate::model::{Execution, Timeline};
 use crate::table::Tables;
 

@@ -68,8 +68,6 @@ impl Reader for Amd {
 
     fn tables(&self) -> &'static [&'static Table] {
         &[
-            tables::CounterRow::TABLE,
-            tables::CounterTotalRow::TABLE,
             tables::AieEventRow::TABLE,
             tables::AiePcEventRow::TABLE,
             tables::AieSegmentRow::TABLE,

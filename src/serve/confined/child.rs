@@ -8,10 +8,9 @@ use std::time::Duration;
 use arrow::error::ArrowError;
 use arrow::ipc::writer::StreamWriter;
 
-use super::{ELSEWHERE, Purpose, Query, pg_catalog};
-use crate::engine::{self, Engine, Rows};
+use super::{ELSEWHERE, Purpose, Query};
+use crate::api::{self, Rows, Session, Store};
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::Store;
 
 /// What the process needs beside the engine's own memory.
 const SPARE_BYTES: usize = 256 << 20;
@@ -26,16 +25,18 @@ pub(crate) fn answer_confined(store: &Store) -> Result<()> {
         drop(io::copy(&mut io::stdin(), &mut io::sink()));
         give_up(&Error::new("the query is no longer wanted").of_kind(ErrorKind::Cancelled));
     });
-    store.reading_unlocked(|store| answer(store, &query)).inspect_err(give_up)
+    store.unlocked(&query.options, |session| answer(session, &query)).inspect_err(give_up)
 }
 
-fn answer(store: &Store, Query { sql, options, purpose }: &Query) -> Result<()> {
-    let engine = Engine::new(store, options)?;
+fn answer(session: &Session, Query { sql, purpose, .. }: &Query) -> Result<()> {
+    let engine = &session.engine;
     let rows = match *purpose {
-        Purpose::Browser { most_rows, .. } => engine.query_read_only(engine::parse_one(sql)?, sql)?.first(most_rows),
-        Purpose::Postgres => engine.query_read_only(pg_catalog::parse(&engine, sql)?, sql)?,
+        Purpose::Browser { most_rows, .. } => engine.query_read_only(api::parse_one(sql)?, sql)?.first(most_rows),
+        #[cfg(feature = "postgres")]
+        Purpose::Postgres => engine.query_read_only(super::pg_catalog::parse(session, sql)?, sql)?,
+        #[cfg(feature = "postgres")]
         Purpose::PostgresDescription => {
-            let (schema, parameters) = engine.describe(pg_catalog::parse(&engine, sql)?, sql)?;
+            let (schema, parameters) = engine.describe(super::pg_catalog::parse(session, sql)?, sql)?;
             let types = parameters.into_iter().map(|(name, kind)| (name, kind.to_string())).collect();
             Rows::from_batches(Arc::new(schema.as_ref().clone().with_metadata(types)), Vec::new())
         }

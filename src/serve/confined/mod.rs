@@ -5,6 +5,7 @@
 //! take the server down.
 
 mod child;
+#[cfg(feature = "postgres")]
 mod pg_catalog;
 
 use std::io::{self, BufReader, Read, Write};
@@ -23,7 +24,7 @@ use tokio::sync::Semaphore;
 
 pub(crate) use child::answer_confined;
 
-use crate::engine;
+use crate::api::QueryOptions;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The hidden subcommand that calls `answer_confined`.
@@ -36,7 +37,7 @@ pub(crate) struct Confinement {
     store: PathBuf,
     /// A process that ends abruptly leaves what it spilled, so it spills under this folder.
     scratch: PathBuf,
-    pub(super) options: engine::Options,
+    pub(super) options: QueryOptions,
     pub(super) time: Duration,
     room: Arc<Semaphore>,
     /// For the results that the server holds, all together.
@@ -46,7 +47,7 @@ pub(crate) struct Confinement {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Query {
     pub(super) sql: String,
-    pub(super) options: engine::Options,
+    pub(super) options: QueryOptions,
     pub(super) purpose: Purpose,
 }
 
@@ -56,8 +57,10 @@ pub(super) enum Purpose {
         most_rows: usize,
         most_bytes: usize,
     },
+    #[cfg(feature = "postgres")]
     Postgres,
     /// No rows. The schema's metadata has the type of each parameter, by its name.
+    #[cfg(feature = "postgres")]
     PostgresDescription,
 }
 
@@ -68,7 +71,7 @@ pub(super) struct Answer {
 }
 
 impl Confinement {
-    pub(crate) fn new(store: &Path, scratch: &Path, options: engine::Options, time: Duration) -> Self {
+    pub(crate) fn new(store: &Path, scratch: &Path, options: QueryOptions, time: Duration) -> Self {
         let results = Arc::new(GreedyMemoryPool::new(options.memory_bytes));
         let room = Arc::new(Semaphore::new(QUERIES_AT_ONCE));
         Self { store: store.to_owned(), scratch: scratch.to_owned(), options, time, room, results }

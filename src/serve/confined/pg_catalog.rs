@@ -18,7 +18,7 @@ use datafusion_postgres::datafusion_pg_catalog::pg_catalog::context::EmptyContex
 use datafusion_postgres::datafusion_pg_catalog::setup_pg_catalog;
 use datafusion_postgres::datafusion_pg_catalog::sql::PostgresCompatibilityParser;
 
-use crate::engine::{self, CATALOG, Engine};
+use crate::api::{self, CATALOG, Session};
 use crate::error::{Error, Result};
 
 /// The catalog's names that do not start with `pg_`, and that need no arguments.
@@ -45,20 +45,20 @@ const FUNCTIONS: [&str; 9] = [
 ];
 
 /// Also adds the catalog to the engine, if the statement needs it.
-pub(super) fn parse(engine: &Engine, sql: &str) -> Result<Statement> {
+pub(super) fn parse(session: &Session, sql: &str) -> Result<Statement> {
     let mut tokens = Tokenizer::new(&PostgreSqlDialect {}, sql).tokenize().unwrap_or_default();
     tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
     tokens.push(Token::EOF);
     if tokens.windows(2).any(names_the_catalog) {
-        add_catalog(engine.context())?;
-        if !tokens.windows(3).any(|three| reads_the_store(engine, three))
+        add_catalog(session.engine.context())?;
+        if !tokens.windows(3).any(|three| reads_the_store(session, three))
             && let Ok(Ok([mut statement])) = PostgresCompatibilityParser::new().parse(sql).map(<[_; 1]>::try_from)
         {
             simplify_column_query(&mut statement);
             return Ok(Statement::Statement(Box::new(statement)));
         }
     }
-    engine::parse_one(sql)
+    api::parse_one(sql)
 }
 
 fn names_the_catalog(pair: &[Token]) -> bool {
@@ -68,14 +68,14 @@ fn names_the_catalog(pair: &[Token]) -> bool {
     name.starts_with("pg_") || NAMES.contains(&name.as_str()) || (is_function && *next == Token::LParen)
 }
 
-fn reads_the_store(engine: &Engine, three: &[Token]) -> bool {
+fn reads_the_store(session: &Session, three: &[Token]) -> bool {
     let [before, Token::Word(word), after] = three else { return false };
     let name = word.value.to_lowercase();
     let may_be_a_table = match before {
         Token::Word(before) => [Keyword::FROM, Keyword::JOIN].contains(&before.keyword),
         other => matches!(other, Token::Comma | Token::Period),
     };
-    let library = engine.library();
+    let library = session.engine.library();
     may_be_a_table && (library.has(&name) || (*after == Token::LParen && library.source_of(&name).is_some()))
 }
 

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use datafusion::sql::sqlparser::dialect::GenericDialect;
-use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
+use datafusion::sql::sqlparser::tokenizer::Token;
 use datafusion_postgres::pgwire::error::PgWireResult;
 
 use super::unsupported;
+use crate::api::tokens;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Command {
@@ -41,25 +41,6 @@ pub(super) enum Command {
     DiscardAll,
     /// It concerns what this server never has, such as temporary tables. It holds the command's tag.
     Nothing(&'static str),
-}
-
-/// The tokens with their places, less white space and comments. None if the text ends inside a string.
-pub(super) fn tokens(sql: &str) -> Option<Vec<(Token, Range<usize>)>> {
-    let (mut chars, mut at, mut place) = (sql.chars(), 0, (1, 1));
-    let mut tokens = Vec::new();
-    for token in Tokenizer::new(&GenericDialect, sql).tokenize_with_location().ok()? {
-        let start = at;
-        while place < (token.span.end.line, token.span.end.column)
-            && let Some(next) = chars.next()
-        {
-            at += next.len_utf8();
-            place = if next == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) };
-        }
-        if !matches!(token.token, Token::Whitespace(_)) {
-            tokens.push((token.token, start..at));
-        }
-    }
-    Some(tokens)
 }
 
 /// The text of each statement.

@@ -4,13 +4,13 @@
 //! hold until the last one.
 
 use std::fmt::Debug;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use datafusion_postgres::arrow_pg::datatypes::encode_recordbatch;
 use datafusion_postgres::pgwire::api::auth::StartupHandler;
-use datafusion_postgres::pgwire::api::portal::Format;
+use datafusion_postgres::pgwire::api::portal::{Format, PortalExecutionState};
 use datafusion_postgres::pgwire::api::query::{
     SimpleQueryHandler, send_describe_response, send_execution_response, send_ready_for_query,
 };
@@ -28,7 +28,6 @@ use futures::{Sink, SinkExt};
 use tokio::sync::Mutex;
 
 use super::command::{Command, split};
-use super::extended::Started;
 use super::failure;
 use super::result::{Pending, fields};
 use super::session::{Outcome, Session};
@@ -42,6 +41,14 @@ pub(super) struct Connection {
     pub(super) portals: Mutex<Vec<Started>>,
     /// The one that the client was last told of.
     time_zone: Mutex<String>,
+}
+
+/// A portal whose query has been run.
+pub(super) struct Started {
+    /// It tells the portal from a later one of the same name, and dies with it.
+    pub(super) identity: Weak<Mutex<PortalExecutionState>>,
+    pub(super) rows: Pending,
+    pub(super) tag: &'static str,
 }
 
 /// What ends a statement early.

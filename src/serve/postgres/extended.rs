@@ -1,10 +1,10 @@
 //! The extended protocol: prepared statements, and the portals that bind them to parameters.
 
 use std::fmt::Debug;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use async_trait::async_trait;
-use datafusion_postgres::pgwire::api::portal::{Format, Portal, PortalExecutionState};
+use datafusion_postgres::pgwire::api::portal::{Format, Portal};
 use datafusion_postgres::pgwire::api::query::{
     ExtendedQueryHandler, send_describe_response, send_execution_response, send_ready_for_query,
 };
@@ -22,23 +22,14 @@ use datafusion_postgres::pgwire::messages::extendedquery::{
 };
 use datafusion_postgres::pgwire::messages::response::TransactionStatus;
 use futures::{Sink, SinkExt};
-use tokio::sync::Mutex;
 
 use super::command::split;
-use super::connection::{Connection, send_rows};
+use super::connection::{Connection, Started, send_rows};
 use super::failure;
 use super::parameters::{self, Prepared};
 use super::result::{Pending, fields};
 use super::session::Outcome;
 use crate::error::{Error, ErrorKind};
-
-/// A portal whose query has been run.
-pub(super) struct Started {
-    /// It tells the portal from a later one of the same name, and dies with it.
-    identity: Weak<Mutex<PortalExecutionState>>,
-    rows: Pending,
-    tag: &'static str,
-}
 
 pub(super) struct Parser;
 

@@ -63,7 +63,7 @@ pub(super) struct Token {
 
 impl Token {
     pub(super) fn new(password: &str) -> Result<Self> {
-        let salt = super::random_token()?.into_bytes();
+        let salt = crate::secret::random_token()?.into_bytes();
         Ok(Self { salted: gen_salted_password(password, &salt, SCRAM_ITERATIONS), salt })
     }
 }
@@ -118,7 +118,7 @@ fn failure(error: Error) -> PgWireError {
         ErrorKind::ReadOnly => "25006",
         ErrorKind::OutOfMemory => "53200",
         ErrorKind::Cancelled => "57014",
-        ErrorKind::Other | ErrorKind::ClosedPipe | ErrorKind::Overtaken => "42000",
+        _ => "42000",
     };
     refusal(code, error)
 }

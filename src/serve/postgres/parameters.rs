@@ -15,10 +15,10 @@ use datafusion_postgres::pgwire::api::portal::{Format, Portal};
 use datafusion_postgres::pgwire::api::stmt::StoredStatement;
 use datafusion_postgres::pgwire::error::PgWireResult;
 
-use super::command::{Command, tokens};
+use super::command::Command;
 use super::refusal;
 use super::session::Session;
-use crate::engine::quote;
+use crate::api::{quote, tokens};
 use crate::error::Error;
 
 const PROTOCOL_VIOLATION: &str = "08P01";

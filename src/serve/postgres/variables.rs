@@ -7,7 +7,7 @@ use arrow::array::timezone::Tz;
 use datafusion_postgres::pgwire::error::PgWireResult;
 
 use super::refusal;
-use crate::engine;
+use crate::api::{self, QueryOptions};
 use crate::error::{Error, Result};
 
 const OURS: &str = "vaisql.";
@@ -107,10 +107,10 @@ impl Variables {
     }
 
     /// The server's options, as this client has changed them.
-    pub(super) fn applied_to(&self, options: &engine::Options) -> engine::Options {
+    pub(super) fn applied_to(&self, options: &QueryOptions) -> QueryOptions {
         let all = [&self.at_login, &self.session, &self.local].into_iter().flatten();
         let own = all.filter_map(|(name, value)| Some((name.strip_prefix(OURS)?.to_owned(), value.clone())));
-        engine::Options {
+        QueryOptions {
             settings: options.settings.iter().cloned().chain(own).collect(),
             time_zone: Some(self.get("timezone").to_owned()).filter(|zone| zone != "UTC"),
             ..options.clone()
@@ -120,10 +120,10 @@ impl Variables {
 
 fn check(name: &str, value: Option<&str>) -> Result<()> {
     if let Some(setting) = name.strip_prefix(OURS) {
-        return engine::check_setting(setting, value.unwrap_or("0"));
+        return api::check_setting(setting, value.unwrap_or("0"));
     }
     let Some((_, first, accepts)) = KNOWN.iter().find(|it| it.0 == name) else {
-        let help = match engine::check_setting(name, "0") {
+        let help = match api::check_setting(name, "0") {
             Ok(()) => format!("write {OURS}{name}"),
             Err(_) => format!("you can set statement_timeout, the time zone, and thresholds such as {OURS}stall_pct"),
         };

@@ -15,8 +15,7 @@ use axum::response::{Html, IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
 use crate::error::Error;
-use crate::render::html;
-use crate::serve::pages;
+use crate::render::{html, pages};
 
 const ON_EVERY_RESPONSE: [(&str, &str); 5] = [
     ("cache-control", "no-store"),

@@ -14,11 +14,10 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
 use super::confined::{Answer, Confinement, Purpose, Query};
-use super::pages::{self, Parameters, Tab};
-use crate::engine::{Engines, Rows};
+use crate::api::{Engines, Rows, RunId};
 use crate::error::{Error, Result};
+use crate::render::pages::{self, Parameters, Tab};
 use crate::render::{self, Page};
-use crate::store::RunId;
 use guard::Guard;
 
 /// Further requests wait, so that a few tabs cannot take the whole machine.

@@ -3,22 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::slots::{Plan, Slot};
+use super::slots::{Plan, STALLS, Slot};
 use super::windows::Windows;
 use crate::error::Result;
+use crate::model::tables::CounterRow;
 use crate::readers::amd::counter_names::{self, RUNNING, STALL, TOTAL};
 use crate::readers::amd::counter_totals::{Bookmark, CounterWriter};
 use crate::readers::amd::parse::aie_events::{Channel, Module, Unit};
-use crate::readers::amd::tables::CounterRow;
-
-/// A core's stall events and their counters. The group is the other four ORed.
-pub(super) const STALLS: [(&str, &str); 5] = [
-    ("GROUP_STALL", STALL),
-    ("MEMORY_STALL", "memory_stall"),
-    ("STREAM_STALL", "stream_stall"),
-    ("CASCADE_STALL", "cascade_stall"),
-    ("LOCK_STALL", "lock_stall"),
-];
 
 /// The slot that is high whenever any traced stall is.
 pub(super) const ANY_STALL: usize = 8;

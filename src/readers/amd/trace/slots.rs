@@ -6,9 +6,19 @@ use super::groups::Group;
 use super::survey::Survey;
 use crate::note::Note;
 use crate::readers::Input;
+use crate::readers::amd::counter_names::STALL;
 use crate::readers::amd::parse::aie_config::{TraceConfig, UnitConfig};
 use crate::readers::amd::parse::aie_events::{Channel, EventNames, Generation, Module, Unit};
 use crate::wording::some_of;
+
+/// A core's stall events and their counters. The group is the other four ORed.
+pub(super) const STALLS: [(&str, &str); 5] = [
+    ("GROUP_STALL", STALL),
+    ("MEMORY_STALL", "memory_stall"),
+    ("STREAM_STALL", "stream_stall"),
+    ("CASCADE_STALL", "cascade_stall"),
+    ("LOCK_STALL", "lock_stall"),
+];
 
 #[derive(Debug, Default, Clone)]
 pub(super) struct Slot {
@@ -180,7 +190,7 @@ fn channel_of(slot: &Slot, config: &UnitConfig) -> Option<Channel> {
 fn choose_core_units(plans: &mut BTreeMap<Unit, Plan>, survey: &Survey) {
     let mut best = BTreeMap::new();
     for (unit, _) in survey.coverage().filter(|(unit, _)| matches!(unit.module, Module::Core | Module::Memory)) {
-        let stalls = super::counters::STALLS.iter().filter(|(event, _)| plans[&unit].slot_of(event).is_some()).count();
+        let stalls = STALLS.iter().filter(|(event, _)| plans[&unit].slot_of(event).is_some()).count();
         let entry = best.entry((unit.col, unit.row)).or_insert((0, unit));
         *entry = (*entry).max((stalls, unit));
     }

@@ -9,11 +9,8 @@ use serde_json::value::RawValue;
 use super::args::{self, Args};
 use super::chunks::Chunk;
 use super::scanner::Scanner;
-use super::table::{Event, EventTable, Numbering, Subject};
+use super::table::{Event, EventTable, Numbering, Subject, TIME_LIMIT_US};
 use crate::parse::json;
-
-/// About 4 years. Larger times are damage, and this leaves room to add them up in nanoseconds.
-pub(super) const TIME_LIMIT_US: u64 = 1 << 47;
 
 /// With more descriptions than this, they are not repeating, and keeping them only costs memory.
 const MOST_DESCRIPTIONS: usize = 1 << 15;

@@ -8,7 +8,7 @@ use memchr::memchr;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use super::record::TIME_LIMIT_US;
+use super::table::TIME_LIMIT_US;
 use super::table::{Detail, Event, EventTable, NUMBER_KEYS, Subject};
 use crate::parse::json;
 

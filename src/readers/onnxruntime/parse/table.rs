@@ -7,6 +7,8 @@ use indexmap::{Equivalent, IndexSet};
 
 use crate::model::tensor::Tensor;
 
+/// About 4 years. Larger times are damage, and this leaves room to add them up in nanoseconds.
+pub(super) const TIME_LIMIT_US: u64 = 1 << 47;
 /// The arguments that are whole numbers, in the order of `Detail::numbers`.
 pub(super) const NUMBER_KEYS: [&str; 11] = [
     "exec_plan_index",

@@ -30,7 +30,7 @@ fn the_scanner_agrees_on_random_records_both_sound_and_damaged() {
 
 #[test]
 fn the_scanner_takes_every_record_of_a_real_profile_over_several_chunks() {
-    let real = include_str!("../../../fixtures/onnxruntime/convnet.json");
+    let real = include_str!("../../../../fixtures/onnxruntime/convnet.json");
     let records: Vec<&str> =
         real.lines().filter(|line| line.len() > 1).map(|line| line.trim_end_matches(',')).collect();
     assert!(records.iter().all(|record| is_scanned(record)));

@@ -2,33 +2,32 @@
 
 use indexmap::IndexMap;
 
-use super::{Comparison, pair};
-use crate::cli::console::Console;
-use crate::engine::{Value, quote};
+use super::{Pair, pair};
+use crate::engine::{Kept, Value, quote};
 use crate::error::Result;
-use crate::render::{Look, Page, friendly};
+use crate::render::{Block, Document, Look, Page, friendly};
 
-pub(super) fn show(console: Console, comparisons: &[Comparison]) -> Result<()> {
-    comparisons.iter().try_for_each(pair::warn)?;
-    let (first, (_, name)) = (&comparisons[0], comparisons[0].items());
-    if !console.format.is_for_people() {
-        let select =
-            |it: &Comparison| format!("SELECT {} AS candidate, * FROM {}", quote(it.candidate.as_str()), it.items().0);
-        let all = comparisons.iter().map(select).collect::<Vec<_>>().join(" UNION ALL ");
-        let sql = format!("SELECT * FROM ({all}) ORDER BY candidate, abs(change_us) DESC, timeline, {name}");
-        return console.print_rows(first.engine.query(&sql, &[])?, &Look::default());
+pub(super) fn describe(pairs: &[Pair], document: &mut Document) -> Result<Kept> {
+    pairs.iter().try_for_each(|it| pair::warn(it, document))?;
+    let (first, (_, name)) = (&pairs[0], pairs[0].items());
+    let select = |it: &Pair| format!("SELECT {} AS candidate, * FROM {}", quote(it.candidate.as_str()), it.items().0);
+    let all = Vec::from_iter(pairs.iter().map(select)).join(" UNION ALL ");
+    let sql = format!("SELECT * FROM ({all}) ORDER BY candidate, abs(change_us) DESC, timeline, {name}");
+    let rows = first.engine.query(&sql, &[])?.keep()?;
+    if first.options.only_rows {
+        return Ok(rows);
     }
 
     // By timeline, name and base time, which tells apart two operator types of one name.
     let mut lines = IndexMap::<(String, String, String), (Vec<Value>, bool)>::new();
-    for (column, comparison) in comparisons.iter().enumerate() {
+    for (column, pair) in pairs.iter().enumerate() {
         let columns = "base_us, candidate_us, change_pct, verdict";
-        let page = comparison.page(&format!(
+        let page = pair.page(&format!(
             "SELECT * FROM (SELECT timeline, concat('(whole inference)', ' for ' || shapes) AS name, {columns}, true AS is_whole FROM {}
                             UNION ALL SELECT timeline, {name} || coalesce(' for ' || shapes, ''), {columns}, false FROM {})
              ORDER BY is_whole DESC, base_us DESC NULLS LAST, name",
-            comparison.call("compare_total"),
-            comparison.items().0
+            pair.call("compare_total"),
+            pair.items().0
         ))?;
         for row in &page.rows {
             let [timeline, name, base_us, candidate_us, change_pct, verdict, is_whole] = row.as_slice() else {
@@ -36,18 +35,14 @@ pub(super) fn show(console: Console, comparisons: &[Comparison]) -> Result<()> {
             };
             let blank = || {
                 (
-                    [timeline, name, base_us]
-                        .into_iter()
-                        .cloned()
-                        .chain(comparisons.iter().map(|_| Value::Null))
-                        .collect(),
+                    [timeline, name, base_us].into_iter().cloned().chain(pairs.iter().map(|_| Value::Null)).collect(),
                     false,
                 )
             };
             let (cells, is_shown) =
                 lines.entry((timeline.to_text(), name.to_text(), base_us.to_text())).or_insert_with(blank);
             let verdict = verdict.to_text();
-            *is_shown |= comparison.judging.all
+            *is_shown |= pair.options.all
                 || is_whole.to_text() == "true"
                 || !["same", "too_few_samples"].contains(&verdict.as_str());
             cells[3 + column] = Value::Text(match verdict.as_str() {
@@ -63,15 +58,14 @@ pub(super) fn show(console: Console, comparisons: &[Comparison]) -> Result<()> {
     let columns = ["timeline", name, "base_us"]
         .into_iter()
         .map(str::to_owned)
-        .chain(comparisons.iter().map(|it| it.candidate.to_string()));
+        .chain(pairs.iter().map(|it| it.candidate.to_string()));
     let page = Page::new(
         columns.collect(),
         lines.into_values().filter(|(_, is_shown)| *is_shown).map(|(cells, _)| cells).collect(),
     );
-    console.print_title(&format!("Against {}", first.base))?;
-    console
-        .print(&page.draw(&Look { is_report: true, verbatim_from: Some(3), ..Look::default() }, console.target()))?;
-    console.print_footnote(
-        "A bare change is under the thresholds or shared by all layers, and ? means too few samples. --all shows every row.",
-    )
+    document.push(Block::Title(format!("Against {}", first.base)));
+    document.push(Block::Table(page, Look { is_report: true, verbatim_from: Some(3), ..Look::default() }));
+    let footnote = "A bare change is under the thresholds or shared by all layers, and ? means too few samples. --all shows every row.";
+    document.push(Block::Footnote(footnote.to_owned()));
+    Ok(rows)
 }

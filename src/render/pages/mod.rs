@@ -16,8 +16,8 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 
-pub(super) use document::bare;
-pub(super) use sql::Answer;
+pub(crate) use document::bare;
+pub(crate) use sql::Answer;
 
 use crate::engine::{Engine, Engines};
 use crate::error::{Error, Result};
@@ -51,7 +51,7 @@ const TABS: [(Tab, &str, &str); 9] = [
 ];
 
 impl Tab {
-    pub(super) fn at(path: &str) -> Option<Self> {
+    pub(crate) fn at(path: &str) -> Option<Self> {
         TABS.iter().find(|(_, own, _)| *own == path).map(|(tab, ..)| *tab)
     }
 
@@ -82,8 +82,9 @@ struct Site<'a> {
 }
 
 /// One page for the server. `answer` is that to the SQL page's query.
-pub(super) fn serve(engines: &Engines, tab: Tab, parameters: &Parameters, answer: Option<&Answer>) -> Result<Markup> {
+pub(crate) fn serve(engines: &Engines, tab: Tab, parameters: &Parameters, answer: Option<&Answer>) -> Result<Markup> {
     let store = engines.store().snapshot()?;
+    let engines = engines.on(&store);
     let chosen = ["candidate", "run"].iter().find_map(|name| parameters.get(*name));
     let run = match store.select(chosen.map_or("latest", String::as_str)) {
         Err(error) if tab.is_about_a_run() || (tab == Tab::Compare && chosen.is_some()) => return Err(error),
@@ -97,9 +98,9 @@ pub(super) fn serve(engines: &Engines, tab: Tab, parameters: &Parameters, answer
 }
 
 /// A run's pages in one file, with a comparison if the parameters name a `base`.
-pub(crate) fn export(engine: &Engine, run: &RunId, parameters: &Parameters) -> Result<String> {
+pub(crate) fn export(engines: &Engines, run: &RunId, parameters: &Parameters) -> Result<String> {
     let is_wanted = |tab: &Tab| tab.is_about_a_run() || (*tab == Tab::Compare && parameters.contains_key("base"));
-    engine.together(&[], |ref engine| {
+    engines.together(&[], |ref engine| {
         let site = Site { engine, parameters, run: Some(run.clone()), is_served: false };
         let tabs: Vec<Tab> = site.tabs().into_iter().filter(is_wanted).collect();
         let pages = tabs.iter().map(|&tab| Ok((tab, site.content(tab)?))).collect::<Result<Vec<_>>>()?;
@@ -108,7 +109,7 @@ pub(crate) fn export(engine: &Engine, run: &RunId, parameters: &Parameters) -> R
 }
 
 /// For a client that has the token.
-pub(super) fn failure(error: &Error) -> Markup {
+pub(crate) fn failure(error: &Error) -> Markup {
     bare(html! { (html::error(error)) p { a href="runs" { "Back to the runs" } } })
 }
 

@@ -10,7 +10,7 @@ use crate::render::{Look, Page};
 use crate::wording::count;
 
 /// A query's first rows, and whether it has more; or why it failed.
-pub(in crate::serve) type Answer = Result<(Page, bool)>;
+pub(crate) type Answer = Result<(Page, bool)>;
 
 impl Site<'_> {
     pub(super) fn sql(&self, answer: Option<&Answer>) -> Result<Markup> {

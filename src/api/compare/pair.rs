@@ -1,25 +1,30 @@
 //! One candidate against its base: the whole inference, the layers that explain it, and the rest.
 
-use super::{By, Comparison};
-use crate::cli::console::{self, Console};
-use crate::engine::Value;
+use super::{By, Pair};
+use crate::engine::{Kept, Value};
 use crate::error::Result;
-use crate::render::{self, Look, Page, printable};
+use crate::render::{self, Block, Document, Look, Page};
 use crate::wording::count;
 
 const ROWS: usize = 15;
 const INTERVAL: &str = "percent(change_low_pct) || ' to ' || percent(change_high_pct) AS \"95% interval\"";
 
-pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
-    let (items, name) = comparison.items();
-    if !console.format.is_for_people() {
-        let sql = format!("SELECT * FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}, shapes");
-        console.print_rows(comparison.rows(&sql)?, &Look::default())?;
-        return warn(comparison);
+pub(super) fn describe(pair: &Pair, document: &mut Document) -> Result<Kept> {
+    let (items, name) = pair.items();
+    let rows =
+        pair.rows(&format!("SELECT * FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}, shapes"))?.keep()?;
+    if pair.options.only_rows {
+        warn(pair, document)?;
+    } else {
+        describe_whole(pair, document)?;
+        describe_items(pair, document)?;
     }
-    show_whole(console, comparison)?;
+    Ok(rows)
+}
 
-    let is_by_layer = comparison.judging.by == By::Layer;
+fn describe_items(pair: &Pair, document: &mut Document) -> Result<()> {
+    let (items, name) = pair.items();
+    let is_by_layer = pair.options.by == By::Layer;
     let (kind, boundness) = if is_by_layer {
         (
             "op_type",
@@ -28,7 +33,7 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
     } else {
         ("device", "NULL")
     };
-    let mut rest = comparison.page(&format!(
+    let mut rest = pair.page(&format!(
         "SELECT timeline, shapes, {name}, {kind}, verdict, base_us, candidate_us, change_us, change_pct,
                 CASE WHEN abs(shift_pct) >= 1 THEN own_change_pct END AS own_change_pct,
                 {INTERVAL}, p_value, {boundness} AS boundness,
@@ -36,9 +41,9 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
          FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}, shapes"
     ))?;
     let noun = if is_by_layer { "layer" } else { "operator type" };
-    console.print_paragraph(&tally(&rest, noun))?;
+    document.push(Block::Paragraph(tally(&rest, noun)));
 
-    let all = comparison.judging.all;
+    let all = pair.options.all;
     let look = Look {
         is_report: true,
         rows: (!all).then_some(ROWS),
@@ -50,84 +55,69 @@ pub(super) fn show(console: Console, comparison: &Comparison) -> Result<()> {
     let changed = rest.take_rows(|page, row| {
         ["slower", "faster"].contains(&verdict(page, row).as_str()) || (all && verdict(page, row) == "same")
     });
+    let room = if changed.rows.is_empty() { ROWS } else { 5 };
     let added_or_removed = rest.take_rows(|page, row| ["added", "removed"].contains(&verdict(page, row).as_str()));
     let noisy = rest.take_rows(|page, row| verdict(page, row) == "too_noisy");
     let rebound = rest.take_rows(|page, row| *page.get(row, "boundness") != Value::Null);
     let undecided = rest.take_rows(|page, row| verdict(page, row) == "too_few_samples");
-    console.print_section(
-        if all { "By time lost or gained" } else { "Changed, by time lost or gained" },
-        &changed,
-        &look,
-    )?;
-    console.print_section("Too noisy to judge", &noisy, &look)?;
-    console.print_section("Added and removed", &added_or_removed, &look)?;
-    console.print_section("Changed in boundness only", &rebound, &look)?;
-    let room = if changed.rows.is_empty() { ROWS } else { 5 };
-    console.print_section(
-        "Too few samples to judge",
-        &undecided,
-        &Look { rows: (!all).then_some(room), ..look.clone() },
-    )?;
+    document.section(if all { "By time lost or gained" } else { "Changed, by time lost or gained" }, changed, &look);
+    document.section("Too noisy to judge", noisy, &look);
+    document.section("Added and removed", added_or_removed, &look);
+    document.section("Changed in boundness only", rebound, &look);
 
-    let moves = comparison
-        .page(&format!("SELECT * FROM {} ORDER BY from_device DESC, name", comparison.call("compare_moves")))?;
-    console.print_section("Moved between devices", &moves, &Look { detail: Some("evidence"), ..look.clone() })?;
-    let properties = comparison
-        .page(&format!("SELECT * FROM {} ORDER BY warning IS NULL, key", comparison.call("compare_properties")))?;
-    console.print_section("Other differences", &properties, &Look { detail: Some("warning"), ..look })
+    document.section("Too few samples to judge", undecided, &Look { rows: (!all).then_some(room), ..look.clone() });
+
+    let moves = pair.page(&format!("SELECT * FROM {} ORDER BY from_device DESC, name", pair.call("compare_moves")))?;
+    document.section("Moved between devices", moves, &Look { detail: Some("evidence"), ..look.clone() });
+    let properties =
+        pair.page(&format!("SELECT * FROM {} ORDER BY warning IS NULL, key", pair.call("compare_properties")))?;
+    document.section("Other differences", properties, &Look { detail: Some("warning"), ..look });
+    Ok(())
 }
 
 /// The verdict on each timeline and input shape, and what was left out or is damaged.
-fn show_whole(console: Console, comparison: &Comparison) -> Result<()> {
-    let Comparison { base, candidate, .. } = comparison;
-    let totals = comparison.panel("verdict")?;
+fn describe_whole(pair: &Pair, document: &mut Document) -> Result<()> {
+    let Pair { base, candidate, .. } = pair;
+    let totals = pair.panel("verdict")?;
     let headlines = render::headlines(&totals);
     for row in headlines {
-        console.print_lead(&render::verdict(&totals, row, base.as_str(), candidate.as_str()))?;
+        document.push(Block::Lead(render::verdict(&totals, row, base.as_str(), candidate.as_str())));
         let grounds = Some(render::grounds(&totals, row)).filter(|grounds| !grounds.is_empty());
-        grounds.map_or(Ok(()), |grounds| console.print_paragraph(&grounds))?;
+        document.0.extend(grounds.map(Block::Paragraph));
     }
     if headlines.len() < totals.rows.len() {
-        let table = comparison.panel("verdicts")?;
-        let rows = (!comparison.judging.all).then_some(ROWS);
-        console.print_section("The whole inference", &table, &Look { is_report: true, rows, ..Look::default() })?;
-        console.print("\n")?;
+        let table = pair.panel("verdicts")?;
+        let rows = (!pair.options.all).then_some(ROWS);
+        document.section("The whole inference", table, &Look { is_report: true, rows, ..Look::default() });
+        document.blank_line();
     }
     if totals.rows.is_empty() {
-        console.print_lead(&format!(
+        document.push(Block::Lead(format!(
             "{candidate} and {base} share no timeline and input shape that has a steady inference"
-        ))?;
+        )));
     }
     if base == candidate {
-        console.print_lead(&format!("Both sides are the run {base}"))?;
+        document.push(Block::Lead(format!("Both sides are the run {base}")));
     }
-    caveats(comparison)?.iter().try_for_each(|caveat| console.print_paragraph(caveat))
+    document.0.extend(caveats(pair)?.into_iter().map(Block::Paragraph));
+    Ok(())
 }
 
-fn caveats(comparison: &Comparison) -> Result<Vec<String>> {
-    let page = comparison.page(&format!("SELECT caveat FROM {} ORDER BY 1", comparison.call("compare_caveats")))?;
+fn caveats(pair: &Pair) -> Result<Vec<String>> {
+    let page = pair.page(&format!("SELECT caveat FROM {} ORDER BY 1", pair.call("compare_caveats")))?;
     Ok(page.rows.iter().map(|row| row[0].to_text()).collect())
 }
 
-/// Where standard output holds only rows, the warnings go to standard error.
-pub(super) fn warn(comparison: &Comparison) -> Result<()> {
-    let warnings = comparison.page(&format!(
-        "SELECT key, warning FROM {} WHERE warning IS NOT NULL",
-        comparison.call("compare_properties")
-    ))?;
-    for row in &warnings.rows {
-        console::tell(&format!(
-            "warning: {}\n",
-            printable(&format!(
-                "{} against {}, {}: {}",
-                comparison.candidate,
-                comparison.base,
-                row[0].to_text(),
-                row[1].to_text()
-            ))
-        ));
+/// Where the text has no place for them, the warnings are asides.
+pub(super) fn warn(pair: &Pair, document: &mut Document) -> Result<()> {
+    let warnings =
+        pair.page(&format!("SELECT key, warning FROM {} WHERE warning IS NOT NULL", pair.call("compare_properties")))?;
+    let about = |row: &Vec<Value>| {
+        format!("{} against {}, {}: {}", pair.candidate, pair.base, row[0].to_text(), row[1].to_text())
+    };
+    for warning in warnings.rows.iter().map(about).chain(caveats(pair)?) {
+        document.aside(Block::Labelled("warning: ", warning));
     }
-    caveats(comparison)?.iter().for_each(|caveat| console::tell(&format!("warning: {}\n", printable(caveat))));
     Ok(())
 }
 

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use indicatif::ProgressBar;
-
-use super::process::{self, Limit, Stop};
+use super::{Runner, Stop};
 use crate::error::{Error, FileContext, Result};
 use crate::ingest::{self, MergeRequest, Options};
 use crate::store::{RunId, Store};
@@ -72,10 +70,10 @@ impl Side {
     }
 
     /// Runs the command once, and ingests what it leaves.
-    pub(super) fn capture(&mut self, store: &Store, limit: &Limit, bar: &ProgressBar) -> Result<Option<Stop>> {
+    pub(super) fn capture(&mut self, store: &Store, runner: &dyn Runner) -> Result<Option<Stop>> {
         let folder =
             tempfile::Builder::new().prefix("vaisql-bench-").tempdir().or_cannot("write to", &std::env::temp_dir())?;
-        if let Some(stop) = process::run(self.role, &self.command, folder.path(), limit, || bar.tick())? {
+        if let Some(stop) = runner.run(self.role, &self.command, folder.path())? {
             return Ok(Some(stop));
         }
         let name =

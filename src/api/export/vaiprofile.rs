@@ -1,13 +1,13 @@
 //! The files of AMD's `vaiprofile`, each from a view.
 
 use super::Files;
-use crate::engine::{Engine, Rows, quote};
+use crate::engine::{Engine, quote};
 use crate::error::{Error, Result};
 use crate::render::{self, Bars, Page, Sheet, csv};
 use crate::store::RunId;
 
 /// A view, and the order of its rows.
-pub(in crate::cli) type Listing = (&'static str, &'static str);
+pub(super) type Listing = (&'static str, &'static str);
 
 /// Each sheet of the workbook. The last is also `<model>.csv`.
 const VAIPROFILE: [(&str, Listing); 4] = [
@@ -18,11 +18,11 @@ const VAIPROFILE: [(&str, Listing); 4] = [
 ];
 
 /// The names that do not depend on the model's.
-pub(in crate::cli) fn names() -> [String; 3] {
+pub(super) fn names() -> [String; 3] {
     [0, 1, 2].map(|at| format!("model_performance_{}.csv", VAIPROFILE[at].0))
 }
 
-pub(in crate::cli) fn files(engine: &Engine, run: &RunId) -> Result<Files> {
+pub(super) fn files(engine: &Engine, run: &RunId) -> Result<Files> {
     let model = engine.store().snapshot()?.run(run)?.model;
     // A model's name comes from a capture, so it is made a safe file name first.
     let stem = RunId::derived_from(model.as_deref().unwrap_or(run.as_str())).to_string();
@@ -30,10 +30,8 @@ pub(in crate::cli) fn files(engine: &Engine, run: &RunId) -> Result<Files> {
     let stem = if is_taken { stem + "_model" } else { stem };
     let (mut files, mut sheets) = (Files::new(), Vec::new());
     for ((title, listing), name) in VAIPROFILE.into_iter().zip(names().into_iter().chain([format!("{stem}.csv")])) {
-        let rows = engine.query(&select(listing, run), &[run])?;
-        let (schema, batches) = (rows.schema(), rows.collect::<Result<Vec<_>>>()?);
-        let again = || Rows::from_batches(schema.clone(), batches.clone());
-        files.push((name, csv(again())?));
+        let rows = engine.query(&select(listing, run), &[run])?.keep()?;
+        files.push((name, csv(rows.rows())?));
         let chart = match title {
             "summary" => {
                 Some(Bars { title: "Share of layer time by cause (%)", labels: "cause", stacked: &["share_pct"] })
@@ -43,7 +41,7 @@ pub(in crate::cli) fn files(engine: &Engine, run: &RunId) -> Result<Files> {
             }
             _ => None,
         };
-        sheets.push(Sheet { title, page: Page::read(again())?, chart });
+        sheets.push(Sheet { title, page: Page::read(rows.rows())?, chart });
     }
     if sheets.iter().all(|sheet| sheet.page.rows.is_empty()) {
         return Err(Error::new(format!("run {run} has no NPU layers to report on")).help(format!(
@@ -55,7 +53,7 @@ pub(in crate::cli) fn files(engine: &Engine, run: &RunId) -> Result<Files> {
 }
 
 /// One CSV file per view, named after it.
-pub(in crate::cli) fn view_files(engine: &Engine, run: &RunId, listings: &[Listing]) -> Result<Files> {
+pub(super) fn view_files(engine: &Engine, run: &RunId, listings: &[Listing]) -> Result<Files> {
     listings
         .iter()
         .map(|&listing| Ok((format!("{}.csv", listing.0), csv(engine.query(&select(listing, run), &[run])?)?)))

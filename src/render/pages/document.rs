@@ -37,7 +37,7 @@ impl Site<'_> {
             div #tip hidden {}
         };
         // Were some text to slip past escaping, it could not know this, and so could not run.
-        let nonce = crate::serve::random_token()?;
+        let nonce = crate::secret::random_token()?;
         Ok(shell(
             &title,
             &format!("script-src 'nonce-{nonce}'"),
@@ -70,7 +70,7 @@ impl Site<'_> {
 }
 
 /// A page that says nothing about the store.
-pub(in crate::serve) fn bare(content: Markup) -> Markup {
+pub(crate) fn bare(content: Markup) -> Markup {
     shell("vaisql", "script-src 'none'", html! { main { div.panel { (content) } } })
 }
 

@@ -1,0 +1,179 @@
+//! Ingesting captures, and merging them.
+
+use std::path::{Path, PathBuf};
+
+use super::{Store, check_tags};
+use crate::error::{Error, Result};
+use crate::ingest::{self, Change, Job, MergeRequest, Outcome};
+use crate::parallel;
+use crate::store::RunId;
+
+/// How to read a capture. The default is that of `vaisql ingest`.
+#[derive(Debug, Default, Clone)]
+#[must_use]
+pub struct IngestOptions {
+    pub(crate) run: Option<String>,
+    pub(crate) merge: bool,
+    pub(crate) options: ingest::Options,
+}
+
+/// What an ingest or a merge did with one run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ingested {
+    /// The run's name, which is its `run_id` in every table.
+    pub run_id: String,
+    /// False if the store had this capture with these options and labels already, and nothing changed.
+    pub was_written: bool,
+    pub(super) outcome: Outcome,
+}
+
+/// How to merge runs. The default is that of `vaisql merge`.
+#[derive(Debug, Default, Clone)]
+#[non_exhaustive]
+pub struct MergeOptions {
+    /// The merged run's name. Otherwise it is named after the model.
+    pub name: Option<String>,
+    /// Its labels. The key `model` names its model.
+    pub tags: Vec<(String, String)>,
+    /// Overwrite a run of the same name.
+    pub replace: bool,
+}
+
+impl Store {
+    /// Turns a zip, a folder or a file into a run. A folder of zips, or of captures, gives a run for each.
+    ///
+    /// Each repair, guess and loss is a row of the table `ingest_notes`.
+    ///
+    /// # Errors
+    /// If the path holds nothing usable, or the store cannot be written. A run is stored whole or not
+    /// at all. Of several, some may be stored by then, and a second try passes over those.
+    pub fn ingest(&self, path: impl AsRef<Path>, options: &IngestOptions) -> Result<Vec<Ingested>> {
+        self.ingest_all(&[path.as_ref().to_owned()], options)?.into_iter().collect()
+    }
+
+    /// The same for several paths, with an outcome for each capture: a bad one does not stop the others.
+    /// A merged run comes last.
+    ///
+    /// # Errors
+    /// If a path cannot be opened, or an option is wrong. Nothing has been stored then.
+    pub fn ingest_all(&self, paths: &[PathBuf], options: &IngestOptions) -> Result<Vec<Result<Ingested>>> {
+        let whole = options.checked()?;
+        // The merged run takes the name, and it alone is replaced.
+        let each =
+            if options.merge { ingest::Options { run: None, replace: false, ..whole.clone() } } else { whole.clone() };
+        parallel::with_deep_stack(|| {
+            let jobs = ingest::plan(paths, &each, &self.progress)?;
+            self.progress.restart(jobs.iter().map(Job::bytes).fold(0, u64::saturating_add));
+            let mut outcomes = ingest::ingest(&self.store, &jobs, &each);
+            if options.merge {
+                let missing =
+                    |_| Error::new("Nothing was merged, since a capture is missing").help("mend it, or leave it out");
+                let runs = outcomes
+                    .iter()
+                    .map(|it| it.as_ref().map(|it| it.run.clone()).map_err(missing))
+                    .collect::<Result<Vec<_>>>();
+                outcomes.push(runs.and_then(|runs| {
+                    ingest::merge(
+                        &self.store,
+                        &MergeRequest {
+                            runs: &runs,
+                            name: whole.run.as_ref(),
+                            tags: &whole.tags,
+                            replace: whole.replace,
+                        },
+                    )
+                }));
+            }
+            Ok(outcomes.into_iter().map(|outcome| outcome.map(Ingested::from)).collect())
+        })
+    }
+
+    /// Joins several captures of one build into one run. Passes that watch other counters fill each other's
+    /// gaps, and repeats add samples.
+    ///
+    /// # Errors
+    /// If a run is unknown, or they are not of one build.
+    pub fn merge(&self, runs: &[impl AsRef<str>], options: &MergeOptions) -> Result<Ingested> {
+        check_tags(&options.tags)?;
+        let (name, held) = (options.name.as_deref().map(RunId::new).transpose()?, self.store.snapshot()?);
+        let runs = runs.iter().map(|selector| held.select(selector.as_ref())).collect::<Result<Vec<_>>>()?;
+        drop(held);
+        let request = MergeRequest { runs: &runs, name: name.as_ref(), tags: &options.tags, replace: options.replace };
+        ingest::merge(&self.store, &request).map(Ingested::from)
+    }
+}
+
+impl From<Outcome> for Ingested {
+    fn from(outcome: Outcome) -> Self {
+        Self { run_id: outcome.run.to_string(), was_written: outcome.change != Change::Unchanged, outcome }
+    }
+}
+
+impl IngestOptions {
+    /// Names the run, and makes one run of a folder of zips. Otherwise it is named after its path.
+    pub fn run_name(self, name: impl Into<String>) -> Self {
+        Self { run: Some(name.into()), ..self }
+    }
+
+    /// Names the model, which ties its runs together over time.
+    pub fn model(self, name: impl Into<String>) -> Self {
+        self.tag("model", name)
+    }
+
+    /// Adds a label, for selectors such as `baseline=yes`.
+    pub fn tag(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.options.tags.push((key.into(), value.into()));
+        self
+    }
+
+    /// Gives the compiler's output folder, for layer names, the graph and the build's settings.
+    pub fn design(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.options.design = Some(folder.into());
+        self
+    }
+
+    /// Overwrites a run of the same name, which keeps its model and tags.
+    pub fn replace(mut self, replace: bool) -> Self {
+        self.options.replace = replace;
+        self
+    }
+
+    /// Refuses a capture that has a damaged file.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.options.strict = strict;
+        self
+    }
+
+    /// Gives a CSV file that names timer ids.
+    pub fn names(mut self, file: impl Into<PathBuf>) -> Self {
+        self.options.names = Some(file.into());
+        self
+    }
+
+    /// Gives the NPU's clock in MHz, in place of the file's.
+    pub fn frequency(mut self, mhz: f64) -> Self {
+        self.options.hints.frequency_mhz = Some(mhz);
+        self
+    }
+
+    /// Takes every file, and not only those of the newest execution.
+    pub fn all_files(mut self, all_files: bool) -> Self {
+        self.options.all_files = all_files;
+        self
+    }
+
+    /// Keeps each capture as a run, and merges them too. The run's name is then the merged one's.
+    pub fn merge(self, merge: bool) -> Self {
+        Self { merge, ..self }
+    }
+
+    pub(super) fn checked(&self) -> Result<ingest::Options> {
+        check_tags(&self.options.tags)?;
+        if let Some(mhz) = self.options.hints.frequency_mhz.filter(|mhz| !(50.0..=10_000.0).contains(mhz)) {
+            return Err(Error::new(format!("{mhz} is no frequency of an NPU"))
+                .help("it is in MHz, from 50 to 10000; for 1.25 GHz, give 1250"));
+        }
+        Ok(ingest::Options { run: self.run.as_deref().map(RunId::new).transpose()?, ..self.options.clone() })
+    }
+}

@@ -1,0 +1,155 @@
+//! The ready-made reports.
+
+use std::fmt;
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
+
+use super::Store;
+use crate::engine::{Engines, Kept, SqlFile};
+use crate::error::{Error, ErrorKind, Result};
+use crate::render::{Block, Document, Look, Page, Target};
+use crate::store::{Entry, RunId, Snapshot};
+
+/// Which runs a report is about, and how much of it is wanted. The default is that of `vaisql report`.
+#[derive(Debug, Default, Clone)]
+#[non_exhaustive]
+pub struct ReportOptions {
+    /// The run. Otherwise it is the latest.
+    pub run: Option<String>,
+    /// Only the runs of this model; for a report about one run, the latest of them.
+    pub model: Option<String>,
+    /// Only the runs with these tags, likewise.
+    pub tags: Vec<(String, String)>,
+    /// Only the first rows.
+    pub limit: Option<usize>,
+    /// The text shows every row of a long table.
+    pub all: bool,
+    /// Leave out the text, and the further queries that it takes.
+    pub only_rows: bool,
+}
+
+/// Exact rows for a program, and text for people. It displays as the terminal shows it.
+pub struct Report {
+    pub(crate) rows: Kept,
+    /// If only the rows were wanted, it has only asides.
+    pub(crate) document: Document,
+    pub(crate) is_only_rows: bool,
+}
+
+impl Store {
+    /// One of the reports that `vaisql report` lists.
+    ///
+    /// # Errors
+    /// If there is no such report or run, or a file is damaged.
+    pub fn report(&self, name: &str, options: &ReportOptions) -> Result<Report> {
+        self.reading(|held, engines| {
+            let report = engines.library().report(name)?;
+            let runs = choose_runs(held, report, options)?;
+            if report.is_about_a_run() {
+                return about(engines, report, &[&runs[0]], options);
+            }
+            let (made, warning) = held.sparing_sound_runs(&runs, |runs| about(engines, report, runs, options));
+            warning.iter().for_each(&*self.warn);
+            made
+        })
+    }
+}
+
+fn about(engines: &Engines, report: &SqlFile, runs: &[&RunId], options: &ReportOptions) -> Result<Report> {
+    // A user's report may well set its run beside others.
+    engines.together(if report.is_the_users() { &[] } else { runs }, |engine| {
+        let (rows, mut document) = (engine.report(report, runs)?.keep()?, Document::default());
+        let sections = report.directive("sections").unwrap_or(report.name).split(", ").filter(|_| !options.only_rows);
+        for (at, name) in sections.enumerate() {
+            let (section, rows, limit) = if name == report.name {
+                (report, rows.rows(), options.limit)
+            } else {
+                let section = engine.library().panel(name)?;
+                (
+                    section,
+                    engine.report(section, runs)?,
+                    section.directive("preview").and_then(|rows| rows.parse().ok()),
+                )
+            };
+            let (title, page, mut look) =
+                (section.directive("title").unwrap_or(name), Page::read(rows)?, Look::of(section));
+            look.rows = limit.or(look.rows).filter(|_| !options.all);
+            let footnote = section.directive("footnote").filter(|_| !page.rows.is_empty());
+            if at > 0 {
+                document.section(title, page, &look);
+            } else {
+                document.push(Block::Title(if report.is_about_a_run() {
+                    format!("{title} of {}", runs[0])
+                } else {
+                    title.to_owned()
+                }));
+                if page.rows.is_empty() {
+                    document.aside(Block::Paragraph(section.directive("empty").unwrap_or("No rows.").to_owned()));
+                } else {
+                    document.push(Block::Table(page, look));
+                }
+            }
+            document.0.extend(footnote.map(|text| Block::Footnote(text.to_owned())));
+        }
+        let rows = rows.rows().first(options.limit.unwrap_or(usize::MAX)).keep()?;
+        Ok(Report { rows, document, is_only_rows: options.only_rows })
+    })
+}
+
+/// The one run of a report about a run. For a report that spans the store, the runs that the
+/// options pick, or none for all of them.
+fn choose_runs(store: &Snapshot, report: &SqlFile, options: &ReportOptions) -> Result<Vec<RunId>> {
+    let mut pairs = options.tags.clone();
+    pairs.extend(options.model.clone().map(|model| ("model".to_owned(), model)));
+    let selector = pairs.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(",");
+    if report.is_about_a_run() {
+        return match (&options.run, pairs.is_empty()) {
+            (Some(_), false) => Err(Error::new("--run cannot be combined with --model or --tag here")
+                .help("put it all in one selector: --run model=NAME,KEY=VALUE")),
+            (None, false) => Ok(vec![store.select(&selector)?]),
+            (run, true) => Ok(vec![store.select(run.as_deref().unwrap_or("latest"))?]),
+        };
+    }
+    if let Some(run) = options.run.as_deref().map(|run| store.run(&store.select(run)?)).transpose()? {
+        pairs.push(run.model.map_or(("run_id".to_owned(), run.id.to_string()), |model| ("model".to_owned(), model)));
+    }
+    if pairs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let matching = |run: Entry| store.matches(&run, &pairs).map(|it| it.then_some(run.id)).transpose();
+    let runs: Vec<RunId> = store.selectable()?.into_iter().filter_map(matching).collect::<Result<_>>()?;
+    if runs.is_empty() {
+        Err(Error::new(format!("no run matches {selector}"))
+            .help("`vaisql runs` lists the runs with their models and tags")
+            .of_kind(ErrorKind::UnknownRun))
+    } else {
+        Ok(runs)
+    }
+}
+
+impl Report {
+    /// The names and types of the columns.
+    pub fn schema(&self) -> SchemaRef {
+        self.rows.schema.clone()
+    }
+
+    /// The rows, as `--format csv` gives them.
+    pub fn batches(&self) -> &[RecordBatch] {
+        &self.rows.batches
+    }
+}
+
+/// A width, as in `{:100}`, fits the text to so many columns.
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let target = Target { width: f.width().filter(|width| *width >= 20), ..Target::default() };
+        self.document.0.iter().try_for_each(|block| write!(f, "{}", anstream::adapter::strip_str(&block.draw(target))))
+    }
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Report").field("rows", &self.rows).finish_non_exhaustive()
+    }
+}

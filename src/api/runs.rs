@@ -1,0 +1,137 @@
+//! Labelling, removing and checking runs.
+
+use std::collections::HashMap;
+use std::time::{Duration, SystemTime};
+
+use super::{Store, check_tags};
+use crate::error::{Error, Result};
+use crate::ingest;
+use crate::model::Property;
+pub(crate) use crate::store::Checked;
+use crate::store::{RunId, Snapshot};
+use crate::wording::some_of;
+
+pub(crate) enum Removal<'a> {
+    /// Names or selectors.
+    Of(&'a [String]),
+    /// Baselines and each model's latest run stay.
+    OlderThan(Duration),
+}
+
+impl Store {
+    /// Sets a run's tags. An empty value removes one, and the key `model` sets its model. Returns the run's
+    /// name and all its labels.
+    ///
+    /// # Errors
+    /// If there is no such run, or the store cannot be written.
+    pub fn tag(&self, run: &str, tags: &[(String, String)]) -> Result<(String, Vec<(String, String)>)> {
+        check_tags(tags)?;
+        // Asked first without the write lock, which would make a store where there is none.
+        self.store.snapshot()?.select(run)?;
+        let update = self.store.update()?;
+        let id = update.select(run)?;
+        update.tag(&id, tags)?;
+
+        let held = self.store.snapshot()?;
+        let model = held.run(&id)?.model.map(|model| ("model".to_owned(), model));
+        let tags = held.properties(&id)?.into_iter().filter(Property::is_tag).map(|tag| (tag.key, tag.value));
+        Ok((id.to_string(), model.into_iter().chain(tags).collect()))
+    }
+
+    /// Removes all of the runs or none, and returns their names. The members of a merged run stay.
+    ///
+    /// # Errors
+    /// If one is unknown, or is a member of a merged run that stays.
+    pub fn remove(&self, runs: &[impl AsRef<str>]) -> Result<Vec<String>> {
+        let runs = Vec::from_iter(runs.iter().map(|run| run.as_ref().to_owned()));
+        let is_any = !self.would_remove(&Removal::Of(&runs))?.is_empty();
+        let removed = if is_any { self.carry_out(&Removal::Of(&runs))? } else { Vec::new() };
+        Ok(removed.iter().map(RunId::to_string).collect())
+    }
+
+    pub(crate) fn would_remove(&self, removal: &Removal) -> Result<Vec<RunId>> {
+        removal.choose(&self.store.snapshot()?)
+    }
+
+    pub(crate) fn carry_out(&self, removal: &Removal) -> Result<Vec<RunId>> {
+        let update = self.store.update()?;
+        let runs = removal.choose(&update)?;
+        update.remove(runs.clone()).map(|()| runs)
+    }
+
+    pub(crate) fn run_ids(&self) -> Result<Vec<RunId>> {
+        self.store.snapshot()?.run_ids()
+    }
+
+    /// The runs that a selector's pairs match, other than the one that it selects.
+    pub(crate) fn also_matching(&self, selector: &str) -> Result<Vec<RunId>> {
+        self.store.snapshot()?.also_matching(selector)
+    }
+
+    /// Makes a change, and also returns the runs that were members of a merged run before it and are none now.
+    pub(crate) fn noting_freed<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<(T, Vec<RunId>)> {
+        let members = self.store.snapshot().and_then(|store| store.holders()).unwrap_or_default();
+        let outcome = change()?;
+        let now = if members.is_empty() { Vec::new() } else { self.store.snapshot()?.selectable()? };
+        Ok((outcome, now.into_iter().map(|run| run.id).filter(|run| members.contains_key(run)).collect()))
+    }
+
+    /// Reads every byte of every run, and warns of each run that a mended reader would read differently.
+    pub(crate) fn check(&self) -> Result<Checked> {
+        let (held, mut outdated) = (self.store.snapshot()?, Vec::new());
+        let checked = held.check()?;
+        for run in &checked.sound {
+            let formats = ingest::outdated_formats(&held, run)?;
+            if !formats.is_empty() {
+                let paths = held.run(run)?.paths.unwrap_or_default().replace('\n', ", ");
+                let warning = Error::new(format!("this release would read run {run} differently"))
+                    .found(format!("its reader of {} has been mended", some_of(formats)));
+                outdated.push(warning.help(format!("ingest {paths} again; the run keeps its name, tags and merges")));
+            }
+        }
+        drop(held);
+        outdated.iter().for_each(&*self.warn);
+        Ok(checked)
+    }
+}
+
+impl Removal<'_> {
+    fn choose(&self, store: &Snapshot) -> Result<Vec<RunId>> {
+        match self {
+            Self::Of(selectors) => named(store, selectors),
+            Self::OlderThan(age) => older_than(store, *age),
+        }
+    }
+}
+
+fn named(store: &Snapshot, selectors: &[String]) -> Result<Vec<RunId>> {
+    // A run that has lost its row in `runs` still has its name on its other files.
+    let remnant =
+        |name: &str| RunId::new(name).ok().filter(|run| store.runs_with_files().is_ok_and(|all| all.contains(run)));
+    let select = |selector: &String| store.select(selector).or_else(|error| remnant(selector).ok_or(error));
+    let mut runs = selectors.iter().map(select).collect::<Result<Vec<_>>>()?;
+    runs.sort();
+    runs.dedup();
+    store.check_unheld(&runs).map(|()| runs)
+}
+
+fn older_than(store: &Snapshot, age: Duration) -> Result<Vec<RunId>> {
+    let all = store.runs()?;
+    let is_old = |ingested_at: SystemTime| ingested_at.elapsed().is_ok_and(|own| own >= age);
+    let selectable = store.selectable()?;
+    let latest = HashMap::<_, _>::from_iter(selectable.iter().filter_map(|run| Some((run.model.as_ref()?, &run.id))));
+    let mut old = Vec::new();
+    for run in all.iter().filter(|run| is_old(run.ingested_at)) {
+        let is_latest = run.model.as_ref().is_some_and(|model| latest.get(model) == Some(&&run.id));
+        if !is_latest && !store.properties(&run.id)?.iter().any(Property::marks_a_baseline) {
+            old.push(run.id.clone());
+        }
+    }
+    // An old member stays for as long as a merged run that stays needs it.
+    let holders = store.holders()?;
+    Ok(old
+        .iter()
+        .filter(|run| holders.get(run).into_iter().flatten().all(|holder| old.contains(holder)))
+        .cloned()
+        .collect())
+}
