@@ -48,7 +48,7 @@ fn every_report_works_on_a_format_that_only_its_reader_knows() {
         report("runs", &["run_id", "device", "median_us"]),
         ["before Made-up 1 10.003", "after Made-up 1 20.003"]
     );
-    assert_eq!(report("history", &["run_id", "previous_run_id"]), ["before ", "after before"]);
+    assert_eq!(report("history", &["run_id", "verdict"]), ["before ", "after slower"]);
     assert_eq!(report("offload", &["source", "nodes"]), ["made_up 3"]);
     for file in &store.engines().unwrap().library().reports {
         assert!(store.report(file.name, &of_before).unwrap().to_string().lines().count() > 1, "{}", file.name);

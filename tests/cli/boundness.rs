@@ -31,6 +31,16 @@ fn merged(form: Form, columns: u32, inferences: usize) -> Sandbox {
 }
 
 #[test]
+fn a_flow_with_no_setting_for_counters_is_not_told_to_change_one() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("ingest @fixtures/samples/dispatch @fixtures/samples/dpu @fixtures/samples/vaiml");
+    sandbox.check(
+        "SELECT run_id, bool_and(setting LIKE 'a trace of%') FROM counter_coverage GROUP BY 1 ORDER BY 1",
+        "dispatch,true | dpu,true | vaiml,false",
+    );
+}
+
+#[test]
 fn every_row_of_the_rule_holds_in_every_form_and_size() {
     for (form, columns, inferences) in [(Form::Trace, 3, 2), (Form::DtracePython, 9, 5), (Form::DtraceJson, 1, 1)] {
         let (sandbox, cases) = (merged(form, columns, inferences), cases());

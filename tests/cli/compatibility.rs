@@ -31,6 +31,12 @@ fn the_store_of_version_1_opens_whole_and_takes_changes() {
     }
 
     assert_contains(&sandbox.ok("report boundness --run passes"), &["stem_conv", "ifm"]);
+    // It states no timeline's kind and no graph's extent, which the views then work out.
+    sandbox.check(
+        "SELECT DISTINCT kind, spans_inference FROM run_timelines WHERE timeline IN ('host', 'npu') ORDER BY 1",
+        "host,true | npu,false",
+    );
+    sandbox.check("SELECT count(*) > 0, count(*) = count(extent) FROM run_graphs", "true,true");
     // Fingerprints are stored too, and must still be recognised, so that a mended reader reaches the run.
     let labels =
         "SELECT r.run_id, model, ingested_at, tags, member_id FROM runs r LEFT JOIN run_tags t ON t.run_id = r.run_id

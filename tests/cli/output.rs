@@ -21,7 +21,7 @@ fn each_format_keeps_null_apart_and_has_every_column() {
 fn text_from_a_capture_stays_text() {
     let sandbox = Sandbox::with_capture(&[("p.json", &small_profile(r"=1+1'<b>\u001b[2J\u009b", 5))]);
     assert_eq!(sandbox.rows("SELECT layer FROM layers")[0]["layer"], "=1+1'<b>\u{1b}[2J\u{9b}");
-    sandbox.check("SELECT layer FROM layers", r"'=1+1'<b>\u{1b}[2J\u{9b}");
+    assert_eq!(sandbox.query("SELECT layer FROM layers", "csv").lines().nth(1), Some(r"'=1+1'<b>\u{1b}[2J\u{9b}"));
     for format in ["table", "csv", "json", "ndjson", "markdown"] {
         let output = sandbox.run(&format!("report layers --format {format}"));
         assert!(!output.out.contains(['\u{1b}', '\u{9b}']), "{output:?}");

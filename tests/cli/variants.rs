@@ -12,13 +12,14 @@ const FOLDER: &str = "été 1";
 /// It gives the file's new bytes, or nothing if it does not apply to the file.
 type Variant = (&'static str, fn(&str, &str) -> Option<Vec<u8>>);
 
-const VARIANTS: [Variant; 14] = [
+const VARIANTS: [Variant; 15] = [
     ("byte-order mark", |_, text| Some(format!("\u{feff}{text}").into())),
     ("PowerShell", |_, text| {
         Some(format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect())
     }),
     ("big-endian", |_, text| Some(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect())),
     ("CRLF", |_, text| Some(text.replace('\n', "\r\n").into())),
+    ("Excel's CSV for Macintosh", |name, text| name.ends_with(".csv").then(|| text.replace('\n', "\r").into())),
     ("gzipped", |_, text| Some(gzip(text))),
     ("re-indented", |_, text| Some(format!("{:#}", json(text)?).into())),
     ("on one line", |_, text| Some(json(text)?.to_string().into())),

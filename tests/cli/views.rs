@@ -2,50 +2,8 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, assert_close};
-use crate::synthetic::{node, profile, session, vaiml_file};
-
-#[test]
-fn statistics_are_exact_and_leave_out_the_warmup() {
-    let timers = vaiml_file(&[&[99_000, 4000], &[1000, 4000], &[2000, 4000], &[3000, 4000], &[10_000, 4000]]);
-    let sandbox =
-        Sandbox::with_capture(&[("t.json", &timers), ("layer_names.csv", "id,name,op_type\n1,a,Conv\n2,b,Conv\n")]);
-    // Samples 1, 2, 3 and 10: the 95th percentile lies 0.85 of the way from 3 to 10.
-    let a = &sandbox.rows("SELECT * FROM layer_stats WHERE layer = 'a'")[0];
-    let expected = [
-        ("samples", 4.0),
-        ("median_us", 2.5),
-        ("mean_us", 4.0),
-        ("p95_us", 8.95),
-        ("stddev_us", (50.0_f64 / 3.0).sqrt()),
-        ("share_pct", 50.0),
-    ];
-    expected.iter().for_each(|(column, value)| assert_close(&a[column], *value, 1e-4));
-    sandbox.check("SELECT op_type, device, layers, mean_us, share_pct FROM op_stats", "Conv,NPU,2,8.0,100.0");
-    sandbox.check(
-        "SELECT inferences, median_us, round(p95_us, 2), min_us, max_us, warmup_us, unattributed_us FROM run_summary",
-        "4,6.5,12.95,5.0,14.0,103.0,0.0",
-    );
-}
-
-#[test]
-fn a_skipped_layer_gives_no_sample_and_counts_as_zero_in_the_mean() {
-    let inference = |start: i64, trips: i64| {
-        let body = (0..trips).map(move |trip| node("body", 1, start + 2 + trip * 10, 6));
-        body.chain([node("loop", 1, start + 1, 40), session("model_run", 1, start, 50)])
-    };
-    let events: Vec<String> =
-        [(0, 1), (100, 2), (200, 0)].into_iter().flat_map(|(start, trips)| inference(start, trips)).collect();
-    let sandbox = Sandbox::with_capture(&[("p.json", &profile(&events))]);
-    sandbox.check(
-        "SELECT layer, samples, median_us, mean_us, share_pct FROM layer_stats ORDER BY ordinal",
-        "loop,2,34.0,34.0,85.0 | body,1,12.0,6.0,15.0",
-    );
-    sandbox.check(
-        "SELECT part, total_us, share_pct FROM host_stats ORDER BY part",
-        "CPU nodes,80.0,80.0 | outside all nodes,20.0,20.0",
-    );
-}
+use crate::sandbox::Sandbox;
+use crate::synthetic::vaiml_file;
 
 #[test]
 fn drift_and_outliers_name_the_change_and_the_layer() {

@@ -1,7 +1,7 @@
 """Checks that other engines read a store, and its Parquet export, as vaisql does.
 
 Usage: python readers.py VAISQL STORE EXPORT_DIR ENGINE...
-The engines are duckdb, pandas, fastparquet, spark and hyper.
+The engines are duckdb, pandas, polars, fastparquet, spark and hyper.
 """
 
 import json
@@ -41,6 +41,13 @@ def pandas_reader() -> Iterator[Reader]:
         return [{name: None if pandas.isna(v) else v for name, v in row.items()} for row in rows]
 
     yield read
+
+
+@contextmanager
+def polars_reader() -> Iterator[Reader]:
+    import polars
+
+    yield lambda path: polars.read_parquet(pattern(path)).to_dicts()
 
 
 @contextmanager
@@ -98,6 +105,7 @@ def hyper_reader() -> Iterator[Reader]:
 ENGINES = {
     "duckdb": duckdb_reader,
     "pandas": pandas_reader,
+    "polars": polars_reader,
     "fastparquet": fastparquet_reader,
     "spark": spark_reader,
     "hyper": hyper_reader,
