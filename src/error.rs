@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Io,
     /// A path holds no profiling data, or `strict` refuses it.
     BadCapture,
+    /// The model could not be run as asked.
+    NotRun,
     /// No run has that name, or matches that selector.
     UnknownRun,
     /// Another run has that name.
@@ -43,6 +45,8 @@ pub enum ErrorKind {
     UnknownRelation,
     /// The SQL names a column that does not exist.
     UnknownColumn,
+    /// The SQL is wrong in another way, or failed on the data.
+    Query,
     /// The engine would answer this form of SQL wrongly.
     Unsupported,
     /// It would write, where only reading is allowed.
@@ -123,6 +127,9 @@ impl Error {
     /// A file operation failed. `action` completes "cannot ...".
     pub(crate) fn file(action: &str, path: &Path, cause: &io::Error) -> Self {
         let remedy = match cause.kind() {
+            _ if crate::in_use::may_be_the_cause(cause) => {
+                "close any program that has it open, or check its permissions"
+            }
             io::ErrorKind::NotFound => "check the spelling of the path, and the working directory",
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
                 "check the permissions of the path, or choose another place"

@@ -52,9 +52,11 @@ mod table;
 
 mod error;
 mod evidence;
+mod in_use;
 mod note;
 mod outputs;
 mod parallel;
+mod program;
 mod progress;
 #[cfg(feature = "web")]
 mod secret;
@@ -65,9 +67,9 @@ pub use arrow;
 
 pub use api::{
     Batches, By, CompareOptions, Comparison, Gate, GateOutcome, IngestOptions, Ingested, MergeOptions, Parameter,
-    Report, ReportOptions, Session, Store,
+    ProfileOptions, Provider, Report, ReportOptions, Session, Store,
 };
 #[cfg(feature = "cli")]
-pub use cli::run_command_line;
+pub use cli::{run_command_line, run_command_line_in_python};
 pub use error::{Error, ErrorKind};
 pub use progress::Progress;

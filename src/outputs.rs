@@ -105,7 +105,7 @@ pub(crate) fn write_one<T>(path: &Path, force: bool, write: impl FnOnce(&mut dyn
     })?;
     let mut draft = BufWriter::new(draft_for(path)?);
     let written = write(&mut draft)?;
-    draft.into_inner().or_cannot("write", path)?.persist(path).or_cannot("write", path)?;
+    put_in_place(draft.into_inner().or_cannot("write", path)?, path)?;
     // Read anew, since another export may have written to the folder meanwhile.
     folder().record(name).map(|()| written)
 }
@@ -122,10 +122,14 @@ pub(crate) fn draft_for(path: &Path) -> Result<NamedTempFile> {
         .or_cannot("write", path)
 }
 
+pub(crate) fn put_in_place(draft: NamedTempFile, path: &Path) -> Result<()> {
+    crate::in_use::rename(&draft.into_temp_path(), path).or_cannot("write", path)
+}
+
 fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let mut draft = draft_for(path)?;
     draft.write_all(content).or_cannot("write", path)?;
-    draft.persist(path).map(drop).or_cannot("write", path)
+    put_in_place(draft, path)
 }
 
 pub(crate) fn hash_of(path: &Path) -> Result<String> {

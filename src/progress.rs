@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio_util::sync::CancellationToken;
 
-/// How far an ingest has read, and the means to cancel any operation. Give it to [`Store::watched_by`](crate::Store::watched_by).
+use crate::error::{Error, ErrorKind, Result};
+
+/// How far an ingest or a profile has come, and the means to cancel any operation. Give it to [`Store::watched_by`](crate::Store::watched_by).
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,
@@ -13,7 +15,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Ends each operation that this watches, now or later, with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled).
+    /// Ends each operation that this watches, now or later, with [`ErrorKind::Cancelled`].
     pub fn cancel(&self) {
         self.cancellation.cancel();
     }
@@ -23,10 +25,15 @@ impl Progress {
         self.cancellation.is_cancelled()
     }
 
-    /// Bytes read, and bytes to read in all.
+    /// How much is done, and how much there is in all: bytes for an ingest, and processes for a profile.
     pub fn position(&self) -> (u64, u64) {
         let total = self.total.load(Ordering::Relaxed);
         (self.done.load(Ordering::Relaxed).min(total), total)
+    }
+
+    pub(crate) fn check_wanted(&self) -> Result<()> {
+        let error = Error::new("it was cancelled, and nothing was changed").of_kind(ErrorKind::Cancelled);
+        if self.is_cancelled() { Err(error) } else { Ok(()) }
     }
 
     /// One that is cancelled with this one, and can be cancelled alone.

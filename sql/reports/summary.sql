@@ -27,7 +27,7 @@
 -- @title Summary
 -- @layout record
 -- @keep timeline
--- @sections summary, mixed_shapes, notes, findings
+-- @sections summary, mixed_shapes, unprofiled, distinct_notes, findings
 -- @empty Nothing in this run is timed per inference. See `vaisql report partitioning` for a compiler's files, `metrics` for VTune's, or `tile_memory` for an IPU's.
 WITH layer_counts AS (
     SELECT timeline, count(*) AS timed_layers

@@ -1,16 +1,14 @@
 //! Gathers captures from fresh processes until they settle a verdict.
 
-mod side;
-
 use std::path::Path;
 
 use super::Store;
 use super::compare::{self, CompareOptions, Comparison, Standing};
 use super::ingest::{IngestOptions, Ingested};
+use super::side::{Side, empty_folder};
 use crate::error::{Error, Result};
 use crate::ingest::{Change, Options, Outcome};
 use crate::store::RunId;
-use side::Side;
 
 const REPEATS: usize = 5;
 const FIRST_LOOK: usize = 3;
@@ -60,8 +58,8 @@ impl Store {
         }
         let (alpha, options) =
             (self.session()?.engine.setting("alpha"), Options { run: None, ..plan.reading.checked()? });
-        let sides = Side::plan(&self.store, plan.commands.clone(), plan.reading.run.as_deref(), &options)?;
-        let mut bench = Bench { store: self, runner, sides };
+        let sides = Side::plan(&self.store, plan.commands.len(), plan.reading.run.as_deref(), "bench", &options)?;
+        let mut bench = Bench { store: self, runner, sides, commands: &plan.commands };
         let gathered = match plan.repeats.or((plan.commands.len() == 1).then_some(REPEATS)) {
             Some(repeats) => bench.gather(repeats).map(|stop| (stop, alpha)),
             None => bench.gather_until_settled(&plan.judging, alpha),
@@ -96,6 +94,7 @@ struct Bench<'a> {
     runner: &'a dyn Runner,
     /// The base comes first.
     sides: Vec<Side>,
+    commands: &'a [String],
 }
 
 impl Bench<'_> {
@@ -109,13 +108,16 @@ impl Bench<'_> {
         while let round = self.captures()
             && round < captures
         {
-            let mut due = Vec::from_iter(self.sides.iter_mut().filter(|side| side.captures() == round));
+            let mut due =
+                Vec::from_iter(self.sides.iter_mut().zip(self.commands).filter(|(side, _)| side.captures() == round));
             fastrand::shuffle(&mut due);
-            for side in due {
+            for (side, command) in due {
                 self.runner.set_status(format!("{}: capture {} of {captures}", side.name, round + 1));
-                if let Some(stop) = side.capture(&self.store.store, self.runner)? {
+                let folder = empty_folder()?;
+                if let Some(stop) = self.runner.run(side.role, command, folder.path())? {
                     return Ok(Some(stop));
                 }
+                side.add(&self.store.store, folder.path())?;
             }
         }
         Ok(None)

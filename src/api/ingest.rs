@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
+
 use super::{Store, check_tags};
 use crate::error::{Error, Result};
 use crate::ingest::{self, Change, Job, MergeRequest, Outcome};
 use crate::parallel;
 use crate::store::RunId;
+use crate::store::tables::NoteRow;
+use crate::table::Row;
 
 /// How to read a capture. The default is that of `vaisql ingest`.
 #[derive(Debug, Default, Clone)]
@@ -99,8 +103,35 @@ impl Store {
         let (name, held) = (options.name.as_deref().map(RunId::new).transpose()?, self.store.snapshot()?);
         let runs = runs.iter().map(|selector| held.select(selector.as_ref())).collect::<Result<Vec<_>>>()?;
         drop(held);
+        self.progress.check_wanted()?;
         let request = MergeRequest { runs: &runs, name: name.as_ref(), tags: &options.tags, replace: options.replace };
         ingest::merge(&self.store, &request).map(Ingested::from)
+    }
+
+    /// Hands each warning and error among the notes of these runs to [`Store::on_warning`], and each only once.
+    /// A merged run has its members' notes too.
+    ///
+    /// # Errors
+    /// If a run is unknown, or a file is damaged.
+    pub fn warn_of_notes(&self, runs: &[impl AsRef<str>]) -> Result<()> {
+        let (held, mut notes) = (self.store.snapshot()?, IndexMap::new());
+        for run in runs {
+            let run = held.select(run.as_ref())?;
+            for member in [held.members(&run)?, vec![run.clone()]].concat() {
+                let columns = ["severity", "file", "message", "remedy"];
+                for note in
+                    held.read(NoteRow::TABLE, &member, |row| columns.map(|it| row.text(it).unwrap_or_default()))?
+                {
+                    notes.entry(note).or_insert(run.clone());
+                }
+            }
+        }
+        drop(held);
+        for ([_, file, message, remedy], run) in notes.iter().filter(|([severity, ..], _)| severity != "info") {
+            let place = if file.is_empty() { format!("run {run}") } else { format!("{file} of run {run}") };
+            (self.warn)(&Error::new(format!("{place}: {message}")).help(remedy));
+        }
+        Ok(())
     }
 }
 

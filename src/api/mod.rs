@@ -7,9 +7,11 @@ mod compare;
 pub(crate) mod export;
 mod ingest;
 mod parameter;
+mod profile;
 mod report;
 mod runs;
 mod session;
+mod side;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 pub use compare::{By, CompareOptions, Comparison, Gate, GateOutcome};
 pub use ingest::{IngestOptions, Ingested, MergeOptions};
 pub use parameter::Parameter;
+pub use profile::{ProfileOptions, Provider};
 pub use report::{Report, ReportOptions};
 pub(crate) use runs::{Checked, Removal};
 pub use session::{Batches, Session};
@@ -133,4 +136,11 @@ fn check_tags(tags: &[(String, String)]) -> Result<()> {
         Err(Error::new(format!("`{key}` cannot be the key of a tag"))
             .help("give a key with no comma or equals sign, and no space at its ends"))
     })
+}
+
+impl Error {
+    /// The error as the command line shows it: with its place in the SQL, the evidence and the remedy.
+    pub fn in_full(&self) -> String {
+        crate::render::problem(self, anstyle::Style::new(), None).trim_end().to_owned()
+    }
 }

@@ -66,6 +66,9 @@ fn about(engines: &Engines, report: &SqlFile, runs: &[&RunId], options: &ReportO
                 (report, rows.rows(), options.limit)
             } else {
                 let section = engine.library().panel(name)?;
+                if !engine.may_have_rows(section) {
+                    continue;
+                }
                 (
                     section,
                     engine.report(section, runs)?,
@@ -137,6 +140,12 @@ impl Report {
     /// The rows, as `--format csv` gives them.
     pub fn batches(&self) -> &[RecordBatch] {
         &self.rows.batches
+    }
+
+    /// The text as a piece of HTML with no script, for a notebook.
+    #[cfg(feature = "web")]
+    pub fn to_html(&self) -> String {
+        crate::render::html::fragment(&self.document).into_string()
     }
 }
 

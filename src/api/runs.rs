@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::ingest;
 use crate::model::Property;
 pub(crate) use crate::store::Checked;
-use crate::store::{RunId, Snapshot};
+use crate::store::{RunId, Snapshot, Update};
 use crate::wording::some_of;
 
 pub(crate) enum Removal<'a> {
@@ -28,7 +28,7 @@ impl Store {
         check_tags(tags)?;
         // Asked first without the write lock, which would make a store where there is none.
         self.store.snapshot()?.select(run)?;
-        let update = self.store.update()?;
+        let update = self.update()?;
         let id = update.select(run)?;
         update.tag(&id, tags)?;
 
@@ -49,12 +49,18 @@ impl Store {
         Ok(removed.iter().map(RunId::to_string).collect())
     }
 
+    /// The wait for the lock may have outlasted the wish for the change.
+    fn update(&self) -> Result<Update> {
+        let update = self.store.update()?;
+        self.progress.check_wanted().map(|()| update)
+    }
+
     pub(crate) fn would_remove(&self, removal: &Removal) -> Result<Vec<RunId>> {
         removal.choose(&self.store.snapshot()?)
     }
 
     pub(crate) fn carry_out(&self, removal: &Removal) -> Result<Vec<RunId>> {
-        let update = self.store.update()?;
+        let update = self.update()?;
         let runs = removal.choose(&update)?;
         update.remove(runs.clone()).map(|()| runs)
     }

@@ -6,11 +6,13 @@ use arrow::array::RecordBatch;
 use arrow::datatypes::{Schema, SchemaRef};
 
 use super::parameter::{Parameter, bind};
+use super::report::Report;
 use super::{QueryOptions, Store};
-use crate::engine::Engine;
+use crate::engine::{Engine, Kept};
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::progress::Progress;
+use crate::render::{Block, Document, Look, Page};
 
 /// A connection, in which `SET` and `CREATE VIEW` last. It sees each new run at once.
 #[derive(Clone)]
@@ -107,6 +109,21 @@ impl Batches {
     /// The names and types of the columns.
     pub fn schema(&self) -> SchemaRef {
         Arc::clone(&self.schema)
+    }
+
+    /// Reads all rows into memory. The text shows the first ones as `vaisql query` does, and says that
+    /// `more` shows the rest.
+    ///
+    /// # Errors
+    /// If a batch fails.
+    pub fn into_report(self, shown: usize, more: &'static str) -> Result<Report> {
+        let rows = Kept::joined(&[Kept { schema: self.schema(), batches: self.collect::<Result<_>>()? }])?;
+        let text = match Page::read_first(rows.rows(), shown) {
+            _ if rows.schema.fields().is_empty() => None,
+            Ok(page) => Some(Block::Table(page, Look { more: Some(more), ..Look::default() })),
+            Err(error) => Some(Block::Paragraph(error.to_string())),
+        };
+        Ok(Report { rows, document: Document(Vec::from_iter(text)), is_only_rows: false })
     }
 }
 

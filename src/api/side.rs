@@ -1,9 +1,11 @@
-//! One command, and the captures that it has left.
+//! The captures that one command leaves, process after process, and the run that merges them.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{Runner, Stop};
-use crate::error::{Error, FileContext, Result};
+use tempfile::TempDir;
+
+use crate::error::{Error, ErrorKind, FileContext, Result};
 use crate::ingest::{self, MergeRequest, Options};
 use crate::store::{RunId, Store};
 
@@ -14,8 +16,7 @@ pub(super) struct Side {
     /// The merged run's.
     pub(super) name: RunId,
     /// As a message names the command.
-    role: &'static str,
-    command: String,
+    pub(super) role: &'static str,
     options: Options,
     members: Vec<RunId>,
     /// How many of them the merged run holds.
@@ -23,66 +24,61 @@ pub(super) struct Side {
     copies: usize,
 }
 
+pub(super) fn empty_folder() -> Result<TempDir> {
+    tempfile::Builder::new().prefix("vaisql-bench-").tempdir().or_cannot("write to", &std::env::temp_dir())
+}
+
 impl Side {
-    /// With no name given, it takes the first of `bench`, `bench-2` and so on that is free.
+    /// One side, or the base's and the candidate's. With no name given, it takes the first of `usual`,
+    /// `usual-2` and so on that is free.
     pub(super) fn plan(
         store: &Store,
-        commands: Vec<String>,
+        sides: usize,
         name: Option<&str>,
+        usual: &str,
         options: &Options,
     ) -> Result<Vec<Self>> {
-        let roles = if commands.len() == 1 { &[None][..] } else { &[Some("base"), Some("candidate")] };
+        let roles = if sides == 1 { &[None][..] } else { &[Some("base"), Some("candidate")] };
         let names_for = |stem: &str| -> Result<Vec<RunId>> {
             roles
                 .iter()
                 .map(|role| RunId::new(&role.map_or(stem.to_owned(), |role| format!("{stem}-{role}"))))
                 .collect()
         };
-        let (taken, mut names) = (store.snapshot()?.run_ids()?, names_for(name.unwrap_or("bench"))?);
+        let (taken, mut names) = (store.snapshot()?.run_ids()?, names_for(name.unwrap_or(usual))?);
         let mut number = 1;
         while let Some(run) = taken.iter().find(|run| !options.replace && names.iter().any(|it| it.collides_with(run)))
         {
             if name.is_some() {
                 let error = Error::new(format!("a run named {run} exists already"));
-                return Err(error.help("choose another name, or add --replace to overwrite it"));
+                return Err(error
+                    .help("choose another name, or add --replace to overwrite it")
+                    .of_kind(ErrorKind::NameTaken));
             }
             number += 1;
-            names = names_for(&format!("bench-{number}"))?;
+            names = names_for(&format!("{usual}-{number}"))?;
         }
-        let side = |((name, role), command): ((RunId, &Option<&'static str>), String)| {
+        let side = |(name, role): (RunId, &Option<&'static str>)| {
             let mut options = options.clone();
             options.tags.extend(role.map(|role| ("bench".to_owned(), role.to_owned())));
-            Self {
-                name,
-                role: role.unwrap_or("benchmark"),
-                command,
-                options,
-                members: Vec::new(),
-                merged: 0,
-                copies: 0,
-            }
+            Self { name, role: role.unwrap_or("benchmark"), options, members: Vec::new(), merged: 0, copies: 0 }
         };
-        Ok(names.into_iter().zip(roles).zip(commands).map(side).collect())
+        Ok(names.into_iter().zip(roles).map(side).collect())
     }
 
     pub(super) fn captures(&self) -> usize {
         self.members.len()
     }
 
-    /// Runs the command once, and ingests what it leaves.
-    pub(super) fn capture(&mut self, store: &Store, runner: &dyn Runner) -> Result<Option<Stop>> {
-        let folder =
-            tempfile::Builder::new().prefix("vaisql-bench-").tempdir().or_cannot("write to", &std::env::temp_dir())?;
-        if let Some(stop) = runner.run(self.role, &self.command, folder.path())? {
-            return Ok(Some(stop));
-        }
+    /// Ingests what one process left.
+    pub(super) fn add(&mut self, store: &Store, folder: &Path) -> Result<()> {
         let name =
             RunId::new(&format!("{}.{}", self.name, self.captures() + 1))?.first_free(&store.snapshot()?.run_ids()?);
         let options = Options { run: Some(name.clone()), replace: false, ..self.options.clone() };
-        let mut jobs = ingest::plan(&[folder.path().to_owned()], &options, &Arc::default())?;
+        let mut jobs = ingest::plan(&[folder.to_owned()], &options, &Arc::default())?;
         jobs.iter_mut().for_each(|job| job.label = format!("the folder of the {} command", self.role));
         ingest::ingest(store, &jobs, &options).into_iter().try_for_each(|outcome| outcome.map(drop))?;
-        self.keep(store, name).map(|()| None)
+        self.keep(store, name)
     }
 
     /// A copy of an earlier capture is no new evidence.

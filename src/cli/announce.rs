@@ -11,12 +11,14 @@ use crate::wording::{count, some_of};
 pub(super) fn runs(context: &Context, runs: &[Ingested]) -> Result<()> {
     let Some(last) = runs.last() else { return Ok(()) };
     let (summary, next) = context.store.summarise(runs, context.console.format != Format::Table)?;
-    let next = next.map(|report| {
-        format!("Next: vaisql report {report} --run {}{}\n", as_argument(&last.run_id), context.store_argument())
-    });
+    let next = next.map(|report| self::next(context, report, &last.run_id));
     console::unless_closed(
         context.console.print_report(&summary).and_then(|()| context.console.print(&next.unwrap_or_default())),
     )
+}
+
+pub(super) fn next(context: &Context, report: &str, run: &str) -> String {
+    format!("Next: vaisql report {report} --run {}{}\n", as_argument(run), context.store_argument())
 }
 
 /// Runs a command that may replace or remove a merged run. Its members stay, since they may have

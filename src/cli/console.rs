@@ -4,11 +4,9 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Seek, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use unicode_width::UnicodeWidthStr;
-
 use crate::api::{Report, Rows};
 use crate::error::{Error, Result};
-use crate::render::{self, Block, Format, Look, Target, printable};
+use crate::render::{self, Block, Format, Look, Target};
 
 /// A result larger than this waits on disk until it is complete.
 const SPOOL_BYTES: usize = 32 << 20;
@@ -110,26 +108,8 @@ pub(super) fn show_warning(error: &Error) {
 }
 
 fn show(severity: &str, error: &Error) {
-    let (style, width) = (render::severity_style(severity), error_target().width);
-    let mut text = format!("{style}{severity}{style:#}: {}\n", printable(&error.summary));
-    if let Some(place) = &error.place {
-        // Of a long line, only what is near the fault.
-        let [before, fault, after] =
-            place.parts.each_ref().map(|part| printable(&part.replace('\t', " ")).into_owned());
-        let before = &before[before.char_indices().rev().nth(49).map_or(0, |(at, _)| at)..];
-        let (lead, after) = (format!("  line {}: {before}", place.line), after.chars().take(24).collect::<String>());
-        text += &format!(
-            "{lead}{fault}{after}\n{}{style}{}{style:#}\n",
-            " ".repeat(lead.width()),
-            "^".repeat(fault.width().max(1))
-        );
-    }
-    let found =
-        error.found.iter().enumerate().map(|(at, line)| (if at == 0 { "  found: " } else { "         " }, line));
-    for (lead, line) in found.chain(error.help.iter().map(|help| ("  help:  ", help))) {
-        text += &(render::wrap(lead, &printable(line), width) + "\n");
-    }
-    tell(&text);
+    let style = render::severity_style(severity);
+    tell(&format!("{style}{severity}{style:#}: {}", render::problem(error, style, error_target().width)));
 }
 
 /// A run's name as it is typed in a command.

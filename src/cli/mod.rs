@@ -17,6 +17,7 @@ mod progress;
 mod query;
 mod report;
 mod rm;
+mod run;
 mod runs;
 #[cfg(feature = "web")]
 mod serve;
@@ -24,6 +25,7 @@ mod shell;
 mod tag;
 mod trace_options;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -41,10 +43,10 @@ const DEFAULT_STORE: &str = "vaisql-data";
 
 /// An embedded analytics database for NPU profiles.
 ///
-/// Start with `vaisql demo` or `vaisql ingest PATH`, then `vaisql report`. Wherever a command takes a run, it also
+/// Start with `vaisql demo`, `vaisql run MODEL.onnx` or `vaisql ingest PATH`, then `vaisql report`. Wherever a command takes a run, it also
 /// takes `latest`, `previous`, or pairs such as `model=resnet,baseline=yes`.
 #[derive(Parser)]
-#[command(name = "vaisql", version)]
+#[command(name = "vaisql", bin_name = "vaisql", version)]
 struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
@@ -73,6 +75,8 @@ struct Globals {
 enum Command {
     /// Turn captures from Vitis AI, ONNX Runtime, OpenVINO, VTune and PopVision into runs
     Ingest(ingest::Arguments),
+    /// Run an ONNX model under ONNX Runtime in several fresh processes, and keep its profile as a run
+    Run(run::Arguments),
     /// Show a ready-made report, or list them
     Report(report::Arguments),
     /// Run SQL
@@ -159,7 +163,22 @@ impl Context {
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
     // Windows shells leave wildcards to the program.
-    let command_line = CommandLine::parse_from(wild::args_os());
+    ExitCode::from(run_with(wild::args_os().collect()))
+}
+
+/// The same for the wheel. `again` are the interpreter's arguments that would start the command anew.
+#[doc(hidden)]
+pub fn run_command_line_in_python(python: PathBuf, again: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+    crate::program::IN_PYTHON.get_or_init(|| (python, again));
+    // Only the process's own command line shows which wildcards were in quotes. These arguments are its last ones.
+    let typed = Vec::from_iter(std::env::args_os());
+    let lead = typed.strip_suffix(arguments.as_slice()).filter(|_| cfg!(windows));
+    let arguments = lead.map_or(arguments.clone(), |lead| wild::args_os().skip(lead.len()).collect());
+    run_with([vec!["vaisql".into()], arguments].concat())
+}
+
+fn run_with(arguments: Vec<OsString>) -> u8 {
+    let command_line = CommandLine::parse_from(arguments);
     // The main thread's stack is 1 MiB on Windows, too little to plan a deep query.
     let work = || match dispatch(command_line) {
         Ok(status) => status,
@@ -180,7 +199,7 @@ pub fn run_command_line() -> ExitCode {
         console::show_error(&Error::new("vaisql failed").found(cause).help("this is a bug; please report it"));
         Status::Failed
     });
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {
@@ -219,6 +238,7 @@ impl Command {
     fn run(self, context: &Context) -> Result<Status> {
         match self {
             Self::Ingest(arguments) => announce::freed_by(context, || ingest::run(context, arguments)),
+            Self::Run(arguments) => announce::freed_by(context, || run::run(context, arguments)),
             Self::Report(arguments) => report::run(context, arguments),
             Self::Query(arguments) => query::run(context, arguments),
             Self::Shell => shell::run(context),

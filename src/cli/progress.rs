@@ -1,4 +1,4 @@
-//! A long ingest: its progress bar when standard error is a terminal, and Ctrl-C in the shell.
+//! Long work: its progress bar when standard error is a terminal, and Ctrl-C.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -18,8 +18,18 @@ use crate::wording::some_of;
 const PATIENCE: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
 
+/// For an ingest, which counts bytes.
 pub(super) fn while_showing<T>(context: &Context, paths: &[PathBuf], work: impl FnOnce(&Store) -> T) -> T {
-    let (progress, label) = (&*context.progress, some_of(paths.iter().map(|path| path.display())));
+    with_bar(context, "reading", "{bytes}/{total_bytes}", &some_of(paths.iter().map(|path| path.display())), work)
+}
+
+/// For work that counts processes.
+pub(super) fn while_counting<T>(context: &Context, label: &str, work: impl FnOnce(&Store) -> T) -> T {
+    with_bar(context, "running", "{pos}/{len} processes", label, work)
+}
+
+fn with_bar<T>(context: &Context, verb: &'static str, amount: &str, label: &str, work: impl FnOnce(&Store) -> T) -> T {
+    let progress = &*context.progress;
     let work = || work(&context.store.watched_by(&context.progress));
     if !io::stderr().is_terminal() {
         return work();
@@ -31,14 +41,15 @@ pub(super) fn while_showing<T>(context: &Context, paths: &[PathBuf], work: impl 
             if !is_running(PATIENCE) {
                 return;
             }
-            let style = ProgressStyle::with_template("{spinner} {prefix:7} {bar:24} {bytes}/{total_bytes} {wide_msg}");
+            let style =
+                ProgressStyle::with_template(&format!("{{spinner}} {{prefix:7}} {{bar:24}} {amount} {{wide_msg}}"));
             let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-            bar.set_message(printable(&label).into_owned());
+            bar.set_message(printable(label).into_owned());
             while is_running(TICK) {
                 let (done, total) = progress.position();
                 bar.set_length(total);
                 bar.set_position(done);
-                bar.set_prefix(if total > 0 && done == total { "writing" } else { "reading" });
+                bar.set_prefix(if total > 0 && done == total { "writing" } else { verb });
             }
             bar.finish_and_clear();
         });

@@ -16,12 +16,11 @@ pub(super) fn explain(cause: &DataFusionError, sql: &str, unknown_relation: impl
         DataFusionError::Plan(message) => {
             match message.strip_prefix("table 'vaisql.public.").and_then(|rest| rest.strip_suffix("' not found")) {
                 Some(name) => unknown_relation(name).of_kind(ErrorKind::UnknownRelation),
-                None => lines("the query is not valid", message),
+                None => lines("the query is not valid", message).of_kind(ErrorKind::Query),
             }
         }
-        DataFusionError::SchemaError(problem, _) => {
-            unknown_column(problem).unwrap_or_else(|| lines("the query is not valid", &root.message()))
-        }
+        DataFusionError::SchemaError(problem, _) => unknown_column(problem)
+            .unwrap_or_else(|| lines("the query is not valid", &root.message()).of_kind(ErrorKind::Query)),
         DataFusionError::ResourcesExhausted(_) => Error::new("the query needs more memory than the limit allows")
             .found("sorts and aggregates spill to disk, but joins, windows and medians cannot")
             .help("raise --memory-limit, or ask about fewer runs with WHERE run_id = '...'")
@@ -77,7 +76,7 @@ pub(super) fn external(error: Error) -> DataFusionError {
 }
 
 fn failed(cause: &DataFusionError) -> Error {
-    lines("the query failed", &cause.message())
+    lines("the query failed", &cause.message()).of_kind(ErrorKind::Query)
 }
 
 fn lines(summary: &str, message: &str) -> Error {

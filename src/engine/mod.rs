@@ -183,6 +183,11 @@ impl Engine {
         self.engines.library()
     }
 
+    /// False if the file's `@needs` names only tables in which this session's runs have no rows.
+    pub(crate) fn may_have_rows(&self, file: &SqlFile) -> bool {
+        file.may_have_rows(&self.engines.sessions.empty_tables)
+    }
+
     /// The same session, cancelled by another.
     pub(crate) fn watched_by(&self, progress: &Arc<Progress>) -> Self {
         Self { engines: Engines { progress: Arc::clone(progress), ..self.engines.clone() }, ..self.clone() }

@@ -38,6 +38,7 @@ impl Kept {
         let batches = parts
             .iter()
             .flat_map(|part| &part.batches)
+            .filter(|it| it.num_columns() > 0)
             .map(|it| RecordBatch::try_new(schema.clone(), it.columns().to_vec()));
         Ok(Self { batches: batches.collect::<Result<_, _>>().map_err(unprintable)?, schema })
     }

@@ -50,11 +50,7 @@ pub(super) fn load(folder: &str) -> Vec<SqlFile> {
 /// for the rows of every file in the folder. Planning takes most of a report's time, so a file that
 /// says `-- @needs a or b` is left out when both tables are empty.
 fn expand(text: &str, empty_tables: &[&str]) -> String {
-    let body = |file: &SqlFile| {
-        let needs = file.directive("needs");
-        let can_have_rows = needs.is_none_or(|any| any.split(" or ").any(|table| !empty_tables.contains(&table)));
-        can_have_rows.then(|| expand(file.text, empty_tables))
-    };
+    let body = |file: &SqlFile| file.may_have_rows(empty_tables).then(|| expand(file.text, empty_tables));
     let line = |line: &str| match line.trim_start().strip_prefix("--").map(|comment| comment.trim().split_once(' ')) {
         None => format!("{line}\n"),
         Some(Some(("@include", path))) => SQL
@@ -78,6 +74,10 @@ fn first_word(text: &str) -> &str {
 }
 
 impl SqlFile {
+    pub(super) fn may_have_rows(&self, empty_tables: &[&str]) -> bool {
+        self.directive("needs").is_none_or(|any| any.split(" or ").any(|table| !empty_tables.contains(&table)))
+    }
+
     pub(crate) fn purpose(&self) -> String {
         self.header().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
     }

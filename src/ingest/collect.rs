@@ -65,8 +65,8 @@ pub(crate) fn collect(folder: &Path, all_files: bool, force: bool) -> Result<Col
     let is_another_pass = is_ours(&archive) && hash_of(&archive)? != hash_of(draft.path())?;
     let mut numbered = (1..).map(|number| folder.join(format!("vai_profile-{number}.zip")));
     let earlier = numbered.find(|path| path.symlink_metadata().is_err()).filter(|_| is_another_pass);
-    earlier.iter().try_for_each(|path| std::fs::rename(&archive, path).or_cannot("write", path))?;
-    draft.persist(&archive).or_cannot("write", &archive)?;
+    earlier.iter().try_for_each(|path| crate::in_use::rename(&archive, path).or_cannot("write", path))?;
+    crate::outputs::put_in_place(draft, &archive)?;
     Ok(Collected { archive, earlier, files: sources.into_iter().map(|source| source.path).collect(), notes })
 }
 

@@ -21,6 +21,7 @@ pub(crate) use merge::{Request as MergeRequest, are_one_capture, merge};
 pub(crate) use plan::plan;
 pub(crate) use reading::outdated_formats;
 pub(crate) use survey::Readers;
+pub(crate) use write::is_generic;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::parallel;

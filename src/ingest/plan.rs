@@ -62,7 +62,7 @@ fn captures_in_subfolders(job: &Job) -> Vec<String> {
     let root = Path::new(first.file.folder()).ancestors().find(holds_all).unwrap_or(Path::new(""));
     let subfolder = |source: &Source| {
         let name = Path::new(source.file.folder()).strip_prefix(root).ok()?.iter().next()?;
-        Some(root.join(name).to_string_lossy().into_owned())
+        Some(root.join(name).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     };
     let mut formats = BTreeMap::<String, Vec<Option<Format>>>::new();
     for source in &measurements {

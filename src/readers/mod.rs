@@ -15,6 +15,7 @@ pub(crate) mod onnxruntime;
 mod outline;
 mod sitting;
 mod source;
+pub(crate) mod stopwatch;
 
 pub(crate) use amd::{LAYER_NAMES, TraceOptions, check_layer_names};
 pub(crate) use format::{Format, Role, formats};
@@ -34,6 +35,7 @@ pub(crate) const READERS: &[&dyn Reader] = &[
     #[cfg(test)]
     &made_up::MadeUp,
     &onnxruntime::OnnxRuntime,
+    &stopwatch::Stopwatch,
 ];
 
 /// What to do when no reader finds anything timed.

@@ -12,6 +12,16 @@ const FEWEST_COLUMNS: usize = 2;
 /// A name needs about this much to be told from its neighbours, and matters more than an extra.
 const COMFORTABLE: usize = 40;
 
+pub(super) struct Grid {
+    /// What tells it from the other tables of one result.
+    pub(super) name: Option<String>,
+    pub(super) columns: Vec<Column>,
+    /// A sentence under each row, which may be empty.
+    pub(super) details: Vec<String>,
+    /// What there is to say of rows that are not shown.
+    pub(super) more: Option<String>,
+}
+
 pub(super) struct Column {
     pub(super) heading: String,
     pub(super) cells: Vec<String>,

@@ -11,6 +11,7 @@ mod page;
 #[cfg(feature = "web")]
 pub(crate) mod pages;
 mod parquet_file;
+mod problem;
 mod text;
 mod trace_json;
 mod verdict;
@@ -22,6 +23,7 @@ pub(crate) use cells::{friendly, unpadded};
 pub(crate) use document::{Block, Document};
 pub(crate) use page::{Look, Page};
 pub(crate) use parquet_file::parquet;
+pub(crate) use problem::problem;
 pub(crate) use text::{BOLD, DIM, printable, severity_style, wrap};
 pub(crate) use trace_json::chrome_trace;
 pub(crate) use verdict::{grounds, headlines, verdict};

@@ -1,6 +1,6 @@
 //! A whole result, laid out for people.
 
-use super::grid::{self, Column};
+use super::grid::{self, Column, Grid};
 use super::text::{self, BOLD, DIM};
 use super::{Format, Target, cells};
 use crate::engine::{Rows, SqlFile, Value};
@@ -90,7 +90,7 @@ impl Page {
         Self { columns, rows, unread: 0 }
     }
 
-    pub(super) fn read_first(rows: Rows, limit: usize) -> Result<Self> {
+    pub(crate) fn read_first(rows: Rows, limit: usize) -> Result<Self> {
         let (mut page, schema) = (Self::new(rows.column_names(), Vec::new()), rows.schema());
         for batch in rows {
             let (batch, room) = (batch?, limit - page.rows.len());
@@ -121,48 +121,54 @@ impl Page {
     }
 
     pub(crate) fn draw(&self, look: &Look, target: Target) -> String {
-        let Some(column) = look.per else { return self.draw_whole(look, target) };
-        let look = Look { hidden: [&look.hidden[..], &[column]].concat(), ..look.clone() };
-        let draw = |group: &Self| {
-            let name = text::printable(&group.get(&group.rows[0], column).to_text()).into_owned();
-            let name = if target.format == Format::Markdown { text::markdown(&name) + "\n" } else { name };
-            format!("\n{name}\n{}", group.draw_whole(&look, target))
+        let is_markdown = target.format == Format::Markdown;
+        let draw = |Grid { name, columns, details, more }| {
+            let name = match name {
+                Some(name) if is_markdown => format!("\n{}\n\n", text::markdown(&name)),
+                name => name.map(|name| format!("\n{name}\n")).unwrap_or_default(),
+            };
+            let body = match look.layout {
+                _ if is_markdown => grid::markdown(columns),
+                Layout::Notes => notes(&columns, target.width),
+                _ => grid::terminal(columns, &details, look.wraps_last, target.width),
+            };
+            let more =
+                more.map(|more| if is_markdown { format!("\n{more}\n") } else { format!("{DIM}{more}{DIM:#}\n") });
+            name + &body + &more.unwrap_or_default()
         };
-        self.groups(&[column]).iter().map(draw).collect()
+        self.grids(look, is_markdown).into_iter().map(draw).collect()
     }
 
-    fn draw_whole(&self, look: &Look, target: Target) -> String {
+    /// The text of each cell, in one table or in one for each value of `look.per`.
+    pub(super) fn grids(&self, look: &Look, is_markdown: bool) -> Vec<Grid> {
+        let Some(column) = look.per else { return vec![self.grid(look, is_markdown)] };
+        let look = Look { hidden: [&look.hidden[..], &[column]].concat(), ..look.clone() };
+        let grid = |group: &Self| Grid {
+            name: Some(text::printable(&group.get(&group.rows[0], column).to_text()).into_owned()),
+            ..group.grid(&look, is_markdown)
+        };
+        self.groups(&[column]).iter().map(grid).collect()
+    }
+
+    fn grid(&self, look: &Look, is_markdown: bool) -> Grid {
         let shown = &self.rows[..look.rows.unwrap_or(usize::MAX).min(self.rows.len())];
-        let is_markdown = target.format == Format::Markdown;
         let mut columns = self.grid_columns(shown, look, is_markdown);
         if look.layout == Layout::Record {
             columns = on_its_side(columns);
         }
-        let mut page = if is_markdown {
-            grid::markdown(columns)
-        } else if look.layout == Layout::Notes {
-            notes(&columns, target.width)
-        } else {
-            let detail = |row: &Vec<Value>| Some(text::printable(&self.get(row, look.detail?).to_text()).into_owned());
-            let mut details = Vec::from_iter(shown.iter().filter_map(detail));
-            if let [others @ .., last] = details.as_mut_slice()
-                && !others.is_empty()
-                && others.iter().all(|other| other == last)
-            {
-                others.fill(String::new());
-                last.insert_str(0, if last.is_empty() { "" } else { "For all: " });
-            }
-            grid::terminal(columns, &details, look.wraps_last, target.width)
-        };
-        if shown.len() < self.rows.len() + self.unread {
-            let more = format!(
-                "… and {}; {} shows them",
-                count(self.rows.len() + self.unread - shown.len(), "more row"),
-                look.more.unwrap_or("--all")
-            );
-            page += &if is_markdown { format!("\n{more}\n") } else { format!("{DIM}{more}{DIM:#}\n") };
+        let detail = |row: &Vec<Value>| Some(text::printable(&self.get(row, look.detail?).to_text()).into_owned());
+        let mut details = Vec::from_iter(shown.iter().filter_map(detail));
+        if let [others @ .., last] = details.as_mut_slice()
+            && !others.is_empty()
+            && others.iter().all(|other| other == last)
+        {
+            others.fill(String::new());
+            last.insert_str(0, if last.is_empty() { "" } else { "For all: " });
         }
-        page
+        let left = self.rows.len() + self.unread - shown.len();
+        let more = (left > 0)
+            .then(|| format!("… and {}; {} shows them", count(left, "more row"), look.more.unwrap_or("--all")));
+        Grid { name: None, columns, details, more }
     }
 
     /// The positions of the columns that say something about these rows.

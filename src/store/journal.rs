@@ -2,7 +2,6 @@
 //! next carries it out, and doing so twice does no harm.
 
 use std::fs;
-
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -11,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::staging::{self, Staging};
 use super::{JOURNAL, RunId, Store, TABLES, index, sync_folder, unless_missing};
 use crate::error::{Error, FileContext, Result};
+use crate::in_use;
+use crate::table::Table;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,6 +30,16 @@ impl Journal {
     }
 
     pub(super) fn commit(&self, store: &Store, staging: Option<Staging>) -> Result<()> {
+        // Past the commit point, a file that cannot be replaced would keep everyone out of the store.
+        let is_touched =
+            |table: &&&Table| staging.as_ref().is_none_or(|it| staging::table_file(it.folder(), table).exists());
+        for path in TABLES
+            .iter()
+            .filter(is_touched)
+            .flat_map(|table| self.runs().iter().map(|run| store.table_file(table, run)))
+        {
+            unless_missing(in_use::check_free(&path)).or_cannot("change", &path)?;
+        }
         let written = store.write_whole(JOURNAL, self);
         if let Some(staging) = staging.filter(|_| store.has_journal()) {
             staging.hand_over();
@@ -71,7 +82,7 @@ impl Journal {
         index::refresh(store, self.runs());
         // This needs no sync. If a crash brings the journal back, no later change has been committed.
         let path = store.root.join(JOURNAL);
-        fs::remove_file(&path).or_cannot("remove", &path)
+        in_use::remove(&path).or_cannot("remove", &path)
     }
 }
 
@@ -79,7 +90,7 @@ fn publish(store: &Store, staged: &Path, run: &RunId) -> Result<()> {
     for table in TABLES.iter().rev() {
         let (folder, path) = (store.table_folder(table), store.table_file(table, run));
         fs::create_dir_all(&folder).or_cannot("make", &folder)?;
-        unless_missing(fs::rename(staging::table_file(staged, table), &path)).or_cannot("publish", &path)?;
+        unless_missing(in_use::rename(&staging::table_file(staged, table), &path)).or_cannot("publish", &path)?;
     }
     sync_tables(store)?;
     // What is left is an empty folder, which the next command clears if this cannot.
@@ -89,7 +100,7 @@ fn publish(store: &Store, staged: &Path, run: &RunId) -> Result<()> {
 
 fn remove(store: &Store, runs: &[RunId]) -> Result<()> {
     for path in TABLES.iter().flat_map(|table| runs.iter().map(|run| store.table_file(table, run))) {
-        unless_missing(fs::remove_file(&path)).or_cannot("remove", &path)?;
+        unless_missing(in_use::remove(&path)).or_cannot("remove", &path)?;
     }
     sync_tables(store)
 }

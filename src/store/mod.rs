@@ -216,7 +216,8 @@ impl Store {
             let mut file = File::create(&draft)?;
             writeln!(file, "{}", serde_json::to_string(content)?)?;
             file.sync_all()?;
-            fs::rename(&draft, &path)?;
+            drop(file);
+            crate::in_use::rename(&draft, &path)?;
             sync_folder(&self.root)
         };
         write().or_cannot("write", &path)

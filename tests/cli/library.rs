@@ -136,6 +136,17 @@ fn the_operations_give_what_the_commands_print_and_errors_have_kinds() {
 }
 
 #[test]
+fn a_model_that_cannot_be_run_is_refused_with_the_cause_and_stores_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("net.onnx", "");
+    sandbox.fails("run absent.onnx", &["absent.onnx"]);
+    sandbox.fails("run .", &["is a folder", "vaisql ingest"]);
+    sandbox.fails("run net.onnx --processes 0", &["--processes is 0"]);
+    sandbox.fails("run net.onnx --python no-such-python", &["no-such-python", "--python"]);
+    assert!(!sandbox.path("vaisql-data").exists());
+}
+
+#[test]
 fn the_demonstration_loads_in_an_empty_folder_once_and_its_suggestions_work() {
     let sandbox = Sandbox::new();
     let text = sandbox.ok("demo");

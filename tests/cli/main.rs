@@ -1,4 +1,4 @@
-//! Tests of the real binary. They form one program, since each would link DataFusion again.
+//! Tests of the library and the real binary. They form one program, since each would link DataFusion again.
 //!
 //! Those under `corpus` need the folder of real captures named by `VAISQL_CORPUS`, and those under
 //! `peers` need outside programs. Both kinds are ignored unless asked for.
@@ -17,7 +17,7 @@ mod concurrency;
 mod corpus;
 mod docs;
 mod dtrace;
-mod engine_mends;
+
 mod exports;
 mod fallbacks;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -41,6 +41,7 @@ mod ort;
 mod output;
 mod own_sql;
 mod peers;
+mod platforms;
 mod popvision;
 mod reference;
 mod samples;
@@ -50,6 +51,7 @@ mod scratch;
 mod server;
 mod shapes;
 mod shell;
+mod sql;
 mod store;
 mod synthetic;
 mod timers;

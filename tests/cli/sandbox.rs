@@ -5,6 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
+use vaisql::arrow::array::RecordBatch;
+use vaisql::arrow::json::writer::JsonArray;
+use vaisql::arrow::{csv, json};
+use vaisql::{IngestOptions, Store};
 
 pub(crate) struct Sandbox(tempfile::TempDir);
 
@@ -33,8 +37,12 @@ impl Sandbox {
     pub(crate) fn with_files(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Self {
         let sandbox = Self::new();
         files.iter().for_each(|(name, content)| sandbox.write(&format!("capture/{}", name.as_ref()), content.as_ref()));
-        sandbox.ok("ingest capture");
+        sandbox.store().ingest(sandbox.path("capture"), &IngestOptions::default()).unwrap();
         sandbox
+    }
+
+    pub(crate) fn store(&self) -> Store {
+        Store::open(self.path("vaisql-data")).unwrap()
     }
 
     pub(crate) fn path(&self, relative: &str) -> PathBuf {
@@ -54,7 +62,7 @@ impl Sandbox {
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vaisql"));
         command.args(arguments).current_dir(self.0.path());
-        command.env("TMPDIR", self.0.path());
+        command.envs(["TMPDIR", "TMP"].map(|name| (name, self.0.path())));
         for variable in ["VAISQL_STORE", "VAISQL_TOKEN", "COLUMNS", "CLICOLOR_FORCE"] {
             command.env_remove(variable);
         }
@@ -104,15 +112,23 @@ impl Sandbox {
         output.out
     }
 
+    /// In this process, which is quicker.
+    #[track_caller]
+    fn batch(&self, sql: &str) -> RecordBatch {
+        self.store().query(sql).map_err(|error| format!("{sql}: {error}")).unwrap()
+    }
+
     #[track_caller]
     pub(crate) fn rows(&self, sql: &str) -> Vec<Value> {
-        serde_json::from_str(&self.query(sql, "json")).unwrap()
+        let mut writer = json::WriterBuilder::new().with_explicit_nulls(true).build::<_, JsonArray>(Vec::new());
+        writer.write(&self.batch(sql)).and_then(|()| writer.finish()).unwrap();
+        serde_json::from_slice(&writer.into_inner()).unwrap()
     }
 
     /// The query must give these rows, written as CSV with ` | ` between rows.
     #[track_caller]
     pub(crate) fn check(&self, sql: &str, expected: &str) {
-        assert_eq!(self.query(sql, "csv").lines().skip(1).collect::<Vec<_>>().join(" | "), expected, "{sql}");
+        assert_eq!(csv_lines(&self.batch(sql)).join(" | "), expected, "{sql}");
     }
 
     /// The codes of all notes, sorted.
@@ -120,6 +136,12 @@ impl Sandbox {
     pub(crate) fn check_notes(&self, expected: &str) {
         self.check("SELECT DISTINCT code FROM ingest_notes ORDER BY code", expected);
     }
+}
+
+pub(crate) fn csv_lines(batch: &RecordBatch) -> Vec<String> {
+    let mut writer = csv::WriterBuilder::new().with_header(false).build(Vec::new());
+    writer.write(batch).unwrap();
+    String::from_utf8(writer.into_inner()).unwrap().lines().map(str::to_owned).collect()
 }
 
 #[track_caller]

@@ -8,6 +8,8 @@
 mod capture;
 #[path = "../../../src/error.rs"]
 mod error;
+#[path = "../../../src/in_use.rs"]
+mod in_use;
 #[path = "../../../src/model/mod.rs"]
 mod model;
 #[path = "../../../src/note.rs"]
@@ -73,6 +75,7 @@ fn parse(mut bytes: &[u8], text: &str) {
         }
         "vtune_csv" => [vtune::tabular::parse(text), vtune::summary_csv::parse(text)].iter().flatten().for_each(use_tables),
         "vtune_text" => vtune::summary_text::parse(text).iter().for_each(use_tables),
+        "stopwatch" => drop(readers::stopwatch::parse(text)),
         "popvision" => popvision::Profile::in_memory(bytes.to_vec()).iter().for_each(|it| {
             drop((it.about(), it.tiles(), it.for_each_variable(|_| true), it.liveness_changes(), it.live_ranges()));
             drop((it.vertices(), it.program_tree(), it.executed_steps()));

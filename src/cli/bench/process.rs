@@ -1,6 +1,6 @@
 //! Runs the user's command in a shell, and ends it with all that it started when time is up.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -12,7 +12,6 @@ use crate::api::bench::Stop;
 use crate::error::{Error, Result};
 
 const POLL: Duration = Duration::from_millis(20);
-const LAST_LINES: usize = 8;
 
 /// What ends the gathering early.
 pub(super) struct Limit {
@@ -43,7 +42,7 @@ pub(super) fn run(role: &str, command: &str, folder: &Path, limit: &Limit, tick:
     if let Some(stop) = limit.reached() {
         return Ok(Some(stop));
     }
-    let mut log = tempfile::tempfile().map_err(cannot)?;
+    let log = tempfile::tempfile().map_err(cannot)?;
     let [out, err] = [log.try_clone().map_err(cannot)?, log.try_clone().map_err(cannot)?];
     let mut child =
         shell(command).current_dir(folder).stdin(Stdio::null()).stdout(out).stderr(err).spawn().map_err(cannot)?;
@@ -61,15 +60,7 @@ pub(super) fn run(role: &str, command: &str, folder: &Path, limit: &Limit, tick:
     if status.success() {
         return Ok(None);
     }
-    let mut end = Vec::new();
-    log.seek(SeekFrom::End(-4096))
-        .or_else(|_| log.seek(SeekFrom::Start(0)))
-        .and_then(|_| log.read_to_end(&mut end))
-        .map_err(cannot)?;
-    let end = String::from_utf8_lossy(&end);
-    let lines = Vec::from_iter(end.lines().filter(|line| !line.trim().is_empty()));
-    let error = Error::new(format!("the {role} command failed ({status})"));
-    let error = lines[lines.len().saturating_sub(LAST_LINES)..].iter().fold(error, |error, line| error.found(*line));
+    let error = crate::program::with_last_lines(Error::new(format!("the {role} command failed ({status})")), &log);
     Err(error.help("it runs in a new, empty folder, so name its program and files by their full paths"))
 }
 

@@ -6,7 +6,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use tempfile::TempDir;
 
@@ -43,7 +43,7 @@ impl Scratch {
         owner.as_file().lock()?;
         let owner = owner.persist(folder.path().join(OWNER))?;
 
-        let mut janitor = Command::new(std::env::current_exe()?);
+        let mut janitor = crate::program::again()?;
         janitor.arg(JANITOR_COMMAND).args([folder.path(), Path::new("--store"), &folder.path().join("none")]);
         // Closing the terminal ends the server's whole group.
         #[cfg(unix)]

@@ -5,6 +5,7 @@ mod regions;
 mod run;
 mod timeline;
 
+pub(crate) use run::is_generic;
 pub(super) use run::write_notes;
 
 use super::{Job, Options, link};

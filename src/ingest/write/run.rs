@@ -170,7 +170,7 @@ impl Findings<'_> {
 }
 
 /// What folders are called whatever is compiled in them, and what exporters call every graph.
-fn is_generic(model: &str) -> bool {
+pub(crate) fn is_generic(model: &str) -> bool {
     const NAMES: &str = "artifacts build builds cache cachedir compile compiled design designs graph maingraph mlir model \
         modelcachekey models mycachedir onnx out output outputs result results temp tf2onnx tmp torchjit torchjitexport \
         vaipcache work";

@@ -3,6 +3,7 @@
 
 mod bars;
 mod chart;
+mod fragment;
 mod graph;
 mod heat_map;
 mod points;
@@ -13,6 +14,7 @@ use maud::{Markup, html};
 
 pub(crate) use bars::Bars;
 pub(crate) use chart::Width;
+pub(crate) use fragment::fragment;
 pub(crate) use graph::graph;
 pub(crate) use heat_map::heat_map;
 pub(crate) use points::{Scatter, Trend};

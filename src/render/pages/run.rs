@@ -48,10 +48,10 @@ impl Site<'_> {
             html! { (Bars { coloured_by: Some("part"), ..Bars::of("part", "mean_us") }.draw(page, Half, NO_LINK)) p.footnote { "Basis: " (basis) "." } }
         };
         let by_device = Bars { coloured_by: Some("device"), ..Bars::of("layer", "mean_us") };
-        let shapes = self.panel("mixed_shapes")?;
+        let extras = [self.panel("mixed_shapes")?, self.panel("unprofiled")?];
         Ok(html! {
             (self.panel("summary")?.show(Full, |page| html::per_group(page, &["timeline"], tiles)))
-            @if !shapes.page.rows.is_empty() { (shapes.table(NO_LINK)) }
+            @for extra in extras { @if !extra.page.rows.is_empty() { (extra.table(NO_LINK)) } }
             (self.panel("breakdown")?.titled("An average inference").show(Half, breakdown))
             (self.panel("slowest_layers")?.bars(Half, by_device, &self.finds(Tab::Performance, "layer")))
             (self.panel("findings")?.notes(&to_its_layer))

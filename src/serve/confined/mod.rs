@@ -10,7 +10,7 @@ mod pg_catalog;
 
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -101,7 +101,8 @@ impl Confinement {
         let scratch = tempfile::tempdir_in(&self.scratch).map_err(not_run)?;
         // The process lives only while this end of its input is open.
         let (input, lifeline) = io::pipe().map_err(not_run)?;
-        let child = Command::new(std::env::current_exe().map_err(not_run)?)
+        let child = crate::program::again()
+            .map_err(not_run)?
             .args([CONFINED_COMMAND.as_ref(), "--store".as_ref(), self.store.as_os_str()])
             .envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())))
             .stdin(input)

@@ -1,0 +1,100 @@
+"""Profiling a model in one step."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, Protocol, TypeAlias
+
+from ._store import Run, Store, labels
+from ._values import Path, pairs
+
+Provider: TypeAlias = str | tuple[str, Mapping[str, object]]
+Feed: TypeAlias = Mapping[str, object]
+
+
+class ModelProto(Protocol):
+    def SerializeToString(self) -> bytes: ...
+
+
+def profile(
+    model: Path | bytes | ModelProto,
+    providers: str | Sequence[Provider] = (),
+    inputs: Feed | Sequence[Feed] = (),
+    *,
+    dims: Mapping[str, int | Iterable[int]] | None = None,
+    threads: int | None = None,
+    optimization: Literal["disable", "basic", "extended", "all"] | None = None,
+    session_config: Mapping[str, object] | None = None,
+    processes: int | None = None,
+    inferences: int | None = None,
+    seed: int = 0,
+    store: Store | Path | None = None,
+    run: str | None = None,
+    tags: Mapping[str, object] | None = None,
+    replace: bool = False,
+) -> Run:
+    """Runs an ONNX model under ONNX Runtime in several fresh processes, and returns the merged run.
+
+    Args:
+        model: An ONNX file, its bytes, or an `onnx.ModelProto`.
+        providers: As for `InferenceSession`: names, or pairs of a name and its options. One that runs no
+            node is a `ProfileError`, but for the CPU's at the end of the list.
+        inputs: Arrays by name, or a list of such for several shapes. The others are seeded random ones.
+        dims: The size of each dynamic dimension, or a list of sizes. Every combination is run.
+        threads: The threads that share one node's work.
+        optimization: How far ONNX Runtime optimises the graph.
+        session_config: Entries of the session's configuration.
+        processes: How many are profiled; otherwise 5. As many more run with the profiler off.
+        inferences: Per process and shape; otherwise half a second's, from 5 to 100.
+        seed: Of the random inputs.
+        store: As for `vaisql.open`.
+        run: The run's name; otherwise the model's.
+        tags: Its labels. The key "model" names its model.
+        replace: Overwrite a run of that name.
+    """
+    store = store if isinstance(store, Store) else Store(store)
+    listed = [providers] if isinstance(providers, str) else providers
+    with tempfile.TemporaryDirectory(prefix="vaisql-") as folder:
+        if not isinstance(model, str | os.PathLike):
+            content = model if isinstance(model, bytes) else model.SerializeToString()
+            with open(model := os.path.join(folder, "model.onnx"), "wb") as file:
+                file.write(content)
+        feeds = [inputs] if isinstance(inputs, Mapping) else inputs or ()
+        how = {
+            "providers": [
+                (it, []) if isinstance(it, str) else (it[0], pairs(it[1])) for it in listed or ()
+            ],
+            "inputs": [
+                save(feed, os.path.join(folder, f"{at}.npz")) for at, feed in enumerate(feeds)
+            ],
+            "dimensions": [
+                (name, list(it) if isinstance(it, Iterable) else [it])
+                for name, it in (dims or {}).items()
+            ],
+            "threads": threads,
+            "optimization": optimization,
+            "session_config": pairs(session_config),
+            "processes": processes,
+            "inferences": inferences,
+            "seed": seed,
+            "python": sys.executable,
+        }
+        name = store._native.profile(model, labels(run, None, tags, replace), how)
+    return store._announce([(name, True)])[0]
+
+
+def save(feed: Feed, path: str) -> str:
+    """As `numpy.savez`, which would take an input called `file` for its own argument."""
+    import zipfile
+
+    import numpy
+
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, value in feed.items():
+            array = numpy.asarray(value)
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                numpy.save(file, array.astype(str) if array.dtype == object else array)
+    return path
