@@ -3,14 +3,17 @@
 import _thread
 import json
 import os
+import subprocess
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy
 import onnx
 import pytest
 import vaisql
-from conftest import PROJECT, command, timers
+from conftest import COMMAND, PROJECT, command, timers
 from onnx import TensorProto, helper, numpy_helper
 
 QUICK = {"processes": 2, "inferences": 3}
@@ -108,7 +111,15 @@ def test_ctrl_c_ends_the_process_and_stores_nothing(model):
 
 
 def test_the_command_prints_the_summary_and_takes_the_next_free_name(model):
-    line = ["run", model, "--dim=batch=1", "--dim=tokens=2,3", "--processes=2", "--inferences=3"]
+    line = [
+        "run",
+        model,
+        "--dim=batch=1",
+        "--dim=tokens=3",
+        "--dim=tokens=2",
+        "--processes=2",
+        "--inferences=3",
+    ]
     text = command(*line)
     assert all(words in text for words in ["Summary of nét\n", "int64[1,3]", "project", "Next: "])
     assert (text.count("shapes_vary"), text.count("and 1 more capture")) == (1, 1)
@@ -128,7 +139,7 @@ get_available_providers = lambda: ["VitisAIExecutionProvider", "CPUExecutionProv
 class InferenceSession:
     def __init__(self, model, settings, providers, options, **_):
         self.get_providers, self.get_inputs, self.get_overridable_initializers = lambda: providers, list, list
-        self.disable_fallback, self.run = list, lambda *_: None
+        self.disable_fallback, self.get_outputs, self.run = list, list, lambda *_: None
         with open(LOG, "a") as log:
             print(json.dumps({**options[0], "report": os.environ["XLNX_ONNX_EP_REPORT_FILE"]}), file=log)
         design = pathlib.Path(options[0]["cache_dir"], options[0]["cache_key"])
@@ -163,3 +174,41 @@ def test_the_vitis_ai_provider_is_told_to_write_timers_and_shares_one_cache(mode
         "SELECT layer FROM layer_stats WHERE run_id = ? AND timeline = 'npu' ORDER BY 1", [run]
     )
     assert layers.fetchall() == [("conv",), ("gemm",)]
+
+
+def test_a_name_holds_for_one_process_and_replacing_a_profile_removes_its_captures(model):
+    store, options = (
+        vaisql.open(":memory:"),
+        {"dims": SIZES, "inferences": 2, "run": "x", "replace": True},
+    )
+    for processes, runs in (2, ["x", "x.1", "x.2"]), (1, ["x"]), (1, ["x"]):
+        assert vaisql.profile(model, processes=processes, store=store, **options) == "x"
+        assert sorted(run for (run,) in store.sql("SELECT run_id FROM runs")) == runs
+        assert store.sql("SELECT inferences FROM run_summary WHERE run_id = 'x'").fetchone() == (
+            2 * processes,
+        )
+    folder = store.path
+    del store
+    assert not folder.exists()
+
+
+def test_two_profiles_at_once_get_a_name_each(model):
+    with ThreadPoolExecutor() as pool:
+        runs = pool.map(lambda _: vaisql.profile(model, dims=SIZES, **QUICK), range(2))
+    assert sorted(runs) == ["nét", "nét-2"]
+    assert vaisql.open().sql("SELECT count(*) FROM runs").fetchone() == (6,)
+
+
+def test_true_turns_a_session_setting_on(model):
+    with pytest.raises(vaisql.ProfileError, match="(?i)fallback"):
+        vaisql.profile(model, dims=SIZES, session_config={"session.disable_cpu_ep_fallback": True})
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps a folder in which a process works")
+def test_the_models_process_ends_and_clears_up_when_vaisql_is_killed(model, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    line = [COMMAND, "run", model, "--dim=batch=1", "--dim=tokens=1", f"--inferences={10**12}"]
+    with subprocess.Popen(line, env={**os.environ, "TMPDIR": str(scratch)}) as running:
+        assert any(time.sleep(0.05) or list(scratch.glob("*/*/onnxruntime_*")) for _ in range(600))
+        running.kill()
+    assert any(time.sleep(0.05) or not list(scratch.glob("vaisql*")) for _ in range(600))

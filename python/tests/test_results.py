@@ -52,6 +52,7 @@ def test_each_library_reads_a_result_again_and_again(store, monkeypatch):
     assert (
         result.fetchall() == result.pl().rows() == duckdb.from_arrow(result).fetchall() == expected
     )
+    assert list(iter(result.fetchone, None)) == expected
     assert result.df().median_us.tolist() == [4.009, 4.01, 7.009]
     assert store.sql("SELECT run_id FROM runs WHERE false").pl().columns == ["run_id"]
     assert store.sql("CREATE VIEW v AS SELECT 1").arrow().shape == (0, 0)

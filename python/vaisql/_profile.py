@@ -6,13 +6,14 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from typing import Literal, Protocol, TypeAlias
 
 from ._store import Run, Store, labels
-from ._values import Path, pairs
+from ._values import Path, numbers, pairs, whole
 
 Provider: TypeAlias = str | tuple[str, Mapping[str, object]]
-Feed: TypeAlias = Mapping[str, object]
+Feed: TypeAlias = Mapping[str, object] | Path
 
 
 class ModelProto(Protocol):
@@ -22,7 +23,7 @@ class ModelProto(Protocol):
 def profile(
     model: Path | bytes | ModelProto,
     providers: str | Sequence[Provider] = (),
-    inputs: Feed | Sequence[Feed] = (),
+    inputs: Feed | Sequence[Feed] | None = None,
     *,
     dims: Mapping[str, int | Iterable[int]] | None = None,
     threads: int | None = None,
@@ -42,7 +43,7 @@ def profile(
         model: An ONNX file, its bytes, or an `onnx.ModelProto`.
         providers: As for `InferenceSession`: names, or pairs of a name and its options. One that runs no
             node is a `ProfileError`, but for the CPU's at the end of the list.
-        inputs: Arrays by name, or a list of such for several shapes. The others are seeded random ones.
+        inputs: Arrays by name or an npz file, or a list of such for several shapes. Others are random.
         dims: The size of each dynamic dimension, or a list of sizes. Every combination is run.
         threads: The threads that share one node's work.
         optimization: How far ONNX Runtime optimises the graph.
@@ -56,38 +57,48 @@ def profile(
         replace: Overwrite a run of that name.
     """
     store = store if isinstance(store, Store) else Store(store)
-    listed = [providers] if isinstance(providers, str) else providers
+    listed = [providers] if isinstance(providers, str) else providers or ()
+    if not all(
+        isinstance(it, str) or (isinstance(it, tuple | list) and len(it) == 2) for it in listed
+    ):
+        raise TypeError("providers is a list of names, or of pairs of a name and its options")
+    sizes = {
+        name: list(it) if isinstance(it, Iterable) else [it] for name, it in (dims or {}).items()
+    }
+    if not all(isinstance(size, Integral) and size >= 0 for it in sizes.values() for size in it):
+        raise ValueError(f"each size in dims is a whole number from 0, and they are {sizes}")
     with tempfile.TemporaryDirectory(prefix="vaisql-") as folder:
         if not isinstance(model, str | os.PathLike):
             content = model if isinstance(model, bytes) else model.SerializeToString()
             with open(model := os.path.join(folder, "model.onnx"), "wb") as file:
                 file.write(content)
-        feeds = [inputs] if isinstance(inputs, Mapping) else inputs or ()
+        feeds = inputs if isinstance(inputs, list | tuple) else [] if inputs is None else [inputs]
         how = {
             "providers": [
-                (it, []) if isinstance(it, str) else (it[0], pairs(it[1])) for it in listed or ()
+                (it, []) if isinstance(it, str) else (it[0], pairs(it[1])) for it in listed
             ],
             "inputs": [
                 save(feed, os.path.join(folder, f"{at}.npz")) for at, feed in enumerate(feeds)
             ],
-            "dimensions": [
-                (name, list(it) if isinstance(it, Iterable) else [it])
-                for name, it in (dims or {}).items()
-            ],
+            "dimensions": list(sizes.items()),
             "threads": threads,
             "optimization": optimization,
-            "session_config": pairs(session_config),
+            "session_config": numbers(session_config or {}),
             "processes": processes,
             "inferences": inferences,
             "seed": seed,
             "python": sys.executable,
         }
-        name = store._native.profile(model, labels(run, None, tags, replace), how)
+        name = store._native.profile(whole(model), labels(run, None, tags, replace), how)
     return store._announce([(name, True)])[0]
 
 
-def save(feed: Feed, path: str) -> str:
+def save(feed: object, path: str) -> str:
     """As `numpy.savez`, which would take an input called `file` for its own argument."""
+    if isinstance(feed, str | os.PathLike):
+        return whole(feed)
+    if not isinstance(feed, Mapping):
+        raise TypeError("inputs is a dictionary of arrays by name, or a list of such")
     import zipfile
 
     import numpy

@@ -23,6 +23,7 @@ class Result:
 
     def __init__(self, rows: _native.Rows) -> None:
         self._rows = rows
+        self._unfetched = self._each(rows)
 
     @property
     def columns(self) -> list[str]:
@@ -30,12 +31,12 @@ class Result:
         return self._rows.columns()
 
     def fetchall(self) -> list[tuple[Any, ...]]:
-        """A tuple of Python's values for each row. NULL is None."""
+        """A tuple of Python's values for every row, whatever `fetchone` has given. NULL is None."""
         return list(self)
 
     def fetchone(self) -> tuple[Any, ...] | None:
-        """The first row, if there is one."""
-        return next(iter(self), None)
+        """The next row, or None after the last."""
+        return next(self._unfetched, None)
 
     def arrow(self) -> pyarrow.Table:
         """A pyarrow table that shares this result's memory."""
@@ -60,9 +61,13 @@ class Result:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._rows.stream()
 
+    @staticmethod
+    def _each(rows: _native.Rows) -> Iterator[tuple[Any, ...]]:
+        for batch in range(rows.batch_count()):
+            yield from rows.tuples(batch)
+
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
-        for batch in range(self._rows.batch_count()):
-            yield from self._rows.tuples(batch)
+        return self._each(self._rows)
 
     def __len__(self) -> int:
         return self._rows.count()

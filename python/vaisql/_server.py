@@ -52,7 +52,8 @@ class Server:
         """Ends the server, and frees its ports."""
         if self in _running:
             _running.remove(self)
-            self._process.communicate()
+            # Closing the pipe would not do: a forked process holds it too.
+            self._process.communicate("\n")
 
     def __enter__(self) -> Server:
         return self

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import pathlib
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from . import _native
 from ._result import Comparison, Result
 from ._server import Server
-from ._values import Path, numbers, pairs, parameter
+from ._values import Path, numbers, pairs, parameter, whole
 
 
 class Run(str):
@@ -29,10 +32,17 @@ class Run(str):
         return str(self)
 
     def report(
-        self, name: str = "summary", *, limit: int | None = None, all: bool = False
+        self,
+        name: str = "summary",
+        *,
+        limit: int | None = None,
+        all: bool = False,
+        **settings: float,
     ) -> Result:
         """One of the reports, about this run."""
-        return self.store.report(name, self, limit=limit, all=all)
+        return self.store.report(
+            name, self, model=None, tags=None, limit=limit, all=all, **settings
+        )
 
     def __reduce__(self) -> tuple[type[Run], tuple[str, Store]]:
         return Run, (str(self), self.store)
@@ -56,6 +66,9 @@ class Store:
         memory_limit: int | None = None,
         settings: Mapping[str, float] | None = None,
     ) -> None:
+        if path == ":memory:":
+            path = tempfile.mkdtemp(prefix="vaisql-")
+            weakref.finalize(self, shutil.rmtree, path, ignore_errors=True)
         self.path = (
             pathlib.Path(path or os.environ.get("VAISQL_STORE") or "vaisql-data")
             .expanduser()
@@ -92,10 +105,12 @@ class Store:
             "all_files": all_files,
             "strict": strict,
         }
-        every = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+        every = [whole(it) for it in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         return self._announce(self._native.ingest(every, labels(run, model, tags, replace), how))
 
-    def sql(self, query: str, params: Iterable[object] | Mapping[str, object] = ()) -> Result:
+    def sql(
+        self, query: str, params: Iterable[object] | Mapping[str, object] | None = None
+    ) -> Result:
         """Runs each statement, and gives the rows of the last.
 
         `params` is a list for `?` or `$1`, or a dictionary for `$name`. Their text stays text.
@@ -103,6 +118,7 @@ class Store:
         """
         if isinstance(params, str):
             raise TypeError("params is a list or a dictionary; put the text in a list")
+        params = () if params is None else params
         named = params.items() if isinstance(params, Mapping) else [(None, it) for it in params]
         return Result(self._native.sql(query, [(name, parameter(it)) for name, it in named]))
 
@@ -236,6 +252,8 @@ def labels(
 
 def open(path: Path | None = None, *, memory_limit: int | None = None, **settings: float) -> Store:
     """Opens a store: `path`, else `VAISQL_STORE`, else `./vaisql-data`. The first ingest makes the folder.
+
+    ":memory:" is a temporary folder that lasts as long as the object.
 
     Queries spill to disk past `memory_limit` bytes, which is otherwise 2 GiB. Further keywords are the
     thresholds that the views use, such as `outlier_pct=10`.

@@ -34,6 +34,8 @@ def parameter(value: object) -> object:
         return value if value.tzinfo else value.replace(tzinfo=timezone.utc)
     if isinstance(value, date):
         return datetime(value.year, value.month, value.day, tzinfo=timezone.utc)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, list | tuple):
         return [parameter(item) for item in value]
     # A time of numpy's would become a bare number.
@@ -53,5 +55,10 @@ def pairs(items: Mapping[str, object] | None, **more: object) -> list[tuple[str,
     return [(key, "" if value is None else str(value)) for key, value in merged.items()]
 
 
-def numbers(settings: Mapping[str, float]) -> list[tuple[str, str]]:
+def whole(path: Path) -> str:
+    return os.path.expanduser(path)
+
+
+def numbers(settings: Mapping[str, object]) -> list[tuple[str, str]]:
+    """For settings that spell True as 1."""
     return pairs({name: int(it) if isinstance(it, bool) else it for name, it in settings.items()})

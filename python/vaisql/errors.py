@@ -60,7 +60,7 @@ _KINDS: dict[str, type[Error]] = {
     ),
 }
 _SWITCHES = "replace|strict|all-files|merge|each-model|ignore-shapes"
-_KEYWORDS = "run|design|names|frequency|model|inputs|processes|inferences|threads|memory-limit"
+_KEYWORDS = "run|design|names|frequency|model|inputs|processes|inferences|threads|memory-limit|store|port|pg-port|bind"
 
 
 def _in_keywords(remedy: str) -> str:

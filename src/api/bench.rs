@@ -117,7 +117,7 @@ impl Bench<'_> {
                 if let Some(stop) = self.runner.run(side.role, command, folder.path())? {
                     return Ok(Some(stop));
                 }
-                side.add(&self.store.store, folder.path())?;
+                side.add(&self.store.store, folder.path(), &self.store.progress)?;
             }
         }
         Ok(None)

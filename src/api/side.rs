@@ -1,12 +1,13 @@
 //! The captures that one command leaves, process after process, and the run that merges them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::TempDir;
 
 use crate::error::{Error, ErrorKind, FileContext, Result};
 use crate::ingest::{self, MergeRequest, Options};
+use crate::progress::Progress;
 use crate::store::{RunId, Store};
 
 /// A command that repeats an earlier capture so often in a row is not measuring anything.
@@ -47,8 +48,10 @@ impl Side {
         };
         let (taken, mut names) = (store.snapshot()?.run_ids()?, names_for(name.unwrap_or(usual))?);
         let mut number = 1;
-        while let Some(run) = taken.iter().find(|run| !options.replace && names.iter().any(|it| it.collides_with(run)))
-        {
+        // A first capture with no merged run may be that of another process, which is still at work.
+        let is_claimed =
+            |it: &RunId, run: &RunId| it.collides_with(run) || (name.is_none() && run.as_str() == format!("{it}.1"));
+        while let Some(run) = taken.iter().find(|run| !options.replace && names.iter().any(|it| is_claimed(it, run))) {
             if name.is_some() {
                 let error = Error::new(format!("a run named {run} exists already"));
                 return Err(error
@@ -71,14 +74,40 @@ impl Side {
     }
 
     /// Ingests what one process left.
-    pub(super) fn add(&mut self, store: &Store, folder: &Path) -> Result<()> {
+    pub(super) fn add(&mut self, store: &Store, folder: &Path, progress: &Arc<Progress>) -> Result<()> {
         let name =
             RunId::new(&format!("{}.{}", self.name, self.captures() + 1))?.first_free(&store.snapshot()?.run_ids()?);
-        let options = Options { run: Some(name.clone()), replace: false, ..self.options.clone() };
-        let mut jobs = ingest::plan(&[folder.to_owned()], &options, &Arc::default())?;
-        jobs.iter_mut().for_each(|job| job.label = format!("the folder of the {} command", self.role));
-        ingest::ingest(store, &jobs, &options).into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        self.ingest(
+            store,
+            folder,
+            &Options { run: Some(name.clone()), replace: false, ..self.options.clone() },
+            progress,
+        )?;
         self.keep(store, name)
+    }
+
+    /// Makes the run of these captures, or leaves none of them. A single one takes the run's name.
+    pub(super) fn add_all(mut self, store: &Store, folders: &[PathBuf], progress: &Arc<Progress>) -> Result<RunId> {
+        let made = match folders {
+            [only] => {
+                self.ingest(store, only, &Options { run: Some(self.name.clone()), ..self.options.clone() }, progress)
+            }
+            several => several
+                .iter()
+                .try_for_each(|folder| self.add(store, folder, progress))
+                .and_then(|()| progress.check_wanted())
+                .and_then(|()| self.merge(store).map(drop)),
+        };
+        if made.is_err() && !self.members.is_empty() {
+            store.update()?.remove(self.members)?;
+        }
+        made.map(|()| self.name)
+    }
+
+    fn ingest(&self, store: &Store, folder: &Path, options: &Options, progress: &Arc<Progress>) -> Result<()> {
+        let mut jobs = ingest::plan(&[folder.to_owned()], options, progress)?;
+        jobs.iter_mut().for_each(|job| job.label = format!("the folder of the {} command", self.role));
+        ingest::ingest(store, &jobs, options).into_iter().try_for_each(|outcome| outcome.map(drop))
     }
 
     /// A copy of an earlier capture is no new evidence.

@@ -2,13 +2,12 @@
 //! when a query names it.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use datafusion::catalog::{MemorySchemaProvider, SchemaProvider, TableProvider};
-use datafusion::common::{Result, internal_datafusion_err, plan_datafusion_err, plan_err};
+use datafusion::common::{Result, internal_datafusion_err, plan_err};
 use datafusion::datasource::{MemTable, TableType, ViewTable, provider_as_source};
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::LogicalPlanBuilder;
@@ -24,8 +23,12 @@ use crate::store::{Store, table_named};
 /// The session owns the schema, so the schema may hold it only weakly.
 pub(super) type SessionSource = Box<dyn Fn() -> Option<SessionState> + Send + Sync>;
 
-/// A view that is being planned has no provider yet.
-type Planned = HashMap<&'static str, Option<Arc<dyn TableProvider>>>;
+type Planned = HashMap<&'static str, Arc<dyn TableProvider>>;
+
+tokio::task_local! {
+    /// The views that this query is in the middle of planning. Another thread's query has its own.
+    static WITHIN: Vec<&'static str>;
+}
 
 pub(super) struct StoreSchema {
     store: Store,
@@ -98,20 +101,16 @@ impl SchemaProvider for StoreSchema {
         let Some(view) = self.library.view(name) else {
             return self.temporary.table(name).await;
         };
-        match self.planned().entry(view.name) {
-            Entry::Occupied(planned) => {
-                return planned
-                    .get()
-                    .clone()
-                    .map(Some)
-                    .ok_or_else(|| plan_datafusion_err!("{name} is built on itself"));
-            }
-            Entry::Vacant(unplanned) => drop(unplanned.insert(None)),
+        if let Some(planned) = self.planned().get(name) {
+            return Ok(Some(Arc::clone(planned)));
         }
-        let planned = self.plan(view).await;
-        self.planned().remove(name);
-        self.planned().extend(planned.as_ref().ok().map(|planned| (view.name, Some(Arc::clone(planned)))));
-        planned.map(Some)
+        let mut within = WITHIN.try_with(Vec::clone).unwrap_or_default();
+        if within.contains(&view.name) {
+            return plan_err!("{name} is built on itself");
+        }
+        within.push(view.name);
+        let planned = WITHIN.scope(within, self.plan(view)).await?;
+        Ok(Some(Arc::clone(self.planned().entry(view.name).or_insert(planned))))
     }
 
     async fn table_type(&self, name: &str) -> Result<Option<TableType>> {

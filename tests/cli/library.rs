@@ -82,6 +82,17 @@ fn parameters_stay_values_and_a_session_keeps_its_views_and_settings() {
 }
 
 #[test]
+fn threads_that_share_a_session_can_plan_one_view_at_once() {
+    let sandbox = Sandbox::new();
+    let session = three_runs(&sandbox).session().unwrap();
+    let count = || {
+        session.stream("SELECT layer FROM layer_stats", &[]).unwrap().map(|it| it.unwrap().num_rows()).sum::<usize>()
+    };
+    let counts = std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(count)).map(|it| it.join().unwrap()));
+    assert_eq!(counts, [6; 4]);
+}
+
+#[test]
 fn a_result_is_streamed_and_work_can_be_followed_and_cancelled() {
     let (sandbox, progress) = (Sandbox::new(), Arc::new(Progress::default()));
     let store = three_runs(&sandbox);

@@ -10,8 +10,11 @@ import json
 import mmap
 import os
 import re
+import shutil
 import sys
+import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -89,13 +92,21 @@ def load(providers: dict[str, dict[str, str]]) -> InferenceSession:
     os.chdir(request["folder"])
     with refusing(
         f"ONNX Runtime cannot load {model}",
-        "give a whole ONNX file, with any external data beside it; for a profile, use `vaisql ingest`",
+        "check the options, and that any external data lies beside it; for a profile, use `vaisql ingest`",
     ):
         # Otherwise a provider that fails gives way to the CPU, and the times would be the CPU's.
         session = InferenceSession(
             model, settings, list(providers), list(providers.values()), enable_fallback=False
         )
     session.disable_fallback()
+    inputs = [it.name for it in session.get_inputs()]
+    for value in *session.get_inputs(), *session.get_outputs():
+        is_a_tensor = value.type.startswith("tensor(") or value.name not in inputs
+        if not is_a_tensor or re.search(r"bfloat|float8|float4|int4", value.type):
+            refuse(
+                f"{value.name} of {model} is a {value.type}, which numpy's arrays cannot hold",
+                "run the model in a script of your own, and give that to `vaisql bench`",
+            )
     for name in set(providers) - set(session.get_providers()):
         refuse(
             f"the provider {short(name)} did not start", "check its options, driver and libraries"
@@ -138,7 +149,10 @@ def make_feeds(session: InferenceSession) -> Iterator[tuple[str, dict[str, Any]]
     """Each set of inputs, with the words that tell it from the others."""
     wanted = {it.name: (it.type, dimensions_of(it.name, it.shape)) for it in session.get_inputs()}
     named = (size for _, shape in wanted.values() for size in shape if isinstance(size, str))
-    dynamic, asked = list(dict.fromkeys(named)), dict(options["dimensions"])
+    dynamic = list(dict.fromkeys(named))
+    asked: dict[str, list[int]] = defaultdict(list)
+    for name, values in options["dimensions"]:
+        asked[name] += values
     for name in set(asked) - set(dynamic):
         own = (
             f"its dynamic ones are {', '.join(dynamic)}" if dynamic else "its shapes are all fixed"
@@ -208,14 +222,25 @@ def check_that_each_ran(providers: list[str], profile: str) -> None:
                 )
 
 
+def end_with_parent(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    shutil.rmtree(Path(request["folder"]).parent, ignore_errors=True)
+    os._exit(1)
+
+
 def main() -> None:
+    # On Windows, no library can be loaded while a thread reads the standard input itself.
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=end_with_parent, args=[lifeline], daemon=True).start()
+
     providers = choose_providers()
     session = load(providers)
     series = []
     for inputs, feed in make_feeds(session):
         with refusing(
             f"{model} fails with these inputs" + (f": {inputs}" if inputs else ""),
-            "check the sizes; if the model needs particular values, give them with --inputs",
+            "check their sizes and types; if the model needs particular values, give them with --inputs",
         ):
             series.append({"inputs": inputs or None, "ns": time_calls(session, feed)})
     if request["is_profiled"]:

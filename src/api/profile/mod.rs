@@ -13,7 +13,9 @@ use super::ingest::{IngestOptions, Ingested};
 use super::side::{Side, empty_folder};
 use crate::error::{Error, ErrorKind, FileContext, Result};
 use crate::ingest::{self, Change, Outcome};
+use crate::readers::stopwatch::CallTimeRow;
 use crate::store::RunId;
+use crate::table::Row;
 use process::Harness;
 
 const PROCESSES: usize = 5;
@@ -82,7 +84,7 @@ impl Store {
     /// Runs an ONNX model under ONNX Runtime with profiling on, in several fresh processes, and merges their captures.
     ///
     /// # Errors
-    /// If the model cannot be run as asked, or a provider ran no node. Nothing has been stored then.
+    /// If the model cannot be run as asked, a provider ran no node, or it is cancelled. Nothing has been stored then.
     pub fn profile(&self, model: impl AsRef<Path>, options: &ProfileOptions) -> Result<Ingested> {
         let model = whole_path(model.as_ref())?;
         options.check()?;
@@ -92,19 +94,43 @@ impl Store {
         let cache = vitis_ai::keep_the_cache(&mut options.providers, scratch.path());
         reading.design = reading.design.or(cache.clone());
         let usual = RunId::derived_from(&name);
-        let mut side = Side::plan(&self.store, 1, options.ingest.run.as_deref(), usual.as_str(), &reading)?.remove(0);
+        let side = || {
+            Side::plan(&self.store, 1, options.ingest.run.as_deref(), usual.as_str(), &reading)
+                .map(|mut it| it.remove(0))
+        };
+        // A name that is taken is refused before any time is spent.
+        let replaced = self.own_captures(&side()?.name)?;
 
         let (harness, processes) =
             (Harness::new(&model, &options, scratch.path())?, options.processes.unwrap_or(PROCESSES));
         self.progress.restart((processes as u64).saturating_mul(2));
-        let folders = (0..processes).map(|_| harness.capture(&self.progress)).collect::<Result<Vec<_>>>()?;
+        let folders =
+            (0..processes).map(|number| harness.capture(number, &self.progress)).collect::<Result<Vec<_>>>()?;
         // A provider that keeps its cache in memory has made no folder.
         cache.iter().try_for_each(|cache| std::fs::create_dir_all(cache).or_cannot("make", cache))?;
 
-        let added = folders.iter().try_for_each(|folder| side.add(&self.store, folder.path()));
-        let merged = side.merge(&self.store);
-        let run = added.and(merged)?.ok_or_else(|| Error::new("no process left a profile"))?;
+        let run = loop {
+            match side()?.add_all(&self.store, &folders, &self.progress) {
+                // Another process was quicker.
+                Err(error) if error.kind == ErrorKind::NameTaken && !reading.replace => {}
+                outcome => break outcome?,
+            }
+        };
+        if !replaced.is_empty() {
+            let update = self.store.update()?;
+            let holders = update.holders()?;
+            update.remove(replaced.into_iter().filter(|it| !holders.contains_key(it)).collect())?;
+        }
         Ok(Outcome { run, change: Change::Added }.into())
+    }
+
+    /// The captures that an earlier profile made for this run, and which go when it is replaced.
+    fn own_captures(&self, run: &RunId) -> Result<Vec<RunId>> {
+        let held = self.store.snapshot()?;
+        let mut members = held.members(run).unwrap_or_default();
+        let was_timed = |it: &RunId| held.read(CallTimeRow::TABLE, it, |_| ()).is_ok_and(|rows| !rows.is_empty());
+        members.retain(|it| it.as_str().starts_with(&format!("{run}.")) && was_timed(it));
+        Ok(members)
     }
 }
 

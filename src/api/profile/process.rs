@@ -6,10 +6,8 @@ use std::time::Duration;
 use std::{fs, io};
 
 use serde_json::json;
-use tempfile::TempDir;
 
 use super::{ProfileOptions, vitis_ai, whole_path};
-use crate::api::side::empty_folder;
 use crate::error::{Error, ErrorKind, FileContext, Result};
 use crate::program;
 use crate::progress::Progress;
@@ -32,10 +30,12 @@ impl<'a> Harness<'a> {
     }
 
     /// One process with the profiler, and one without. The first comes first, so that a compiler's cache has timers.
-    pub(super) fn capture(&self, progress: &Progress) -> Result<TempDir> {
-        let (capture, aside) = (empty_folder()?, empty_folder()?);
-        self.run(true, capture.path(), &capture.path().join("vaisql_stopwatch_profiled.json"), progress)?;
-        self.run(false, aside.path(), &capture.path().join("vaisql_stopwatch_unprofiled.json"), progress)?;
+    pub(super) fn capture(&self, number: usize, progress: &Progress) -> Result<PathBuf> {
+        let [capture, aside] = ["capture", "aside"].map(|name| self.scratch.join(format!("{name}-{number}")));
+        for (is_profiled, folder, name) in [(true, &capture, "profiled"), (false, &aside, "unprofiled")] {
+            fs::create_dir(folder).or_cannot("make", folder)?;
+            self.run(is_profiled, folder, &capture.join(format!("vaisql_stopwatch_{name}.json")), progress)?;
+        }
         Ok(capture)
     }
 
@@ -60,8 +60,10 @@ impl<'a> Harness<'a> {
         let log = tempfile::tempfile_in(self.scratch).or_cannot("write in", self.scratch)?;
         let [out, err] = [log.try_clone().map_err(cannot)?, log.try_clone().map_err(cannot)?];
         let mut command = Command::new(&python);
-        command.args([&script, &request]).envs([vitis_ai::ENVIRONMENT]).stdin(Stdio::null()).stdout(out).stderr(err);
+        command.args([&script, &request]).envs([vitis_ai::ENVIRONMENT]).stdin(Stdio::piped()).stdout(out).stderr(err);
         let mut child = command.spawn().map_err(cannot)?;
+        // The child ends when this closes, even if this process is killed.
+        let _lifeline = child.stdin.take();
         let status = loop {
             let ended = child.try_wait().map_err(cannot)?;
             // Ctrl-C reaches the child too, and may end it a moment before this process has heard.
