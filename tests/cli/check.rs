@@ -1,6 +1,7 @@
 //! `vaisql check`, and what a damaged run does to the others.
 
 use std::fs;
+use std::path::MAIN_SEPARATOR;
 
 use crate::sandbox::{Sandbox, assert_contains};
 use crate::server::Server;
@@ -100,7 +101,7 @@ fn a_flipped_bit_in_a_large_file_is_found_too() {
     assert!(bytes.len() > 256 << 10);
     bytes[200_000] ^= 1;
     fs::write(&path, bytes).unwrap();
-    sandbox.fails("report layers", &["layer_executions/t.parquet"]);
+    sandbox.fails("report layers", &[&format!("layer_executions{MAIN_SEPARATOR}t.parquet")]);
 }
 
 #[test]
@@ -137,7 +138,8 @@ fn a_flipped_bit_a_cut_or_a_deletion_gives_the_right_answer_or_names_the_file() 
             }
             for (command, right) in commands.iter().zip(&right) {
                 let output = sandbox.run(command);
-                let is_named = output.status == 2 && output.err.contains(&format!("{table}/bad.parquet"));
+                let is_named =
+                    output.status == 2 && output.err.contains(&format!("{table}{MAIN_SEPARATOR}bad.parquet"));
                 assert!(is_named || (output.status, &output.out) == (0, right), "{table} {harm} {command}: {output:?}");
             }
         }

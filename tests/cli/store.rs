@@ -109,10 +109,10 @@ fn no_run_name_escapes_the_store_or_shares_a_file() {
         sandbox.fails(&format!("ingest 1.json --run {name}"), &["cannot be a run's name"]);
     }
     // Names that come from paths are mended, not refused.
-    for (number, path) in [(1, "x/con.json"), (2, "x/Net.json"), (3, "y/nET.json")] {
+    for (number, path) in [(1, "x/(con).json"), (2, "x/Net.json"), (3, "y/nET.json")] {
         sandbox.write(path, vaiml_file(&[&[number]]));
     }
-    sandbox.ok("ingest x/con.json x/Net.json y/nET.json");
+    sandbox.ok("ingest x/(con).json x/Net.json y/nET.json");
     sandbox.check(RUNS, "Net,2 | nET-2,3 | run-con,1");
     for command in
         ["merge Net nET-2 --run ../out", "merge Net nET-2 --run RUN-CON --replace", "rm ../../1", "tag ../runs/Net a=b"]
