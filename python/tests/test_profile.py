@@ -67,7 +67,7 @@ def test_each_shape_runs_in_each_process_with_the_profiler_and_without(model):
 
 
 def test_own_inputs_give_the_sizes_and_a_model_may_be_in_memory():
-    feeds = [{"ids": numpy.full((2, size), 3)} for size in (3, 4)]
+    feeds = [{"ids": numpy.full((2, size), 3, "int32")} for size in (3, 4)]
     run = vaisql.profile(
         network((None, None)), "cpu", feeds, processes=1, inferences=2, run="mine", store="other"
     )

@@ -1,4 +1,5 @@
 import _thread
+import os
 import subprocess
 import sys
 import threading
@@ -102,3 +103,10 @@ def test_another_thread_runs_during_a_query_and_its_ctrl_c_cancels_it(store):
 def test_importing_it_loads_no_optional_library():
     script = "import sys, vaisql; print({'numpy', 'pandas', 'polars', 'pyarrow', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_result_can_be_printed_in_a_windows_code_page(store):
+    script = "import vaisql; print(vaisql.open().report('layers'))"
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    text = subprocess.check_output([sys.executable, "-c", script], env=environment).decode("cp1252")
+    assert all(part in text for part in ["-----", "6.00 µs", "##########"])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import shutil
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     import pandas
     import polars
     import pyarrow
+
+PLAIN = str.maketrans({"─": "-", "█": "#", "→": "->", **dict.fromkeys("▏▎▍▌▋▊▉", "|")})
 
 
 class Result:
@@ -74,7 +77,12 @@ class Result:
 
     def __repr__(self) -> str:
         width = shutil.get_terminal_size(fallback=(0, 0)).columns
-        return self._rows.text(min(width, 10_000)).rstrip("\n")
+        text = self._rows.text(min(width, 10_000)).rstrip("\n")
+        # On Windows, output that goes to a file or to CI has a code page with no lines or bars.
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        if "─".encode(encoding, "ignore") and "▏".encode(encoding, "ignore"):
+            return text
+        return text.translate(PLAIN).encode(encoding, "replace").decode(encoding)
 
     def _repr_html_(self) -> str:
         return self._rows.html()

@@ -118,11 +118,23 @@ def dimensions_of(name: str, shape: list[Any]) -> list[int | str]:
     return [f"{name}:{axis}" if size in (None, "", -1) else size for axis, size in enumerate(shape)]
 
 
+def numeric_type(kind: str) -> numpy.dtype[Any] | None:
+    found = re.fullmatch(r"tensor\((float|float16|double|bool|u?int(8|16|32|64))\)", kind)
+    return numpy.dtype(NUMPY_TYPES.get(found[1], found[1])) if found else None
+
+
+def converted(array: numpy.ndarray[Any, Any], kind: str) -> numpy.ndarray[Any, Any]:
+    """numpy makes floats wider than most models take, and on Windows integers narrower."""
+    dtype = numeric_type(kind)
+    if dtype is None or not numpy.can_cast(array.dtype, dtype, "same_kind"):
+        return array
+    made = array.astype(dtype)
+    return made if dtype.kind == "f" or numpy.array_equal(made, array) else array
+
+
 def random_input(name: str, kind: str, shape: list[int], seeded: numpy.random.Generator) -> object:
-    element = kind[len("tensor(") : -1]
-    if not re.fullmatch(r"tensor\((float|float16|double|bool|u?int(8|16|32|64))\)", kind):
+    if (dtype := numeric_type(kind)) is None:
         refuse(f"the input {name} is a {kind}, which has no random values", "give it with --inputs")
-    dtype = numpy.dtype(NUMPY_TYPES.get(element, element))
     if dtype.kind == "f":
         return numpy.asarray(seeded.random(shape), dtype)
     if "mask" in name.lower():
@@ -164,6 +176,7 @@ def make_feeds(session: InferenceSession) -> Iterator[tuple[str, dict[str, Any]]
     for number, given in enumerate(sets, 1):
         choices = {name: list(dict.fromkeys(sizes)) for name, sizes in asked.items()}
         for name in given.keys() & wanted.keys():
+            given[name] = converted(given[name], wanted[name][0])
             for dimension, size in zip(wanted[name][1], given[name].shape):  # noqa: B905
                 if dimension in asked and choices[dimension] != [size]:
                     refuse(
