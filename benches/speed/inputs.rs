@@ -32,8 +32,8 @@ pub(crate) fn make(name: &str, path: &Path) {
     let (kind, scale) = name.strip_suffix("-x10").map_or((name, 1), |kind| (kind, 10));
     match kind {
         "profile" if scale > 1 => repeat_profile(ready("profile").as_ref(), scale, path),
-        "profile" => real_profile(path, 1800, 1),
-        "profile-with-thread-pool" => real_profile(path, 1200, 2),
+        "profile" => real_profile(path, "chain", 1800, 1),
+        "transformer" => real_profile(path, "transformer", 2400, 8),
         "trace" => dense_trace(TRACE_INFERENCES * scale, path),
         "dtrace-python" => capture(Form::DtracePython, 100 * scale, 40_000).write_passes(path, 2),
         "dtrace-json" => capture(Form::DtraceJson, 100 * scale, 40_000).write_passes(path, 2),
@@ -41,9 +41,9 @@ pub(crate) fn make(name: &str, path: &Path) {
     }
 }
 
-fn real_profile(path: &Path, inferences: usize, threads: usize) {
+fn real_profile(path: &Path, model: &str, inferences: usize, threads: usize) {
     let (script, path) = (tools::project_file("benches/make_profile.py"), path.display().to_string());
-    Process::new(tools::python(), &[&script, &path, &inferences.to_string(), &threads.to_string()]).run();
+    Process::new(tools::python(), &[&script, model, &path, &inferences.to_string(), &threads.to_string()]).run();
 }
 
 /// The runtime stops at a million events, so a longer profile is the real one again and again.

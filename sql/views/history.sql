@@ -21,6 +21,8 @@
 -- creep_pct        How far the latency has crept since its last step, if that is over the threshold.
 -- creeping_layers  The layers that have crept: up to three.
 -- shapes           The inputs of the change, if the run has several shapes.
+--
+-- @compute once per model
 WITH sized AS (
     SELECT *, median_us - previous_us AS change_us, median_us * (1 - 1 / (1 + moved_pct / 100)) AS moved_us,
            max(CASE WHEN layer IS NULL THEN median_us - previous_us END) OVER (PARTITION BY series, ordinal) AS whole_change_us

@@ -6,6 +6,6 @@
 -- captured_at  When it was captured, if its files say. Otherwise it is placed by its ingest.
 -- ordinal      Its place among the runs of its model, from 0.
 SELECT run_id, model, captured_at,
-       row_number() OVER (PARTITION BY model ORDER BY coalesce(captured_at, ingested_at), ingested_at)::BIGINT - 1 AS ordinal
+       row_number() OVER (PARTITION BY model ORDER BY coalesce(captured_at, ingested_at), ingested_at, run_id)::BIGINT - 1 AS ordinal
 FROM runs
 WHERE run_id IN (SELECT run_id FROM run_members) AND run_id NOT IN (SELECT member_id FROM run_members WHERE member_id <> run_id)

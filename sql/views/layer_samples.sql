@@ -11,11 +11,9 @@
 -- cycles      Its time in NPU cycles.
 -- shapes      The model's inputs.
 WITH samples AS (
-    SELECT i.run_id, i.member_id, i.timeline, i.inference, e.layer,
-           count(*) AS executions, sum(e.self_ns) AS self_ns, sum(e.cycles) AS cycles, max(i.shapes) AS shapes
+    SELECT i.run_id, i.member_id, i.timeline, i.inference, e.layer, e.executions, e.self_ns, e.cycles, i.shapes
     FROM steady_inferences i
-    JOIN layer_executions e ON e.run_id = i.member_id AND e.timeline = i.member_timeline AND e.inference = i.inference
-    GROUP BY i.run_id, i.member_id, i.timeline, i.inference, e.layer
+    JOIN execution_sums e ON e.run_id = i.member_id AND e.timeline = i.member_timeline AND e.inference = i.inference
 )
 SELECT s.run_id, s.member_id, s.timeline, s.inference, coalesce(n.layer, s.layer) AS layer, s.executions, s.self_ns, s.cycles, s.shapes
 FROM member_layers n

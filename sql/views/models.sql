@@ -23,8 +23,6 @@ WITH latest AS (
     QUALIFY row_number() OVER (PARTITION BY model ORDER BY ordinal DESC) = 1
 )
 SELECT l.model, l.ordinal + 1 AS runs, l.run_id, l.captured_at, l.median_us, l.change_pct, l.verdict,
-       coalesce(p.npu_time_pct, p.npu_macs_pct, p.npu_nodes_pct) AS npu_share_pct,
-       f.code AS top_finding, f.evidence, l.last_step, l.last_step_pct AS step_pct, l.creep_pct
+       r.npu_share_pct, r.top_finding, r.evidence, l.last_step, l.last_step_pct AS step_pct, l.creep_pct
 FROM latest l
-LEFT JOIN partition_summary p ON p.run_id = l.run_id
-LEFT JOIN findings f ON f.run_id = l.run_id AND f.rank = 1
+LEFT JOIN latest_runs r ON r.run_id = l.run_id

@@ -120,8 +120,8 @@ fn choose_runs(store: &Snapshot, report: &SqlFile, options: &ReportOptions) -> R
     if pairs.is_empty() {
         return Ok(Vec::new());
     }
-    let matching = |run: Entry| store.matches(&run, &pairs).map(|it| it.then_some(run.id)).transpose();
-    let runs: Vec<RunId> = store.selectable()?.into_iter().filter_map(matching).collect::<Result<_>>()?;
+    let matching = |run: &Entry| store.matches(run, &pairs).map(|it| it.then(|| run.id.clone())).transpose();
+    let runs: Vec<RunId> = store.in_full()?.selectable()?.into_iter().filter_map(matching).collect::<Result<_>>()?;
     if runs.is_empty() {
         Err(Error::new(format!("no run matches {selector}"))
             .help("`vaisql runs` lists the runs with their models and tags")

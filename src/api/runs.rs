@@ -1,6 +1,6 @@
 //! Labelling, removing and checking runs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, SystemTime};
 
 use super::{Store, check_tags};
@@ -66,7 +66,7 @@ impl Store {
     }
 
     pub(crate) fn run_ids(&self) -> Result<Vec<RunId>> {
-        self.store.snapshot()?.run_ids()
+        Ok(BTreeSet::from_iter(self.store.snapshot()?.run_ids()?).into_iter().cloned().collect())
     }
 
     /// The runs that a selector's pairs match, other than the one that it selects.
@@ -78,8 +78,14 @@ impl Store {
     pub(crate) fn noting_freed<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<(T, Vec<RunId>)> {
         let members = self.store.snapshot().and_then(|store| store.holders()).unwrap_or_default();
         let outcome = change()?;
-        let now = if members.is_empty() { Vec::new() } else { self.store.snapshot()?.selectable()? };
-        Ok((outcome, now.into_iter().map(|run| run.id).filter(|run| members.contains_key(run)).collect()))
+        if members.is_empty() {
+            return Ok((outcome, Vec::new()));
+        }
+        let held = self.store.snapshot()?;
+        Ok((
+            outcome,
+            held.selectable()?.iter().map(|run| &run.id).filter(|run| members.contains_key(run)).cloned().collect(),
+        ))
     }
 
     /// Reads every byte of every run, and warns of each run that a mended reader would read differently.
@@ -122,7 +128,7 @@ fn named(store: &Snapshot, selectors: &[String]) -> Result<Vec<RunId>> {
 }
 
 fn older_than(store: &Snapshot, age: Duration) -> Result<Vec<RunId>> {
-    let all = store.runs()?;
+    let all = store.in_full()?.runs()?;
     let is_old = |ingested_at: SystemTime| ingested_at.elapsed().is_ok_and(|own| own >= age);
     let selectable = store.selectable()?;
     let latest = HashMap::<_, _>::from_iter(selectable.iter().filter_map(|run| Some((run.model.as_ref()?, &run.id))));
@@ -134,10 +140,10 @@ fn older_than(store: &Snapshot, age: Duration) -> Result<Vec<RunId>> {
         }
     }
     // An old member stays for as long as a merged run that stays needs it.
-    let holders = store.holders()?;
+    let (holders, leaving) = (store.holders()?, BTreeSet::from_iter(&old));
     Ok(old
         .iter()
-        .filter(|run| holders.get(run).into_iter().flatten().all(|holder| old.contains(holder)))
+        .filter(|run| holders.get(run).into_iter().flatten().all(|holder| leaving.contains(holder)))
         .cloned()
         .collect())
 }

@@ -46,7 +46,8 @@ impl Side {
                 .map(|role| RunId::new(&role.map_or(stem.to_owned(), |role| format!("{stem}-{role}"))))
                 .collect()
         };
-        let (taken, mut names) = (store.snapshot()?.run_ids()?, names_for(name.unwrap_or(usual))?);
+        let (taken, mut names) =
+            (Vec::from_iter(store.snapshot()?.run_ids()?.cloned()), names_for(name.unwrap_or(usual))?);
         let mut number = 1;
         // A first capture with no merged run may be that of another process, which is still at work.
         let is_claimed =
@@ -76,7 +77,7 @@ impl Side {
     /// Ingests what one process left.
     pub(super) fn add(&mut self, store: &Store, folder: &Path, progress: &Arc<Progress>) -> Result<()> {
         let name =
-            RunId::new(&format!("{}.{}", self.name, self.captures() + 1))?.first_free(&store.snapshot()?.run_ids()?);
+            RunId::new(&format!("{}.{}", self.name, self.captures() + 1))?.first_free(store.snapshot()?.run_ids()?);
         self.ingest(
             store,
             folder,

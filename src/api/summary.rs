@@ -16,21 +16,22 @@ impl Store {
     /// The rows are those of the report `summary`. Also returns the most telling report about the last run.
     pub(crate) fn summarise(&self, runs: &[Ingested], only_rows: bool) -> Result<(Report, Option<&'static str>)> {
         self.reading(|held, engines| {
-            let (engine, mut document) = (engines.clone().start()?, Document::default());
-            let (mut summaries, mut told) = (Vec::new(), Vec::new());
-            for Ingested { outcome, .. } in runs {
-                let summary = engine.report(engine.library().report("summary")?, &[&outcome.run])?.keep()?;
-                if !only_rows {
-                    document.0.extend(heading(held, outcome)?);
-                    document.push(Block::Styled(latencies(&Page::read(summary.rows())?)));
-                } else if outcome.change == Change::Unchanged {
-                    heading(held, outcome)?.into_iter().for_each(|block| document.aside(block));
-                }
-                document.aside(new_notes(&engine, outcome, &mut told)?);
-                summaries.push(summary);
+            let (mut document, mut summaries, mut told, mut next) = (Document::default(), Vec::new(), Vec::new(), None);
+            for (left, Ingested { outcome, .. }) in (0..runs.len()).rev().zip(runs) {
+                engines.together(&[&outcome.run], |engine| {
+                    let summary = engine.report(engine.library().report("summary")?, &[&outcome.run])?.keep()?;
+                    if !only_rows {
+                        document.0.extend(heading(held, outcome)?);
+                        document.push(Block::Styled(latencies(&Page::read(summary.rows())?)));
+                    } else if outcome.change == Change::Unchanged {
+                        heading(held, outcome)?.into_iter().for_each(|block| document.aside(block));
+                    }
+                    document.aside(new_notes(&engine, outcome, &mut told)?);
+                    summaries.push(summary);
+                    next = (left == 0 && !only_rows).then(|| next_report(&engine, &outcome.run)).transpose()?;
+                    Ok(())
+                })?;
             }
-            let next =
-                runs.last().filter(|_| !only_rows).map(|last| next_report(&engine, &last.outcome.run)).transpose()?;
             Ok((Report { rows: Kept::joined(&summaries)?, document, is_only_rows: only_rows }, next))
         })
     }
@@ -139,9 +140,8 @@ fn next_report(engine: &Engine, run: &RunId) -> Result<&'static str> {
         let table = rows.split(' ').next().and_then(table_named);
         let may_have_rows =
             table.is_some_and(|table| members.iter().any(|member| !engine.store().is_empty(table, member)));
-        if may_have_rows
-            && !Page::read(engine.query(&format!("SELECT 1 FROM {rows} LIMIT 1"), &[run])?)?.rows.is_empty()
-        {
+        let sql = format!("SELECT 1 FROM {rows} LIMIT 1");
+        if may_have_rows && (!rows.contains(' ') || !Page::read(engine.query(&sql, &[run])?)?.rows.is_empty()) {
             return Ok(name);
         }
     }

@@ -12,12 +12,13 @@ use datafusion::datasource::{MemTable, TableType, ViewTable, provider_as_source}
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::LogicalPlanBuilder;
 
-use super::SqlFile;
 use super::computed::{About, Computed};
 use super::errors::external;
+use super::execution_sums::{self, ExecutionSums};
 use super::library::{DESCRIPTIONS, Library};
 use super::script::parse_one;
 use super::table::StoreTable;
+use super::{SqlFile, gathered, sql_file};
 use crate::store::{Store, table_named};
 
 /// The session owns the schema, so the schema may hold it only weakly.
@@ -65,11 +66,22 @@ impl StoreSchema {
             (self.session)().ok_or_else(|| internal_datafusion_err!("the session has ended"))?,
             view.without(&self.empty_tables),
         );
-        Ok(if view.directive("compute") == Some("once") {
-            Arc::new(Computed::plan(&session, self.store.clone(), sql, About::AnyRun).await?)
-        } else {
-            Arc::new(ViewTable::new(session.statement_to_plan(parse_one(&sql).map_err(external)?).await?, Some(sql)))
-        })
+        if view.name == execution_sums::NAME {
+            return Ok(Arc::new(ExecutionSums::new(self.store.clone(), sql)));
+        }
+        let about = match (view.directive("compute"), view.directive("among")) {
+            _ if view.name.contains('/') => About::EachRun,
+            (Some("once"), None) => About::EachRun,
+            (Some("once"), Some(runs)) => About::EachRunOf(runs),
+            (Some("once per model"), _) => About::EachModel,
+            _ => {
+                let plan = session.statement_to_plan(parse_one(&sql).map_err(external)?).await?;
+                return Ok(Arc::new(ViewTable::new(plan, Some(sql))));
+            }
+        };
+        // A user's view can change, and may ask what time it is.
+        let name = (!view.is_the_users()).then_some(view.name);
+        Ok(Arc::new(Computed::new(&session, self.store.clone(), name, sql, about).await?))
     }
 
     fn planned(&self) -> MutexGuard<'_, Planned> {
@@ -87,7 +99,7 @@ impl SchemaProvider for StoreSchema {
 
     async fn table(&self, name: &str) -> Result<Option<Arc<dyn TableProvider>>> {
         if let Some(table) = table_named(name) {
-            return Ok(Some(Arc::new(StoreTable::new(self.store.clone(), table, self.time_zone.as_deref()))));
+            return Ok(Some(gathered::if_small(StoreTable::new(self.store.clone(), table, self.time_zone.as_deref()))));
         }
         if name == DESCRIPTIONS {
             let rows = self.library.descriptions()?;
@@ -98,7 +110,8 @@ impl SchemaProvider for StoreSchema {
             )?;
             return Ok(Some(Arc::new(ViewTable::new(scan.build()?, None))));
         }
-        let Some(view) = self.library.view(name) else {
+        let finding = name.starts_with("findings/").then(|| sql_file::at(name)).flatten();
+        let Some(view) = self.library.view(name).or(finding.as_ref()) else {
             return self.temporary.table(name).await;
         };
         if let Some(planned) = self.planned().get(name) {

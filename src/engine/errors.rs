@@ -41,15 +41,6 @@ pub(super) fn explain(cause: &DataFusionError, sql: &str, unknown_relation: impl
         .at(span.and_then(|span| Place::in_text(sql, span.start.line, span.start.column, length(span.start, span.end))))
 }
 
-/// The decoder does not say which file it failed on.
-pub(super) fn may_be_damage(cause: &DataFusionError) -> bool {
-    match cause.find_root() {
-        DataFusionError::ParquetError(_) | DataFusionError::Internal(_) | DataFusionError::ExecutionJoin(_) => true,
-        DataFusionError::ArrowError(cause, _) => matches!(**cause, arrow::error::ArrowError::ParquetError(_)),
-        _ => false,
-    }
-}
-
 /// The parser gives its place only in words, and none at the end of the text.
 pub(super) fn syntax(cause: &DataFusionError, sql: &str) -> Error {
     let message = match cause.find_root() {

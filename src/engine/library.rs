@@ -108,6 +108,11 @@ impl Library {
             .map(|file| file.text)
     }
 
+    /// Such a query may read earlier runs than those that it is about.
+    pub(super) fn may_compare(&self, sql: &str) -> bool {
+        self.functions.iter().any(|function| sql.contains(&format!("{}(", function.name)))
+    }
+
     pub(crate) fn unknown_relation(&self, name: &str) -> Error {
         let near = nearest(name, self.relations().iter().map(|relation| relation.name));
         let help = near.map_or("SHOW TABLES lists them all".to_owned(), |near| format!("did you mean {near}?"));

@@ -3,8 +3,11 @@
 mod catalog;
 mod computed;
 mod errors;
+mod execution_sums;
 mod functions;
+mod gathered;
 mod library;
+mod memo;
 mod mends;
 mod narrowing;
 mod read_only;
@@ -15,6 +18,7 @@ mod script;
 mod session;
 mod settings;
 mod sql_file;
+mod summary;
 mod table;
 mod table_functions;
 mod windows;
@@ -25,7 +29,7 @@ use datafusion::dataframe::DataFrame;
 use datafusion::error::DataFusionError;
 use datafusion::execution::context::SessionContext;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
-use datafusion::logical_expr::LogicalPlan;
+use datafusion::logical_expr::{self, LogicalPlan};
 use datafusion::sql::parser::Statement;
 use serde::{Deserialize, Serialize};
 
@@ -40,18 +44,17 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::parallel::{STACK_BYTES, catching};
 use crate::progress::Progress;
 use crate::store::{RunId, Snapshot, Store};
-use computed::Memo;
+use memo::Memo;
 use narrowing::narrow;
-use scope::Scope;
+use scope::{FEW_RUNS, Scope};
 use session::Sessions;
 use settings::Settings;
-
-const FEW_RUNS: usize = 32;
+use summary::{Summary, Terms};
 
 /// All the runs of a small store, and none of a large one. Naming them all changes no row, and lets
 /// a query be planned for their size.
-fn few_runs(store: &Snapshot) -> Result<Vec<RunId>> {
-    store.run_ids().map(|all| if all.len() <= FEW_RUNS { all } else { Vec::new() })
+fn few_runs(store: &Snapshot) -> Result<Vec<&RunId>> {
+    store.run_ids().map(|all| if all.clone().count() <= FEW_RUNS { all.collect() } else { Vec::new() })
 }
 
 /// One per core, while each has room to sort in. With less, whether a sort can spill depends on
@@ -141,12 +144,11 @@ impl Engines {
     pub(crate) fn together<T>(&self, about: &[&RunId], queries: impl FnOnce(Engine) -> Result<T>) -> Result<T> {
         let held = self.store().snapshot()?;
         let mut narrowed = self.on(&held);
-        let all = if about.is_empty() { few_runs(&held)? } else { Vec::new() };
-        let runs = [about, &Vec::from_iter(&all)].concat();
+        let runs = if about.is_empty() { few_runs(&held)? } else { about.to_vec() };
         if (1..=FEW_RUNS).contains(&runs.len()) {
-            narrowed.sessions.empty_tables = Scope::new(&held, &runs)?.empty_tables(&held);
+            narrowed.sessions.empty_tables = Scope::new(&held, runs)?.empty_tables(&held);
         }
-        queries(Engine { memo: Some(Arc::default()), ..narrowed.start()? })
+        queries(Engine { memo: Some(Memo::new(&held)), ..narrowed.start()? })
     }
 
     pub(crate) fn start(self) -> Result<Engine> {
@@ -233,21 +235,34 @@ impl Engine {
     /// rows, and no other run's files are opened.
     pub(crate) fn query(&self, sql: &str, about: &[&RunId]) -> Result<Rows<'_>> {
         let snapshot = self.store().snapshot()?;
-        let scope = (!about.is_empty()).then(|| Scope::new(&snapshot, about)).transpose()?;
+        let scope = (!about.is_empty()).then(|| Scope::new(&snapshot, about.iter().copied())).transpose()?;
         self.start(parse_one(sql)?, sql, snapshot, scope)
+    }
+
+    /// The same for a report or a panel, whose rows are kept as a summary. With no runs named, it is about all.
+    pub(crate) fn summarised(&self, sql: &str, about: &[&RunId]) -> Result<Rows<'_>> {
+        let held = self.store().snapshot()?;
+        let runs = if about.is_empty() { Vec::from_iter(held.in_full()?.run_ids()?) } else { about.to_vec() };
+        if runs.is_empty() || self.library().may_compare(sql) {
+            return self.query(sql, about);
+        }
+        let scope = Scope::new(&held, runs)?;
+        let summary = Summary::of_rows(&held, &self.context.copied_config(), sql, &scope);
+        if let Some(rows) = summary.as_ref().and_then(Summary::read) {
+            return Ok(rows.rows());
+        }
+        let rows = self.start(parse_one(sql)?, sql, held.clone(), Some(scope))?.keep()?;
+        summary.iter().for_each(|summary| summary.write(&rows));
+        Ok(rows.rows())
     }
 
     /// A report's rows: for one run, or for some runs or all if the report spans the store.
     pub(crate) fn report(&self, report: &SqlFile, runs: &[&RunId]) -> Result<Rows<'_>> {
+        let sql = report.with(&[("run", runs.first().map_or("", |run| run.as_str()))]);
+        let Some(path) = &report.path else { return self.summarised(&sql, runs) };
         // A user's report may well set its run beside others.
-        let about = if report.path.is_some() && report.is_about_a_run() { &[] } else { runs };
-        let all =
-            if runs.is_empty() && report.path.is_none() { few_runs(&self.store().snapshot()?)? } else { Vec::new() };
-        let about = &[about, &Vec::from_iter(&all)].concat();
-        let rows = self.query(&report.with(&[("run", runs.first().map_or("", |run| run.as_str()))]), about);
-        rows.map_err(|error| {
-            report.path.iter().fold(error, |error, path| error.found(format!("in {}", path.display())))
-        })
+        let rows = self.query(&sql, if report.is_about_a_run() { &[] } else { runs });
+        rows.map_err(|error| error.found(format!("in {}", path.display())))
     }
 
     fn start(&self, statement: Statement, sql: &str, snapshot: Snapshot, scope: Option<Scope>) -> Result<Rows<'_>> {
@@ -255,9 +270,12 @@ impl Engine {
     }
 
     fn run(&self, plan: LogicalPlan, sql: &str, snapshot: Snapshot, scope: Option<Scope>) -> Result<Rows<'_>> {
+        if changes_the_engine(&plan) {
+            Terms::void(&self.context.copied_config());
+        }
         let work = async {
             let (mut state, plan) = self.context.execute_logical_plan(plan).await?.into_parts();
-            let memo = self.memo.clone().unwrap_or_default();
+            let memo = self.memo.clone().unwrap_or_else(|| Memo::new(&snapshot));
             memo.lend_to(state.config_mut());
             if let Some(scope) = scope {
                 narrow(scope, state.config_mut(), &plan)?;
@@ -265,7 +283,8 @@ impl Engine {
             computed::start_inputs(&state, &plan)?;
             DataFrame::new(state, plan).execute_stream().await
         };
-        Ok(Rows::new(self, self.wait_for(work, sql)?, snapshot))
+        let stream = self.wait_for(work, sql)?;
+        Ok(Rows::new(self, stream, snapshot))
     }
 
     /// `sql` is the text that an error's position refers to.
@@ -279,9 +298,11 @@ impl Engine {
         };
         let outcome = catching(|| self.engines.runtime.block_on(work))
             .unwrap_or_else(|panic| Err(DataFusionError::Internal(panic)));
-        outcome.map_err(|cause| {
-            let damage = errors::may_be_damage(&cause).then(|| self.store().damage()).flatten();
-            damage.unwrap_or_else(|| errors::explain(&cause, sql, |name| self.library().unknown_relation(name)))
-        })
+        outcome.map_err(|cause| errors::explain(&cause, sql, |name| self.library().unknown_relation(name)))
     }
+}
+
+/// Whether it sets one of DataFusion's own options.
+fn changes_the_engine(plan: &LogicalPlan) -> bool {
+    matches!(plan, LogicalPlan::Statement(logical_expr::Statement::SetVariable(set)) if !set.variable.starts_with("vaisql."))
 }

@@ -5,29 +5,66 @@ use std::sync::Arc;
 use datafusion::catalog::TableProvider;
 use datafusion::common::Result;
 use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::config::ConfigOptions;
 use datafusion::datasource::source_as_provider;
 use datafusion::logical_expr::LogicalPlan;
+use datafusion::physical_optimizer::optimizer::{PhysicalOptimizer, PhysicalOptimizerRule};
+use datafusion::physical_plan::ExecutionPlan;
 use datafusion::prelude::SessionConfig;
 
+use super::execution_sums::ExecutionSums;
 use super::scope::Scope;
 use super::table::StoreTable;
 
 /// With less to read, spreading a query over the cores or polishing its plan costs more than it saves.
 const SMALL_BYTES: u64 = 512 << 10;
+/// To tell that.
+const ENOUGH_FILES: usize = 512;
 
 /// Limits a plan to these runs, and suits its planning to the size of their files.
 pub(super) fn narrow(scope: Scope, config: &mut SessionConfig, plan: &LogicalPlan) -> Result<()> {
     let mut bytes = 0;
-    for_each_source(plan, |StoreTable { store, table, .. }| {
+    let mut add = |StoreTable { store, table, .. }: &StoreTable| {
         let sizes = scope.with_members.iter().filter_map(|run| store.table_file(table, run).metadata().ok());
-        bytes += sizes.map(|file| file.len()).sum::<u64>();
-    })?;
-    if bytes < SMALL_BYTES {
+        bytes += sizes.map(|file| file.len()).take(ENOUGH_FILES).sum::<u64>();
+    };
+    for_each_source(plan, &mut add)?;
+    for_each_source(plan, |sums: &ExecutionSums| add(&sums.files))?;
+    if bytes < SMALL_BYTES && scope.with_members.len() < ENOUGH_FILES {
         config.options_mut().execution.target_partitions = 1;
         config.options_mut().optimizer.max_passes = 1;
     }
     config.set_extension(Arc::new(scope));
     Ok(())
+}
+
+/// The rules for a physical plan.
+pub(super) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Sync>> {
+    // DataFusion 55 pushes a filter through a physical plan by column name, so one on
+    // `a.run_id` can land on `b.run_id` and silently drop rows. The logical planner's pushdown is
+    // sound, and `StoreTable` hands its filters to the Parquet reader itself.
+    let sound = PhysicalOptimizer::new().rules.into_iter().filter(|rule| !rule.name().starts_with("FilterPushdown"));
+    let is_polish = |name: &str| ["ProjectionPushdown", "join_selection"].contains(&name);
+    sound.map(|rule| if is_polish(rule.name()) { Arc::new(Polish(rule)) } else { rule }).collect()
+}
+
+/// A rule that `narrow` turns off for a small plan, where it would take a sixth of the time and save none.
+#[derive(Debug)]
+struct Polish(Arc<dyn PhysicalOptimizerRule + Send + Sync>);
+
+impl PhysicalOptimizerRule for Polish {
+    fn optimize(&self, plan: Arc<dyn ExecutionPlan>, options: &ConfigOptions) -> Result<Arc<dyn ExecutionPlan>> {
+        let is_small = (options.execution.target_partitions, options.optimizer.max_passes) == (1, 1);
+        if is_small { Ok(plan) } else { self.0.optimize(plan, options) }
+    }
+
+    fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    fn schema_check(&self) -> bool {
+        self.0.schema_check()
+    }
 }
 
 /// Visits the sources of one kind that a plan scans.

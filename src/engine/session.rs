@@ -7,12 +7,13 @@ use datafusion::common::Result;
 use datafusion::execution::SessionStateBuilder;
 use datafusion::execution::context::SessionContext;
 use datafusion::execution::runtime_env::RuntimeEnv;
-use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 use datafusion::prelude::SessionConfig;
 
 use super::catalog::StoreSchema;
 use super::library::Library;
+use super::narrowing::physical_rules;
 use super::settings::{self, Settings};
+use super::summary::Terms;
 use super::table_functions::TableFunction;
 use crate::store::Store;
 
@@ -49,20 +50,16 @@ impl Sessions {
             .set_bool("datafusion.sql_parser.collect_spans", true)
             // `ORDER BY median_us DESC LIMIT 5` must give the slowest, and not five that were never measured.
             .set_str("datafusion.sql_parser.default_null_ordering", "nulls_last")
+            .with_extension(Terms::new(self.time_zone.as_deref(), &self.empty_tables))
             .with_option_extension(self.settings.clone());
         // With none, `now() AT TIME ZONE 'Asia/Tokyo'` would take UTC's hour for Tokyo's.
         config.options_mut().execution.time_zone = Some(self.time_zone.as_deref().unwrap_or("UTC").to_owned());
-        // DataFusion 55 pushes a filter through a physical plan by column name, so one on
-        // `a.run_id` can land on `b.run_id` and silently drop rows. The logical planner's pushdown is
-        // sound, and `StoreTable` hands its filters to the Parquet reader itself.
-        let mut rules = PhysicalOptimizer::new().rules;
-        rules.retain(|rule| !rule.name().starts_with("FilterPushdown"));
         let state = SessionStateBuilder::new()
             .with_config(config)
             .with_runtime_env(Arc::clone(&self.environment))
             .with_analyzer_rules(super::mends::analyzer_rules())
             .with_default_features();
-        let mut context = SessionContext::new_with_state(state.with_physical_optimizer_rules(rules).build());
+        let mut context = SessionContext::new_with_state(state.with_physical_optimizer_rules(physical_rules()).build());
 
         datafusion_functions_json::register_all(&mut context)?;
         super::functions::all()

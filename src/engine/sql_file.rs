@@ -46,23 +46,29 @@ pub(super) fn load(folder: &str) -> Vec<SqlFile> {
     files
 }
 
+/// The file at a path in `sql/`, without its extension. That is its name too.
+pub(super) fn at(path: &str) -> Option<SqlFile> {
+    let file = SQL.get_file(format!("{path}.sql"))?;
+    Some(SqlFile { name: file.path().to_str()?.strip_suffix(".sql")?, text: file.contents_utf8()?, path: None })
+}
+
 /// Blanks the comment lines. `-- @include parts/name` stands for that file, and `-- @union folder`
-/// for the rows of every file in the folder. Planning takes most of a report's time, so a file that
-/// says `-- @needs a or b` is left out when both tables are empty.
+/// for the rows of every file in the folder, each of which is planned by itself and on any core. Planning takes most
+/// of a report's time, so a file that says `-- @needs a or b` is left out when both tables are empty.
 fn expand(text: &str, empty_tables: &[&str]) -> String {
-    let body = |file: &SqlFile| file.may_have_rows(empty_tables).then(|| expand(file.text, empty_tables));
+    let is_needed = |file: &SqlFile| file.may_have_rows(empty_tables);
     let line = |line: &str| match line.trim_start().strip_prefix("--").map(|comment| comment.trim().split_once(' ')) {
         None => format!("{line}\n"),
-        Some(Some(("@include", path))) => SQL
-            .get_file(format!("{path}.sql"))
-            .and_then(|file| body(&SqlFile { name: "", text: file.contents_utf8()?, path: None }))
-            .unwrap_or_default(),
-        Some(Some(("@union", folder))) => load(folder)
-            .iter()
-            .filter_map(body)
-            .map(|body| format!("({body})\n"))
-            .collect::<Vec<_>>()
-            .join("UNION ALL\n"),
+        Some(Some(("@include", path))) => {
+            at(path).filter(is_needed).map(|file| expand(file.text, empty_tables)).unwrap_or_default()
+        }
+        Some(Some(("@union", folder))) => {
+            let rows = load(folder)
+                .into_iter()
+                .filter(is_needed)
+                .map(|it| format!("SELECT * FROM \"{folder}/{}\"\n", it.name));
+            Vec::from_iter(rows).join("UNION ALL\n")
+        }
         // An empty line keeps the numbers of those below it, for error messages.
         Some(_) => "\n".to_owned(),
     };

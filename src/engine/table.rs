@@ -1,7 +1,7 @@
 //! One table of the store, as DataFusion scans it.
 //!
 //! DataFusion's own listing table would cache the folder, infer the schema and open every file.
-//! This one lists the folder at each scan, so an open shell sees new runs, and since a file is
+//! This one asks for the runs at each scan, so an open shell sees new runs, and since a file is
 //! named after its run, a query about one run opens only that run's files.
 
 use std::sync::Arc;
@@ -19,9 +19,10 @@ use datafusion::logical_expr::{BinaryExpr, Expr, Operator, TableProviderFilterPu
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::empty::EmptyExec;
 
+use super::memo::Memo;
 use super::reader::Readers;
 use super::scope::Scope;
-use crate::error::{self, FileContext};
+use crate::error;
 use crate::store::tables::MemberRow;
 use crate::store::{RunId, Store};
 use crate::table::{Row, Table};
@@ -46,36 +47,42 @@ impl StoreTable {
         Self { store, table, schema: Arc::new(schema) }
     }
 
-    fn files(&self, scope: Option<&Scope>, filters: &[Expr]) -> error::Result<Vec<PartitionedFile>> {
-        let mut runs = match scope {
+    /// The runs whose files a scan reads.
+    pub(super) fn runs(&self, session: &dyn Session, filters: &[Expr]) -> error::Result<Vec<RunId>> {
+        let names = Vec::from_iter(filters.iter().filter_map(wanted_run));
+        let is_wanted = |run: &&RunId| names.iter().all(|name| *name == run.as_str());
+        if let Some(scope) = session.config().get_extension::<Scope>() {
             // Views start from this table, so they leave out a merged run's members as runs.
-            Some(scope) if self.table.name == MemberRow::TABLE.name => scope.runs.clone(),
-            Some(scope) => scope.with_members.clone(),
-            None => self.store.run_ids()?,
-        };
-        runs.retain(|run| filters.iter().filter_map(wanted_run).all(|wanted| wanted == run.as_str()));
-        runs.iter().filter_map(|run| self.describe(run).transpose()).collect()
+            let runs = if self.table.name == MemberRow::TABLE.name { &scope.runs } else { &scope.with_members };
+            return Ok(runs.iter().filter(is_wanted).cloned().collect());
+        }
+        let held =
+            Memo::lent_to(session.config()).map_or_else(|| self.store.snapshot(), |memo| Ok(memo.held.clone()))?;
+        let mut runs = Vec::from_iter(
+            if names.is_empty() { held.in_full()? } else { &held }.run_ids()?.filter(is_wanted).cloned(),
+        );
+        runs.sort();
+        Ok(runs)
     }
 
-    /// A run from an earlier release has no file in a table that came later.
-    fn describe(&self, run: &RunId) -> error::Result<Option<PartitionedFile>> {
-        let path = self.store.table_file(self.table, run);
-        let size = match path.metadata() {
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-                let missing = error::Error::new(format!("{} is missing", path.display())).of_damage();
-                return if self.store.was_written(self.table, run) { Err(missing) } else { Ok(None) };
-            }
-            metadata => metadata.or_cannot("read", &path)?.len(),
+    fn files(&self, session: &dyn Session, filters: &[Expr]) -> error::Result<Vec<PartitionedFile>> {
+        let describe = |run: RunId| {
+            let path = format!("{}/{run}.parquet", self.table.name);
+            Ok(self.store.size_of(self.table, &run)?.map(|size| PartitionedFile::new(path, size).with_extension(run)))
         };
-        Ok(Some(PartitionedFile::new(format!("{}/{run}.parquet", self.table.name), size).with_extension(run.clone())))
+        self.runs(session, filters)?.into_iter().filter_map(|run| describe(run).transpose()).collect()
     }
 }
 
-/// The name in a filter of the form `run_id = 'name'`.
-pub(super) fn wanted_run(filter: &Expr) -> Option<&str> {
+/// The text in a filter of the form `column = 'text'`.
+pub(super) fn wanted<'a>(filter: &'a Expr, column: &str) -> Option<&'a str> {
     let Expr::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) = filter else { return None };
-    left.try_as_col().filter(|column| column.name == "run_id")?;
+    left.try_as_col().filter(|own| own.name == column)?;
     right.as_literal()?.try_as_str()?
+}
+
+fn wanted_run(filter: &Expr) -> Option<&str> {
+    wanted(filter, "run_id")
 }
 
 #[async_trait]
@@ -100,8 +107,7 @@ impl TableProvider for StoreTable {
         filters: &[Expr],
         limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let scope = session.config().get_extension::<Scope>();
-        let files = self.files(scope.as_deref(), filters).map_err(super::errors::external)?;
+        let files = self.files(session, filters).map_err(super::errors::external)?;
         if files.is_empty() {
             return Ok(Arc::new(EmptyExec::new(datafusion::common::project_schema(&self.schema, projection)?)));
         }

@@ -46,7 +46,7 @@ impl TableFunctionImpl for TableFunction {
         let about = if reads_earlier { About::PairAndEarlier(runs) } else { About::Pair(runs) };
         let session = state_of(call.session())?;
         // Planning is asynchronous only in its signature: our catalog never waits.
-        let planned = futures::FutureExt::now_or_never(Computed::plan(session, self.store.clone(), sql, about));
+        let planned = futures::FutureExt::now_or_never(Computed::new(session, self.store.clone(), None, sql, about));
         let planned = planned.ok_or_else(|| internal_datafusion_err!("planning {} had to wait", self.file.name))??;
         Ok(Arc::clone(last().insert(Arc::new(planned))) as _)
     }

@@ -97,9 +97,7 @@ impl Claim<'_> {
 
     fn settle(&self, store: &Snapshot, subject: &impl Subject) -> Result<(RunId, Option<Former>)> {
         subject.check(store)?;
-        let remnants = store.remnants()?;
-        let mut entries = store.runs()?.iter().chain(&remnants);
-        let ids = store.run_ids()?;
+        let (mut entries, mut ids) = (store.runs()?.iter().chain(store.remnants()?), store.run_ids()?);
         let found = match self.name {
             Some(name) => entries.find(|run| run.id == *name),
             None => entries
@@ -115,8 +113,12 @@ impl Claim<'_> {
             }),
             entry: entry.clone(),
         });
-        let run = found.map(|run| &run.id).or(self.name).cloned().unwrap_or_else(|| self.default_name.first_free(&ids));
-        match ids.iter().find(|id| id.collides_with(&run)) {
+        let run = found
+            .map(|run| &run.id)
+            .or(self.name)
+            .cloned()
+            .unwrap_or_else(|| self.default_name.first_free(ids.clone()));
+        match ids.find(|id| id.collides_with(&run)) {
             Some(taken) if *taken != run => {
                 return Err(Error::new(format!("the name {run} differs only in case from the run {taken}"))
                     .of_kind(ErrorKind::NameTaken)

@@ -15,7 +15,7 @@ pub(super) fn name(timelines: &mut [Timeline]) {
         };
         timeline.first_execution_id = executions;
         let means = timeline.reported.iter().flat_map(|reported| &reported.times).flatten().count();
-        executions += (timeline.executions.len() + means) as i64;
+        executions += (timeline.contents.executions + means) as i64;
     }
 }
 

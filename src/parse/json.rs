@@ -100,6 +100,20 @@ pub(crate) fn string_length(bytes: &[u8]) -> Option<usize> {
     }
 }
 
+/// How many of the bytes are digits before any other, and their value. It tests and adds them all at once,
+/// since a loop would end at an unforeseeable place each time.
+#[inline(always)]
+pub(crate) fn leading_digits(bytes: &[u8; 8]) -> (usize, i64) {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let values = u64::from_le_bytes(*bytes) ^ (ONES * u64::from(b'0'));
+    // A byte over 9 has its top bit set, or gets it from the addition.
+    let length = ((values.wrapping_add(ONES * 0x76) | values) & (ONES << 7)).trailing_zeros() / 8;
+    let digits = values.unbounded_shl(64 - 8 * length);
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    (length as usize, ((fours & 0xFFFF) * 10_000 + (fours >> 32)) as i64)
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

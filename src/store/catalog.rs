@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
+use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use super::index::{self, Entry};
+use super::index::{Entry, Index};
 use super::tables::{MemberRow, PropertyRow, RunRow, StoredFileRow};
 use super::{RunId, RunWriter, Snapshot, Store, StoredRow, Update, unless_missing};
 use crate::error::{Error, FileContext, Result};
@@ -32,7 +33,7 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(crate) fn kind(&self) -> &'static str {
+    fn kind(&self) -> &'static str {
         if self.is_merged { "merged" } else { "capture" }
     }
 
@@ -89,18 +90,17 @@ impl Property {
 
 impl Store {
     /// The runs that have a file in the table, in order of name.
-    pub(crate) fn runs_in(&self, table: &Table) -> Result<Vec<RunId>> {
+    pub(super) fn runs_in(&self, table: &Table) -> Result<Vec<RunId>> {
         let folder = self.table_folder(table);
         let entries = unless_missing(fs::read_dir(&folder)).or_cannot("list", &folder)?;
         let names = entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
         let mut runs: Vec<RunId> = names.filter_map(|name| RunId::new(name.strip_suffix(".parquet")?).ok()).collect();
-        runs.retain(|run| self.shows(run));
         runs.sort();
         Ok(runs)
     }
 
-    /// Every run, in order of name. One that has lost its row still has its list of files.
-    pub(crate) fn run_ids(&self) -> Result<Vec<RunId>> {
+    /// Every run that the folders list, in order of name.
+    pub(super) fn listed_runs(&self) -> Result<Vec<RunId>> {
         let mut runs = [self.runs_in(RunRow::TABLE)?, self.runs_in(StoredFileRow::TABLE)?].concat();
         runs.sort();
         runs.dedup();
@@ -135,14 +135,43 @@ impl Store {
 
 impl Snapshot {
     pub(crate) fn has(&self, run: &RunId) -> bool {
-        self.shows(run)
-            && [RunRow::TABLE, StoredFileRow::TABLE].iter().any(|table| self.table_file(table, run).exists())
+        self.pin.as_ref().is_none_or(|pin| pin.ids().any(|own| own == run)) && self.has_files(run)
+    }
+
+    pub(super) fn index(&self) -> Result<&Index> {
+        let quick = || self.hold.index.get_or_init(|| self.pin.clone().map_or_else(|| Index::of(self), Ok));
+        self.hold.checked_index.get().unwrap_or_else(quick).as_deref().map_err(Error::clone)
+    }
+
+    pub(super) fn checked_index(&self) -> Result<&Arc<Index>> {
+        let checked = || self.pin.clone().map_or_else(|| Index::checked(self), Ok);
+        self.hold.checked_index.get_or_init(checked).as_ref().map_err(Error::clone)
+    }
+
+    /// The same, if some work has needed it already.
+    pub(super) fn index_in_full(&self) -> Option<&Arc<Index>> {
+        self.hold.checked_index.get()?.as_ref().ok()
+    }
+
+    /// For work on many runs. From here on, even a file that was overwritten by hand is noticed.
+    pub(crate) fn in_full(&self) -> Result<&Self> {
+        self.checked_index().map(|_| self)
+    }
+
+    /// Every run, with the damaged ones. They come in order of ingest, and those last.
+    pub(crate) fn run_ids(&self) -> Result<impl Iterator<Item = &RunId> + Clone> {
+        self.index().map(Index::ids)
     }
 
     /// Every run whose row can be read, in order of ingest. A damaged run must not block the
     /// others; a query over all runs still reports its file.
     pub(crate) fn runs(&self) -> Result<&[Entry]> {
-        self.hold.entries.get_or_init(|| index::entries(self)).as_deref().map_err(Error::clone)
+        Ok(&self.index()?.entries)
+    }
+
+    /// None if its row cannot be read.
+    pub(crate) fn entry(&self, run: &RunId) -> Result<Option<&Entry>> {
+        Ok(self.index()?.entry(run))
     }
 
     pub(crate) fn properties(&self, run: &RunId) -> Result<Vec<Property>> {
@@ -150,15 +179,15 @@ impl Snapshot {
     }
 
     /// What the index still knows of the runs whose row can no longer be read.
-    pub(crate) fn remnants(&self) -> Result<Vec<Entry>> {
-        Ok(index::remnants(self, self.runs()?))
+    pub(crate) fn remnants(&self) -> Result<impl Iterator<Item = &Entry>> {
+        Ok(self.index()?.unread.iter().filter_map(|(_, known)| known.as_deref()))
     }
 
     /// The members of the merged runs among these. For many runs, the index is quicker than their files.
     pub(crate) fn members_of_all(&self, runs: &[RunId]) -> Result<Vec<RunId>> {
-        let entries = if runs.len() > 16 { self.runs()? } else { &[] };
-        let indexed: HashMap<_, _> = entries.iter().map(|entry| (&entry.id, &entry.members)).collect();
-        let members = |run| indexed.get(run).map_or_else(|| self.members(run), |members| Ok(members.to_vec()));
+        let index = if runs.len() > 16 { Some(self.checked_index()?) } else { self.index_in_full() };
+        let members =
+            |run| index.and_then(|it| it.entry(run)).map_or_else(|| self.members(run), |it| Ok(it.members.clone()));
         Ok(runs.iter().map(members).collect::<Result<Vec<_>>>()?.concat())
     }
 
@@ -188,8 +217,8 @@ impl Snapshot {
 
     /// Refuses to let a member go, or change, while a merged run that stays still holds it.
     pub(crate) fn check_unheld(&self, leaving: &[RunId]) -> Result<()> {
-        let holders = self.holders()?;
-        for run in leaving {
+        let (holders, leaving) = (self.holders()?, BTreeSet::from_iter(leaving));
+        for &run in &leaving {
             if let Some(holder) = holders.get(run).into_iter().flatten().find(|holder| !leaving.contains(holder)) {
                 return Err(Error::new(format!("run {run} is a member of the merged run {holder}"))
                     .help(format!("remove {holder} first")));

@@ -3,15 +3,19 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io;
+use std::sync::PoisonError;
 
 use rayon::prelude::*;
 
 use super::sums::sum_of;
 use super::tables::StoredFileRow;
-use super::{RunId, Snapshot, Store, TABLES};
-use crate::error::{Error, Result};
+use super::{RunId, Snapshot, Store, TABLES, placeholder};
+use crate::error::{Error, ErrorKind, Result};
 use crate::table::{Row, Sum, Table};
 use crate::wording::{count, some_of};
+
+/// Work stops at the first damaged run that it meets. After this many, it is quicker to check them all.
+const MOST_ATTEMPTS: usize = 3;
 
 pub(crate) struct Problem {
     /// None for a file that belongs to no run.
@@ -27,45 +31,55 @@ pub(crate) struct Checked {
 }
 
 impl Store {
-    /// An error that names the damaged files, if there are any.
-    pub(crate) fn damage(&self) -> Option<Error> {
-        let problems = self.snapshot().ok()?.check().ok()?.problems;
-        let mut of_runs = problems.iter().filter(|problem| problem.run.is_some()).take(5).peekable();
-        of_runs.peek()?;
-        let error = Error::new(format!("a file of the store {} cannot be read", self.root().display()));
-        Some(of_runs.fold(error, |error, it| error.found(format!("{} {}", it.file, it.what))).of_damage())
-    }
-
-    /// Does work that spans some runs, or all if none is given. If it fails and some of them are
-    /// damaged, it is done again on the others, with a warning.
+    /// Does work that spans some runs, or all if none is given. If it fails on damaged ones, it is done
+    /// again on the others, with a warning.
     pub(crate) fn sparing_sound_runs<T>(
         &self,
         runs: &[RunId],
         work: impl Fn(&[&RunId]) -> Result<T>,
     ) -> (Result<T>, Option<Error>) {
-        let first = work(&Vec::from_iter(runs));
-        let checked = first
-            .as_ref()
-            .err()
-            .filter(|error| !error.is_closed_pipe())
-            .and_then(|_| self.snapshot().ok()?.check().ok());
-        let Some(Checked { sound, problems }) = checked else { return (first, None) };
-        let is_wanted = |run: &&RunId| runs.is_empty() || runs.contains(run);
-        let damaged: BTreeSet<&RunId> =
-            problems.iter().filter_map(|problem| problem.run.as_ref()).filter(is_wanted).collect();
-        let sound: Vec<&RunId> = sound.iter().filter(is_wanted).collect();
-        if damaged.is_empty() || sound.is_empty() {
-            return (first, None);
+        let (mut outcome, mut damaged) = (work(&Vec::from_iter(runs)), BTreeSet::new());
+        for attempt in 0.. {
+            let is_damage = outcome.as_ref().is_err_and(|error| error.kind == ErrorKind::Damaged);
+            let sort = || self.snapshot()?.sound_among(runs, &mut damaged, attempt >= MOST_ATTEMPTS);
+            let Some(sound) = is_damage.then(sort).and_then(Result::ok).flatten() else { break };
+            outcome = work(&Vec::from_iter(&sound));
         }
         let warning = Error::new(format!("left out {}: {}", count(damaged.len(), "damaged run"), some_of(&damaged)));
-        (work(&sound), Some(warning.of_damage()))
+        (outcome, (!damaged.is_empty()).then(|| warning.of_damage()))
     }
 }
 
 impl Snapshot {
+    /// Adds to `damaged`, and returns the others of the runs. None if it found no more, or none would be left.
+    fn sound_among(
+        &self,
+        runs: &[RunId],
+        damaged: &mut BTreeSet<RunId>,
+        checks_all: bool,
+    ) -> Result<Option<Vec<RunId>>> {
+        let all = Vec::from_iter(self.in_full()?.run_ids()?.cloned());
+        let suspects = match checks_all {
+            true => all.iter().cloned().collect(),
+            false => self.known.suspects.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+        };
+        let found: HashSet<&RunId> = suspects.par_iter().filter(|run| !self.is_whole_in(&TABLES, run)).collect();
+        let is_spoilt = |run: &RunId| {
+            let members = self.entry(run).ok().flatten().into_iter().flat_map(|entry| &entry.members);
+            members.chain([run]).any(|own| found.contains(own))
+        };
+        let wanted = if runs.is_empty() { &all } else { runs }.iter().filter(|run| !damaged.contains(run)).cloned();
+        let (spoilt, sound): (Vec<RunId>, Vec<RunId>) = wanted.partition(is_spoilt);
+        if spoilt.is_empty() || sound.is_empty() {
+            return Ok(None);
+        }
+        damaged.extend(spoilt);
+        Ok(Some(sound))
+    }
+
     /// Reads every byte of every run.
     pub(crate) fn check(&self) -> Result<Checked> {
-        let runs = self.runs_with_files()?;
+        let runs = self.in_full()?.runs_with_files()?;
         let mut problems: Vec<Problem> = runs.par_iter().flat_map(|run| self.check_run(run, &TABLES)).collect();
         let damaged: HashSet<RunId> = problems.iter().filter_map(|problem| problem.run.clone()).collect();
         let mut sound = Vec::new();
@@ -122,7 +136,14 @@ impl Snapshot {
             };
             Some(problem(table, what))
         };
-        listed.iter().filter_map(check).collect()
+        let is_unlisted = |table: &&&Table| {
+            let is_listed =
+                table.name == StoredFileRow::TABLE.name || listed.iter().any(|(name, _)| name == table.name);
+            !is_listed && self.table_file(table, run).exists()
+        };
+        let unlisted =
+            tables.iter().filter(is_unlisted).map(|it| problem(it.name, "is not among the run's files".to_owned()));
+        listed.iter().filter_map(check).chain(unlisted).collect()
     }
 
     /// Outside readers would stumble on them. They pass over hidden files, as this does.
@@ -130,7 +151,9 @@ impl Snapshot {
         let names = fs::read_dir(self.table_folder(table)).into_iter().flatten().flatten();
         let names = names.map(|entry| entry.file_name().to_string_lossy().into_owned());
         let is_stray = |name: &String| {
-            !name.starts_with('.') && name.strip_suffix(".parquet").is_none_or(|run| RunId::new(run).is_err())
+            !name.starts_with('.')
+                && name != placeholder::NAME
+                && name.strip_suffix(".parquet").is_none_or(|run| RunId::new(run).is_err())
         };
         let problem =
             |name| Problem { run: None, file: format!("{}/{name}", table.name), what: "belongs to no run".to_owned() };

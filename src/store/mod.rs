@@ -2,9 +2,11 @@
 //!
 //! ```text
 //! vaisql.json                the format version
-//! <table>/<run_id>.parquet   nothing else ever sits in a table folder
+//! <table>/<run_id>.parquet   if the run has rows there
+//! <table>/(empty).parquet    if no run has; nothing else ever sits in a table folder
 //! sql/views/, sql/reports/   the user's own
 //! .index                     a copy of what selectors read, which may be stale or missing
+//! .summaries                 rows that queries have worked out, which may be missing
 //! .lock                      shared by queries, exclusive while publishing
 //! .staging-*/                files being written
 //! .draft                     the manifest or the journal, before it is renamed into place
@@ -16,10 +18,12 @@ mod check;
 mod index;
 mod journal;
 mod pin;
+mod placeholder;
 mod run_id;
 mod selector;
 mod staging;
 mod stored;
+mod summaries;
 mod sums;
 pub(crate) mod tables;
 mod writer;
@@ -29,6 +33,7 @@ use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,12 +44,15 @@ pub(crate) use run_id::RunId;
 pub(crate) use selector::is_tag_key;
 pub(crate) use staging::Staging;
 pub(crate) use stored::StoredRow;
+pub(crate) use summaries::Shelf;
 pub(crate) use tables::{TABLES, table_named};
 pub(crate) use writer::RunWriter;
 
 use crate::error::{Error, FileContext, Result};
-use crate::table::Table;
+use crate::table::{Row, Table};
+use index::Index;
 use journal::Journal;
+use tables::{RunRow, StoredFileRow};
 
 const FORMAT_VERSION: u64 = 1;
 const MANIFEST: &str = "vaisql.json";
@@ -56,21 +64,29 @@ const DRAFT: &str = ".draft";
 pub(crate) struct Store {
     root: PathBuf,
     known: Arc<sums::Known>,
-    pin: Option<Arc<pin::Stamps>>,
+    /// The runs that a reader without the lock sees.
+    pin: Option<Arc<Index>>,
     /// The snapshot that this was reached through. While that lasts, every other is the same one.
     hold: Weak<Hold>,
 }
 
 /// The store, held still: nothing is published until this is dropped.
+#[derive(Debug, Clone)]
 pub(crate) struct Snapshot {
     store: Store,
     hold: Arc<Hold>,
 }
 
+#[derive(Debug, Default)]
 struct Hold {
     _lock: Option<File>,
-    entries: OnceLock<Result<Vec<Entry>>>,
+    index: OnceLock<Result<Arc<Index>>>,
+    checked_index: OnceLock<Result<Arc<Index>>>,
+    summaries: summaries::Summaries,
 }
+
+/// A file's size and time.
+type Stamp = (u64, SystemTime);
 
 /// The store, held for one change.
 pub(crate) struct Update(Snapshot);
@@ -120,7 +136,15 @@ impl Store {
     }
 
     pub(crate) fn table_file(&self, table: &Table, run: &RunId) -> PathBuf {
-        self.table_folder(table).join(format!("{run}.parquet"))
+        let mut path = self.table_folder(table);
+        path.push(run.as_str());
+        path.as_mut_os_string().push(".parquet");
+        path
+    }
+
+    /// A run that has lost its row still has its list of files.
+    fn has_files(&self, run: &RunId) -> bool {
+        [RunRow::TABLE, StoredFileRow::TABLE].iter().any(|table| self.table_file(table, run).exists())
     }
 
     /// Waits for any publishing to end, and finishes one that a crash interrupted.
@@ -160,7 +184,7 @@ impl Store {
     }
 
     fn held_by(&self, lock: Option<File>) -> Snapshot {
-        let hold = Arc::new(Hold { _lock: lock, entries: OnceLock::new() });
+        let hold = Arc::new(Hold { _lock: lock, ..Hold::default() });
         Snapshot { store: Self { hold: Arc::downgrade(&hold), ..self.clone() }, hold }
     }
 
@@ -228,7 +252,7 @@ impl Update {
     /// Moves the staged files into their tables, in place of any with the same names.
     pub(crate) fn publish(self, staging: Staging) -> Result<()> {
         self.check_known(staging.run())?;
-        Journal::publishing(&staging).commit(&self, Some(staging))
+        Journal::publishing(&self, &staging).commit(&self, Some(staging))
     }
 
     pub(crate) fn remove(self, runs: Vec<RunId>) -> Result<()> {
@@ -264,6 +288,10 @@ impl Deref for Update {
     fn deref(&self) -> &Snapshot {
         &self.0
     }
+}
+
+fn stamp_of(path: &Path) -> Option<Stamp> {
+    path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok()
 }
 
 fn open_for_locking(path: &Path) -> io::Result<File> {

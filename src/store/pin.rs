@@ -3,43 +3,38 @@
 //! A pinned store shows only the runs that were there when it was pinned. One of those may still be
 //! tagged, replaced or removed meanwhile, so the reader asks afterwards whether any was.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-use std::time::SystemTime;
+use std::sync::{Arc, Weak};
 
-use super::tables::StoredFileRow;
-use super::{RunId, Store};
+use super::{RunId, Snapshot, Store};
 use crate::error::{Error, ErrorKind, Result};
-use crate::table::Row;
-
-/// The size and time of each run's list of files, which every change to the run writes anew.
-pub(super) type Stamps = HashMap<RunId, Option<(u64, SystemTime)>>;
 
 impl Store {
     /// Gives `read` one state of the store. What it gives back counts only if that state lasted.
     pub(crate) fn reading_unlocked<T>(&self, read: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
-        let stamps = Arc::new(self.stamps()?);
-        let outcome = read(&Self { pin: Some(Arc::clone(&stamps)), ..self.clone() });
-        let now = self.stamps()?;
-        match stamps.iter().find(|(run, stamp)| now.get(run) != Some(stamp)) {
-            Some((run, _)) => {
+        let pin = Arc::clone(self.snapshot()?.checked_index()?);
+        let outcome = read(&Self { pin: Some(Arc::clone(&pin)), ..self.clone() });
+        let held = self.snapshot()?;
+        let now = held.index()?;
+        let is_changed = |id: &&RunId| match pin.entry(id) {
+            Some(then) => now.entry(id) != Some(then),
+            None => now.unread.iter().all(|(own, _)| own != *id),
+        };
+        match pin.ids().find(is_changed).filter(|_| !std::ptr::eq(now, &*pin)) {
+            Some(run) => {
                 Err(Error::new(format!("run {run} was changed while it was read")).of_kind(ErrorKind::Overtaken))
             }
             None => outcome,
         }
     }
+}
 
-    pub(super) fn shows(&self, run: &RunId) -> bool {
-        self.pin.as_ref().is_none_or(|pin| pin.contains_key(run))
-    }
-
-    fn stamps(&self) -> Result<Stamps> {
-        let held = self.snapshot()?;
-        let stamp = |run: RunId| {
-            let file = self.table_file(StoredFileRow::TABLE, &run).metadata().ok();
-            (run, file.and_then(|file| Some((file.len(), file.modified().ok()?))))
-        };
-        Ok(held.run_ids()?.into_iter().map(stamp).collect())
+impl Snapshot {
+    /// The store with its lock held, if these runs are still as this reader has seen them.
+    pub(super) fn locked_if_unchanged(&self, runs: &[RunId]) -> Option<Self> {
+        let Some(pin) = &self.pin else { return Some(self.clone()) };
+        let held = Store { pin: None, hold: Weak::new(), ..self.store.clone() }.snapshot().ok()?;
+        let now = held.index().ok()?;
+        runs.iter().all(|run| pin.entry(run).is_some_and(|then| now.entry(run) == Some(then))).then_some(held)
     }
 }
 
@@ -61,7 +56,7 @@ mod tests {
         let seen = store.reading_unlocked(|pinned| {
             let held = pinned.snapshot()?;
             publish(&store, "second");
-            held.run_ids()
+            Ok(Vec::from_iter(held.run_ids()?.cloned()))
         });
         assert_eq!(seen.unwrap(), [RunId::derived_from("first")]);
 

@@ -39,8 +39,8 @@ impl RunId {
     }
 
     /// This name, or the first of `name-2`, `name-3` and so on that is free.
-    pub(crate) fn first_free(&self, taken: &[Self]) -> Self {
-        let taken: std::collections::HashSet<String> = taken.iter().map(|run| run.0.to_lowercase()).collect();
+    pub(crate) fn first_free<'a>(&self, taken: impl IntoIterator<Item = &'a Self>) -> Self {
+        let taken: foldhash::HashSet<String> = taken.into_iter().map(|run| run.0.to_lowercase()).collect();
         let (mut name, mut suffix) = (self.0.clone(), 1);
         while taken.contains(&name.to_lowercase()) {
             suffix += 1;
@@ -51,7 +51,8 @@ impl RunId {
 
     /// Names that differ only in case are one file on Windows and macOS.
     pub(crate) fn collides_with(&self, other: &Self) -> bool {
-        self.0.to_lowercase() == other.0.to_lowercase()
+        let is_ascii = self.0.is_ascii() && other.0.is_ascii();
+        if is_ascii { self.0.eq_ignore_ascii_case(&other.0) } else { self.0.to_lowercase() == other.0.to_lowercase() }
     }
 
     pub(crate) fn as_str(&self) -> &str {

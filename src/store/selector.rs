@@ -1,6 +1,6 @@
 //! Finds the run that a user means: a name, `latest`, `previous`, or `key=value` pairs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::tables::RunRow;
 use super::{Entry, RunId, Snapshot};
@@ -11,13 +11,15 @@ use crate::wording::{nearest, some_of};
 
 impl Snapshot {
     pub(crate) fn select(&self, selector: &str) -> Result<RunId> {
-        let ids = self.run_ids()?;
-        if ids.is_empty() {
+        // A name that is not in the index is worth a second look.
+        let is_listed = is_selector(selector) || self.run_ids()?.any(|id| id.as_str() == selector);
+        let ids = if is_listed { self } else { self.in_full()? }.run_ids()?;
+        if ids.clone().next().is_none() {
             return Err(Error::new(format!("the store {} holds no runs", self.root().display()))
                 .help("add one with `vaisql ingest PATH`, or give --store the right folder")
                 .of_kind(ErrorKind::UnknownRun));
         }
-        if let Some(id) = ids.iter().find(|id| id.as_str() == selector) {
+        if let Some(id) = ids.clone().find(|id| id.as_str() == selector) {
             return if self.table_file(RunRow::TABLE, id).exists() {
                 Ok(id.clone())
             } else {
@@ -25,9 +27,9 @@ impl Snapshot {
             };
         }
         if !is_selector(selector) {
-            let help = match nearest(selector, ids.iter().map(RunId::as_str)) {
+            let help = match nearest(selector, ids.clone().map(RunId::as_str)) {
                 Some(name) => format!("did you mean {name}? `vaisql runs` lists them all"),
-                None => format!("the store holds {}", some_of(&ids)),
+                None => format!("the store holds {}", some_of(BTreeSet::from_iter(ids))),
             };
             return Err(Error::new(format!("there is no run named {selector}"))
                 .of_kind(ErrorKind::UnknownRun)
@@ -45,17 +47,14 @@ impl Snapshot {
 
     /// The runs that selectors choose from, in order of ingest. The members of a merged run are
     /// left out, so that four passes count once.
-    pub(crate) fn selectable(&self) -> Result<Vec<Entry>> {
+    pub(crate) fn selectable(&self) -> Result<Vec<&Entry>> {
         let holders = self.holders()?;
-        Ok(self.runs()?.iter().filter(|run| !holders.contains_key(&run.id)).cloned().collect())
+        Ok(self.runs()?.iter().filter(|run| !holders.contains_key(&run.id)).collect())
     }
 
     /// A run whose row cannot be read may be the very one that a selector means.
     fn check_all_are_known(&self, selector: &str) -> Result<()> {
-        let known: HashSet<&RunId> = self.runs()?.iter().map(|run| &run.id).collect();
-        let mut present = self.run_ids()?;
-        present.retain(|run| !known.contains(run));
-        let Some(run) = present.first() else { return Ok(()) };
+        let Some((run, _)) = self.index()?.unread.first() else { return Ok(()) };
         let cause = self.run(run).and_then(|_| self.members(run)).err().map(|error| error.summary);
         let error = Error::new(format!("run {run} is damaged, so there is no telling which run {selector} means"))
             .of_kind(ErrorKind::Damaged);
@@ -65,18 +64,20 @@ impl Snapshot {
             .help(format!("give runs by name, or mend the store: {DAMAGE_REMEDY}")))
     }
 
-    pub(crate) fn select_among(&self, selector: &str, runs: &[Entry]) -> Result<Option<RunId>> {
+    pub(crate) fn select_among(&self, selector: &str, runs: &[&Entry]) -> Result<Option<RunId>> {
         if is_selector(selector) {
             self.check_all_are_known(selector)?;
         }
-        let mut newest_first = runs.iter().rev();
+        let mut newest_first = runs.iter().copied().rev();
         let found = match selector {
             "latest" => newest_first.next(),
             "previous" => newest_first.next().map_or(Ok(None), |latest| self.predecessor(latest, newest_first))?,
             _ if is_selector(selector) => {
                 let pairs = parse_pairs(selector)?;
                 let matching = |run| self.matches(run, &pairs).map(|it| it.then_some(run)).transpose();
-                newest_first.find_map(matching).transpose()?
+                let found = newest_first.find_map(matching).transpose()?;
+                // The index alone does not choose a run whose labels can no longer be read.
+                found.map(|run| self.properties(&run.id).map(|_| run)).transpose()?
             }
             name => newest_first.find(|run| run.id.as_str() == name),
         };
@@ -110,7 +111,7 @@ impl Snapshot {
     pub(crate) fn also_matching(&self, selector: &str) -> Result<Vec<RunId>> {
         let (pairs, mut found) = (if selector.contains('=') { parse_pairs(selector)? } else { Vec::new() }, Vec::new());
         for run in self.selectable()?.into_iter().take_while(|_| !pairs.is_empty()) {
-            found.extend(self.matches(&run, &pairs)?.then_some(run.id));
+            found.extend(self.matches(run, &pairs)?.then(|| run.id.clone()));
         }
         found.pop();
         Ok(found)
@@ -124,12 +125,13 @@ impl Snapshot {
     fn has_pair(&self, run: &Entry, key: &str, value: &str) -> Result<bool> {
         let column = match key {
             "run_id" => Some(run.id.as_str()),
-            "kind" => Some(run.kind.as_str()),
+            "kind" => Some(if run.members.is_empty() { "capture" } else { "merged" }),
             "model" => run.model.as_deref(),
             "device" => run.device.as_deref(),
             _ => None,
         };
-        Ok(column == Some(value) || self.properties(&run.id)?.iter().any(|it| it.key == key && it.value == value))
+        let read = || Ok(self.properties(&run.id)?.iter().any(|it| it.key == key && it.value == value));
+        Ok(column == Some(value) || run.has_property(key, value).map_or_else(read, Ok::<_, Error>)?)
     }
 }
 

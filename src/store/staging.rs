@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use super::{RunId, Store, open_for_locking, table_named, unless_missing};
 use crate::error::{FileContext, Result};
-use crate::table::Table;
 
 const PREFIX: &str = ".staging-";
 /// Locked for as long as the writing process lives. It comes before any other file.
@@ -18,6 +17,8 @@ const ATTEMPTS: usize = 20;
 pub(crate) struct Staging {
     folder: PathBuf,
     run: RunId,
+    /// The tables in which the run will have a file, staged or not.
+    pub(super) tables: Vec<String>,
     owner: Option<File>,
     is_handed_over: bool,
 }
@@ -37,7 +38,7 @@ impl Staging {
         };
         let made = (0..ATTEMPTS).find_map(|_| unless_missing(make()).transpose());
         let (folder, owner) = made.unwrap_or_else(make).or_cannot("write to the store", &store.root)?;
-        Ok(Self { folder, run, owner, is_handed_over: false })
+        Ok(Self { folder, run, tables: Vec::new(), owner, is_handed_over: false })
     }
 
     pub(super) fn run(&self) -> &RunId {
@@ -66,11 +67,6 @@ impl Drop for Staging {
             drop(fs::remove_dir_all(&self.folder));
         }
     }
-}
-
-/// Not `.parquet`, so that a reader's `*/*.parquet` never finds it.
-pub(super) fn table_file(folder: &Path, table: &Table) -> PathBuf {
-    folder.join(format!("{}.part", table.name))
 }
 
 pub(super) fn is_folder_name(name: &str) -> bool {

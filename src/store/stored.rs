@@ -8,7 +8,7 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::metadata::ParquetMetaDataReader;
 
 use super::{RunId, Store};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::table::Table;
 
 /// One row. A column that an older release did not write reads as NULL.
@@ -20,28 +20,36 @@ pub(crate) struct StoredRow<'a> {
 impl Store {
     /// False if it has rows, or if that cannot be told.
     pub(crate) fn is_empty(&self, table: &Table, run: &RunId) -> bool {
-        /// A file with no rows holds only the description of its columns.
+        /// Store format 1 wrote a file even with no rows, which holds only the description of its columns.
         const MOST_BYTES: u64 = 16 << 10;
-        let is_small = self.table_file(table, run).metadata().is_ok_and(|file| file.len() <= MOST_BYTES);
-        let bytes = is_small.then(|| self.whole_bytes(table, run).ok()).flatten();
+        let bytes = match self.size_of(table, run) {
+            Ok(None) => return true,
+            Ok(Some(..=MOST_BYTES)) => self.whole_bytes(table, run).ok(),
+            _ => None,
+        };
         let footer = bytes.and_then(|bytes| ParquetMetaDataReader::new().parse_and_finish(&bytes).ok());
         footer.is_some_and(|footer| footer.file_metadata().num_rows() == 0)
     }
 
     /// The caller holds a snapshot.
     pub(crate) fn read<T>(&self, table: &Table, run: &RunId, convert: impl Fn(&StoredRow) -> T) -> Result<Vec<T>> {
-        self.decode(table, run, self.whole_bytes(table, run)?, convert)
+        self.size_of(table, run)?
+            .map_or(Ok(Vec::new()), |_| self.decode(table, run, self.whole_bytes(table, run)?, convert))
     }
 
     /// The same for a damaged run. If it has lost its list of files, the file is taken on trust.
     pub(crate) fn salvage<T>(&self, table: &Table, run: &RunId, convert: impl Fn(&StoredRow) -> T) -> Option<Vec<T>> {
         let on_trust = || self.sums(run).err().and_then(|_| std::fs::read(self.table_file(table, run)).ok());
-        self.decode(table, run, self.whole_bytes(table, run).ok().or_else(|| on_trust().map(Bytes::from))?, convert)
-            .ok()
+        self.read(table, run, &convert).ok().or_else(|| self.decode(table, run, on_trust()?.into(), convert).ok())
     }
 
-    fn decode<T>(&self, table: &Table, run: &RunId, bytes: Bytes, convert: impl Fn(&StoredRow) -> T) -> Result<Vec<T>> {
-        let path = self.table_file(table, run);
+    pub(super) fn decode<T>(
+        &self,
+        table: &Table,
+        run: &RunId,
+        bytes: Bytes,
+        convert: impl Fn(&StoredRow) -> T,
+    ) -> Result<Vec<T>> {
         let read = || -> Result<Vec<T>, Box<dyn std::error::Error>> {
             let mut rows = Vec::new();
             for batch in ParquetRecordBatchReaderBuilder::try_new(bytes)?.build()? {
@@ -51,7 +59,7 @@ impl Store {
             Ok(rows)
         };
         let rows = crate::parallel::catching(|| read().map_err(|cause| cause.to_string())).flatten();
-        rows.map_err(|cause| Error::new(format!("{} cannot be read", path.display())).found(cause).of_damage())
+        rows.map_err(|cause| self.unreadable(table, run, cause))
     }
 }
 

@@ -1,27 +1,33 @@
 //! The size and hash of each of a run's files. They are taken as the file is written, and checked whenever it is read.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
-use std::io::{self};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::index::Index;
 use super::tables::StoredFileRow;
-use super::{RunId, Store};
+use super::{RunId, Stamp, Store, stamp_of};
 use crate::error::{Error, Result};
 use crate::table::{Row, Sum, Summed, Table};
+
+type List = Arc<[(String, Sum)]>;
 
 /// What spares a query from reading the same things again and again.
 #[derive(Debug, Default)]
 pub(super) struct Known {
-    /// By run. A run may have been replaced since, so a file that differs has its list read anew.
-    lists: Mutex<HashMap<RunId, Vec<(String, Sum)>>>,
-    /// The large files that were found whole, with their size and time then.
-    whole: Mutex<HashMap<PathBuf, (u64, SystemTime)>>,
+    /// By run, with the stamp of the list's file then.
+    lists: Mutex<HashMap<RunId, (Option<Stamp>, List)>>,
+    /// The large files that were found whole, with their stamps then.
+    whole: Mutex<HashMap<PathBuf, Stamp>>,
+    /// With its hash.
+    pub(super) index: Mutex<Option<([u8; 8], Arc<Index>)>>,
+    /// The runs of which a file could not be read. They may have been repaired since.
+    pub(super) suspects: Mutex<BTreeSet<RunId>>,
 }
 
 pub(super) fn sum_of(path: &Path) -> io::Result<Sum> {
@@ -30,52 +36,74 @@ pub(super) fn sum_of(path: &Path) -> io::Result<Sum> {
     Ok(summed.sum())
 }
 
-fn unreadable(path: &Path, cause: impl ToString) -> Error {
-    Error::new(format!("{} cannot be read", path.display())).found(cause.to_string()).of_damage()
-}
-
 impl Store {
+    pub(super) fn unreadable(&self, table: &Table, run: &RunId, cause: impl ToString) -> Error {
+        self.known.suspects.lock().unwrap_or_else(PoisonError::into_inner).insert(run.clone());
+        let path = self.table_file(table, run);
+        let error = match path.try_exists() {
+            Ok(false) => Error::new(format!("{} is missing", path.display())),
+            _ => Error::new(format!("{} cannot be read", path.display())).found(cause.to_string()),
+        };
+        error.of_damage()
+    }
+
+    /// The size of a run's file. None if it was given none, since it has no rows in the table.
+    pub(crate) fn size_of(&self, table: &Table, run: &RunId) -> Result<Option<u64>> {
+        match self.table_file(table, run).metadata() {
+            Ok(file) => Ok(Some(file.len())),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound && !self.was_written(table, run)? => Ok(None),
+            Err(cause) => Err(self.unreadable(table, run, cause)),
+        }
+    }
+
     /// A run's file of a table, if it is as it was written.
     pub(crate) fn whole_bytes(&self, table: &Table, run: &RunId) -> Result<Bytes> {
-        let path = self.table_file(table, run);
-        let bytes = fs::read(&path).map_err(|cause| unreadable(&path, cause))?;
+        let bytes = fs::read(self.table_file(table, run)).map_err(|cause| self.unreadable(table, run, cause))?;
         self.verify(table, run, &Sum { bytes: bytes.len() as i64, hash: format!("{:016x}", xxh3_64(&bytes)) })?;
         Ok(bytes.into())
     }
 
     /// The same for a file that is too large to hold.
     pub(crate) fn whole_file(&self, table: &Table, run: &RunId) -> Result<File> {
-        let path = self.table_file(table, run);
-        let stamp =
-            path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).map_err(|cause| unreadable(&path, cause))?;
-        let whole = || self.known.whole.lock().unwrap_or_else(PoisonError::into_inner);
-        if whole().get(&path) != Some(&stamp) {
-            self.verify(table, run, &sum_of(&path).map_err(|cause| unreadable(&path, cause))?)?;
-            whole().insert(path.clone(), stamp);
+        let (path, unreadable) = (self.table_file(table, run), |cause| self.unreadable(table, run, cause));
+        let (stamp, whole) = (stamp_of(&path), || self.known.whole.lock().unwrap_or_else(PoisonError::into_inner));
+        if stamp.is_none() || whole().get(&path) != stamp.as_ref() {
+            self.verify(table, run, &sum_of(&path).map_err(unreadable)?)?;
+            whole().extend(stamp.map(|stamp| (path.clone(), stamp)));
         }
-        File::open(&path).map_err(|cause| unreadable(&path, cause))
+        File::open(&path).map_err(unreadable)
     }
 
-    /// The list cannot hold its own sum. Damage to it shows as a file that differs.
+    /// The list cannot hold its own sum. Damage to it shows as it is decoded, or as a file that differs.
     fn verify(&self, table: &Table, run: &RunId, found: &Sum) -> Result<()> {
+        let has_it = |list: List| list.iter().any(|(name, sum)| name == table.name && sum == found);
+        if table.name == StoredFileRow::TABLE.name {
+            return self.list(run).map(drop);
+        }
+        // Some file systems keep time in steps of seconds, so a replaced run's list may have its old stamp.
+        if has_it(self.list(run)?) || has_it(self.sums(run)?.into()) {
+            return Ok(());
+        }
+        let list = self.table_file(StoredFileRow::TABLE, run);
+        Err(self.unreadable(table, run, format!("its size and hash are not those in {}", list.display())))
+    }
+
+    fn list(&self, run: &RunId) -> Result<List> {
         let lists = || self.known.lists.lock().unwrap_or_else(PoisonError::into_inner);
-        let has_it = |list: &[(String, Sum)]| list.iter().any(|(name, sum)| name == table.name && sum == found);
-        if table.name == StoredFileRow::TABLE.name || lists().get(run).is_some_and(|list| has_it(list)) {
-            return Ok(());
+        let stamp = stamp_of(&self.table_file(StoredFileRow::TABLE, run));
+        if let Some((_, list)) = lists().get(run).filter(|(then, _)| *then == stamp) {
+            return Ok(Arc::clone(list));
         }
-        let list = self.sums(run)?;
-        lists().insert(run.clone(), list.clone());
-        if has_it(&list) {
-            return Ok(());
-        }
-        let cause =
-            format!("its size and hash are not those in {}", self.table_file(StoredFileRow::TABLE, run).display());
-        Err(unreadable(&self.table_file(table, run), cause))
+        let list = List::from(self.sums(run)?);
+        lists().insert(run.clone(), (stamp, Arc::clone(&list)));
+        Ok(list)
     }
 
     /// By table.
     pub(super) fn sums(&self, run: &RunId) -> Result<Vec<(String, Sum)>> {
-        self.read(StoredFileRow::TABLE, run, |row| {
+        let table = StoredFileRow::TABLE;
+        let bytes = fs::read(self.table_file(table, run)).map_err(|cause| self.unreadable(table, run, cause))?;
+        self.decode(table, run, bytes.into(), |row| {
             let sum = Sum {
                 bytes: row.integer("size_bytes").unwrap_or_default(),
                 hash: row.text("xxh3").unwrap_or_default(),
@@ -84,8 +112,7 @@ impl Store {
         })
     }
 
-    /// False for a table that came after the release which wrote the run.
-    pub(crate) fn was_written(&self, table: &Table, run: &RunId) -> bool {
-        self.sums(run).map_or(true, |sums| sums.iter().any(|(name, _)| name == table.name))
+    fn was_written(&self, table: &Table, run: &RunId) -> Result<bool> {
+        Ok(self.list(run)?.iter().any(|(name, _)| name == table.name))
     }
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::staging::{self, Staging};
+use super::staging::Staging;
 use super::tables::StoredFileRow;
-use super::{RunId, Store, TABLES, sync_folder};
+use super::{RunId, Store, sync_folder};
 use crate::error::{FileContext, Result};
 use crate::table::{Row, Sum, Table, TableFile, Tables};
 
@@ -19,24 +19,16 @@ pub(crate) struct RunWriter {
 }
 
 impl RunWriter {
-    /// Starts a run. Every table gets a file, even with no rows, so that a reader's
-    /// `<table>/*.parquet` always finds the columns.
     pub(crate) fn new(store: &Store, run: RunId) -> Result<Self> {
-        Self::for_tables(store, run, &TABLES, Vec::new())
+        let staging = Staging::new(store, run)?;
+        Ok(Self { tables: Tables::new(staging.folder(), staging.run().as_str()), staging, kept: Vec::new() })
     }
 
     /// Starts new files for some tables of a run that exists.
     pub(crate) fn revising(store: &Store, run: RunId, tables: &[&'static Table]) -> Result<Self> {
         let mut kept = store.sums(&run)?;
         kept.retain(|(name, _)| tables.iter().all(|table| table.name != name));
-        Self::for_tables(store, run, &[tables, &[StoredFileRow::TABLE]].concat(), kept)
-    }
-
-    fn for_tables(store: &Store, run: RunId, tables: &[&'static Table], kept: Vec<(String, Sum)>) -> Result<Self> {
-        let staging = Staging::new(store, run)?;
-        let create =
-            |&table| TableFile::create(staging::table_file(staging.folder(), table), table, staging.run().to_string());
-        Ok(Self { tables: Tables::new(tables.iter().map(create).collect::<Result<_>>()?), staging, kept })
+        Ok(Self { kept, ..Self::new(store, run)? })
     }
 
     pub(crate) fn run(&self) -> &RunId {
@@ -54,13 +46,17 @@ impl RunWriter {
 
     /// Closes and syncs the files, ready to publish.
     pub(crate) fn finish(mut self) -> Result<Staging> {
-        let mut list = self.tables.take(StoredFileRow::TABLE);
         let close = |file: &mut TableFile| Ok((file.table.name.to_owned(), file.close()?));
-        let sums: Vec<(String, Sum)> = self.tables.files.par_iter_mut().map(close).collect::<Result<_>>()?;
-        for (table_name, sum) in self.kept.iter().chain(&sums) {
+        let mut sums: Vec<(String, Sum)> = self.tables.files.par_iter_mut().map(close).collect::<Result<_>>()?;
+        sums.extend(self.kept);
+        sums.sort_by(|a, b| a.0.cmp(&b.0));
+        let list = self.tables.file(StoredFileRow::TABLE)?;
+        for (table_name, sum) in &sums {
             list.push(&StoredFileRow { table_name, size_bytes: sum.bytes, xxh3: &sum.hash })?;
         }
         list.close()?;
+        self.staging.tables = sums.into_iter().map(|(name, _)| name).collect();
+        self.staging.tables.push(StoredFileRow::TABLE.name.to_owned());
         sync_folder(self.staging.folder()).or_cannot("sync", self.staging.folder())?;
         Ok(self.staging)
     }

@@ -63,7 +63,7 @@ impl<T: Cell> Cell for Option<T> {
     fn append_to(&self, column: &mut ColumnBuilder) {
         match self {
             Some(value) => value.append_to(column),
-            None => column.nulls.push(column.rows() as u32),
+            None => column.push(None),
         }
     }
 }

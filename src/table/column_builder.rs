@@ -15,6 +15,45 @@ impl ColumnBuilder {
     pub(crate) fn rows(&self) -> usize {
         self.words.len() + self.nulls.len()
     }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, word: Option<i64>) {
+        match word {
+            Some(word) => self.words.push(word),
+            None => self.nulls.push(self.rows() as u32),
+        }
+    }
+
+    /// By row.
+    pub(super) fn take_values(&mut self) -> Vec<Option<i64>> {
+        let (rows, mut words) = (self.rows() as u32, self.words.drain(..));
+        let mut nulls = self.nulls.drain(..).peekable();
+        (0..rows).map(|row| nulls.next_if_eq(&row).map_or_else(|| words.next(), |_| None)).collect()
+    }
+
+    /// Adds the value at each of the places.
+    pub(super) fn extend_from(&mut self, values: &[Option<i64>], places: &[u32]) {
+        let first = self.rows() as u32;
+        match (values.iter().all(|value| *value == values[0]), values[0]) {
+            (true, Some(word)) => self.words.resize(self.words.len() + places.len(), word),
+            (true, None) => self.nulls.extend(first..first + places.len() as u32),
+            (false, _) if !values.contains(&None) => {
+                self.words.extend(places.iter().map(|&place| values[place as usize].unwrap_or_default()));
+            }
+            (false, _) => {
+                let mut end = self.words.len();
+                self.words.resize(end + places.len(), 0);
+                let words = &mut self.words[..];
+                for (row, &place) in (first..).zip(places) {
+                    match values[place as usize] {
+                        Some(word) => (words[end], end) = (word, end + 1),
+                        None => self.nulls.push(row),
+                    }
+                }
+                self.words.truncate(end);
+            }
+        }
+    }
 }
 
 /// Each text of a column once, in order of first use.

@@ -13,8 +13,8 @@ use arrow::datatypes::{Field, Schema, SchemaRef};
 
 pub(crate) use cell::{Cell, Kind};
 pub(crate) use column_builder::{ColumnBuilder, Texts};
-pub(crate) use file::TableFile;
-pub(crate) use files::Tables;
+pub(crate) use file::{Likeness, TableFile};
+pub(crate) use files::{Tables, staged_file};
 pub(crate) use sum::{Sum, Summed};
 
 #[derive(Debug)]

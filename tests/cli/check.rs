@@ -125,7 +125,7 @@ fn a_flipped_bit_a_cut_or_a_deletion_gives_the_right_answer_or_names_the_file() 
     let (sandbox, mut random) = (with_runs(), fastrand::Rng::with_seed(15));
     let commands = ["report layers --format csv", "report inferences --run bad --format csv", "rm --dry-run previous"];
     let right = commands.map(|command| sandbox.ok(command));
-    for table in ["runs", "run_members", "inferences", "layers", "layer_executions", "reported_times", "stored_files"] {
+    for table in ["runs", "run_members", "inferences", "layers", "layer_executions", "timelines", "stored_files"] {
         let path = sandbox.path(&format!("vaisql-data/{table}/bad.parquet"));
         let clean = fs::read(&path).unwrap();
         for harm in 0..6 {

@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use crate::samples::files_in;
 use crate::sandbox::{Sandbox, assert_contains};
-use crate::synthetic::vaiml_file;
+use crate::synthetic::{small_profile, vaiml_file};
 
 const RUNS: &str = "SELECT run_id, cycles FROM inferences ORDER BY run_id";
 
@@ -65,7 +66,7 @@ fn selectors_pick_the_newest_match() {
 fn selectors_follow_the_tables_when_the_index_is_stale_damaged_or_gone() {
     let sandbox = with_files(3);
     sandbox.ok("ingest 1.json 2.json --model old");
-    let stale = sandbox.read("vaisql-data/.index");
+    let stale = fs::read(sandbox.path("vaisql-data/.index")).unwrap();
     ["ingest 3.json", "rm 1", "tag 2 model=renamed"].iter().for_each(|command| drop(sandbox.ok(command)));
     for index in [Some(&stale[..]), Some(&stale[..stale.len() / 2]), None] {
         match index {
@@ -87,8 +88,38 @@ fn rm_takes_all_of_its_runs_or_none() {
     sandbox.check(RUNS, "1,1 | 3,3");
     sandbox.ok("rm --older-than 0s");
     for table in fs::read_dir(sandbox.path("vaisql-data")).unwrap().flatten().filter(|entry| entry.path().is_dir()) {
-        assert_eq!(fs::read_dir(table.path()).unwrap().count(), 0, "{table:?}");
+        assert_eq!(Vec::from_iter(files_in(&table.path()).into_keys()), ["(empty).parquet"], "{table:?}");
     }
+}
+
+#[test]
+fn a_table_has_a_file_for_each_run_with_rows_in_it_or_else_one_with_none() {
+    let sandbox = with_files(2);
+    sandbox.write("profile.json", small_profile("a", 5));
+    let check = |timers: &[&str], events: &[&str]| {
+        for (table, runs) in [("timer_records", timers), ("ort_events", events), ("aie_events", &["(empty)"])] {
+            let files = files_in(&sandbox.path(&format!("vaisql-data/{table}")));
+            assert!(
+                files.keys().map(|name| name.strip_suffix(".parquet").unwrap()).eq(runs.iter().copied()),
+                "{table}"
+            );
+        }
+        sandbox.ok("check");
+    };
+    sandbox.ok("ingest 1.json 2.json");
+    check(&["1", "2"], &["(empty)"]);
+    sandbox.ok("ingest profile.json --run 1 --replace");
+    check(&["2"], &["1"]);
+    sandbox.ok("rm 2");
+    check(&["(empty)"], &["1"]);
+
+    let tagged = |tag| {
+        sandbox.ok(&format!("tag 1 {tag}"));
+        sandbox.path("vaisql-data/run_properties/1.parquet").exists()
+    };
+    assert_eq!(["a=b", "a="].map(tagged), [true, false]);
+    fs::copy(sandbox.path("vaisql-data/layers/1.parquet"), sandbox.path("vaisql-data/aie_events/1.parquet")).unwrap();
+    assert_contains(&sandbox.run("check --format csv").out, &["1,aie_events/1.parquet,is not among the run's files"]);
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn parse(mut bytes: &[u8], text: &str) {
             drop(vaiml_names::parse(timers).and_then(|timers| Ok(vaiml_names::readings(&timers, &vaiml_names::parse(names)?))));
         }
         "host_timers" => drop((host_timers::parse_inference(text), host_timers::parse_subgraph(text), host_timers::parse_partition(text, "x_1.json"))),
-        "ort" => drop(ort::read(&mut bytes, 0, &mut std::io::sink(), &mut Vec::new())),
+        "ort" => drop(ort::Reading::default().read(&mut bytes, |_, _| Ok(()))),
         "aie_trace" => trace(bytes),
         "aie_config" => drop(aie_config::parse(text)),
         "dtrace" => drop((dtrace::parse_python(text, "d.py"), dtrace::parse_json(&mut bytes, "d.json"), dtrace::parse_metadata(text))),

@@ -16,8 +16,8 @@ pub(super) fn compare(
     options: &CompareOptions,
     [base, candidate]: [&str; 2],
 ) -> Result<Comparison> {
-    let (mut models, mut document) = (BTreeMap::<Option<String>, Vec<Entry>>::new(), Document::default());
-    held.selectable()?.into_iter().for_each(|run| models.entry(run.model.clone()).or_default().push(run));
+    let (mut models, mut document) = (BTreeMap::<Option<String>, Vec<&Entry>>::new(), Document::default());
+    held.in_full()?.selectable()?.into_iter().for_each(|run| models.entry(run.model.clone()).or_default().push(run));
     if let Some(runs) = models.remove(&None) {
         let names = some_of(runs.iter().map(|run| &run.id));
         document

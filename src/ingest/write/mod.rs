@@ -10,10 +10,9 @@ pub(super) use run::write_notes;
 
 use super::{Job, Options, link};
 use crate::error::Result;
-use crate::model::tables::ExecutionRow;
 use crate::model::{Facts, Property, Timeline};
 use crate::readers::Input;
-use crate::table::{Row, Tables};
+use crate::table::Tables;
 use run::Findings;
 
 /// Reads the job's files, and writes every table but those that describe the run.
@@ -47,18 +46,10 @@ pub(super) fn read_into<'a>(
     let link_notes = link::to_graph(&mut timelines, &mut graph, format_of);
     graph::write(&graph, out)?;
     timelines.iter().try_for_each(|timeline| timeline::write(timeline, out))?;
-
-    // The executions are about as many as the bulk rows, so another core writes them meanwhile.
-    let (mut executions, mut written) = (out.take(ExecutionRow::TABLE), Ok(()));
-    rayon::in_place_scope(|scope| {
-        scope.spawn(|_| written = timelines.iter().try_for_each(|it| timeline::write_executions(it, &mut executions)));
-        pending.iter_mut().try_for_each(|(input, own, bulk)| {
-            bulk.drain(..).try_for_each(|write| write(&timelines[own.clone()], input, out))?;
-            job.check_wanted()
-        })
-    })?;
-    written?;
-    out.files.push(executions);
+    for (input, own, bulk) in &mut pending {
+        bulk.drain(..).try_for_each(|write| write(&timelines[own.clone()], input, out))?;
+        job.check_wanted()?;
+    }
 
     let inputs = || pending.iter().map(|(input, ..)| input);
     let before = job.notes.iter().cloned().chain(run::defect_notes(&job.sources));

@@ -4,11 +4,10 @@ use crate::error::Result;
 use crate::model::tables::{
     ExecutionRow, InferenceRow, LayerNodeRow, LayerRow, LayerShapeRow, ReportedRow, TimelineRow,
 };
-use crate::model::{Basis, Execution, Inference, Phase, Reported, Timeline};
+use crate::model::{Basis, Phase, Reported, Timeline};
 use crate::parse::time::{self, Latency};
-use crate::table::{TableFile, Tables};
+use crate::table::Tables;
 
-/// All but the executions, which are many.
 pub(super) fn write(timeline: &Timeline, out: &mut Tables) -> Result<()> {
     out.push(&TimelineRow {
         timeline: &timeline.name,
@@ -23,7 +22,11 @@ pub(super) fn write(timeline: &Timeline, out: &mut Tables) -> Result<()> {
     write_layers(timeline, out)?;
     write_layer_shapes(timeline, out)?;
     write_inferences(timeline, out)?;
-    timeline.reported.iter().try_for_each(|reported| write_reported(timeline, reported, out))
+    timeline.write_executions(&timeline.executions, 0, out)?;
+    timeline
+        .reported
+        .iter()
+        .try_for_each(|it| write_reported(timeline, it, out).and_then(|()| write_means(timeline, it, out)))
 }
 
 fn write_layer_shapes(timeline: &Timeline, out: &mut Tables) -> Result<()> {
@@ -69,7 +72,7 @@ fn write_layers(timeline: &Timeline, out: &mut Tables) -> Result<()> {
 }
 
 fn write_inferences(timeline: &Timeline, out: &mut Tables) -> Result<()> {
-    for ((number, inference), executions) in (0..).zip(&timeline.inferences).zip(timeline.by_inference()) {
+    for ((number, inference), content) in (0..).zip(&timeline.inferences).zip(&timeline.contents.by_inference) {
         let (length, shapes) = (inference.end - inference.start, timeline.shapes.of(number as usize));
         out.push(&InferenceRow {
             timeline: &timeline.name,
@@ -79,65 +82,14 @@ fn write_inferences(timeline: &Timeline, out: &mut Tables) -> Result<()> {
             cycles: timeline.cycles(length),
             is_complete: inference.is_complete,
             is_warmup: timeline.is_warmup[number as usize],
-            unattributed_ns: timeline.nanoseconds(length - covered(inference, executions)),
-            trailing_ns: executions
-                .iter()
-                .map(|it| it.end)
-                .max()
-                .map(|end| timeline.nanoseconds((inference.end - end).max(0))),
-            leading_ns: executions
-                .iter()
-                .map(|it| it.start)
-                .min()
-                .map(|start| timeline.nanoseconds((start - inference.start).max(0))),
+            unattributed_ns: timeline.nanoseconds(length - content.covered),
+            trailing_ns: content.extent.map(|(_, end)| timeline.nanoseconds((inference.end - end).max(0))),
+            leading_ns: content.extent.map(|(start, _)| timeline.nanoseconds((start - inference.start).max(0))),
             shapes: shapes.map(|shapes| shapes.text.as_str()),
             phase: shapes.and_then(|shapes| shapes.phase).map(Phase::as_str),
         })?;
     }
     Ok(())
-}
-
-pub(super) fn write_executions(timeline: &Timeline, out: &mut TableFile) -> Result<()> {
-    if let Some(reported) = &timeline.reported {
-        return write_means(timeline, reported, out);
-    }
-    let mut own: Vec<i64> = timeline.executions.iter().map(|execution| execution.end - execution.start).collect();
-    for child in &timeline.executions {
-        if let Some(parent) = child.parent {
-            // Start and length are rounded separately, so children can seem to outlast a parent.
-            own[parent as usize] = (own[parent as usize] - (child.end - child.start)).max(0);
-        }
-    }
-    for ((position, execution), own) in (0..).zip(&timeline.executions).zip(own) {
-        let layer = &timeline.layers[execution.layer as usize];
-        out.push(&ExecutionRow {
-            timeline: &timeline.name,
-            inference: Some(execution.inference as i32),
-            layer: &layer.name,
-            op_type: layer.op_type.as_deref(),
-            execution_id: timeline.execution_id(position),
-            parent_id: execution.parent.map(|parent| timeline.execution_id(parent)),
-            thread: timeline.has_threads.then_some(execution.thread),
-            basis: "sample",
-            start_ns: Some(timeline.nanoseconds(execution.start - timeline.origin)),
-            duration_ns: timeline.nanoseconds(execution.end - execution.start),
-            self_ns: timeline.nanoseconds(own),
-            cycles: timeline.cycles(execution.end - execution.start),
-            start_cycle: timeline.cycles(execution.start - timeline.origin),
-        })?;
-    }
-    Ok(())
-}
-
-/// The length of the union of the outermost executions, which overlap in parallel mode.
-fn covered(inference: &Inference, executions: &[Execution]) -> i64 {
-    let (mut covered, mut reached) = (0, inference.start);
-    for execution in executions.iter().filter(|execution| execution.parent.is_none()) {
-        let end = execution.end.min(inference.end);
-        covered += (end - execution.start.max(reached)).max(0);
-        reached = reached.max(end);
-    }
-    covered
 }
 
 fn basis_of(reported: &Reported) -> &'static str {
@@ -169,7 +121,7 @@ fn write_reported(timeline: &Timeline, reported: &Reported, out: &mut Tables) ->
     })
 }
 
-fn write_means(timeline: &Timeline, reported: &Reported, out: &mut TableFile) -> Result<()> {
+fn write_means(timeline: &Timeline, reported: &Reported, out: &mut Tables) -> Result<()> {
     let timed = timeline.layers.iter().zip(&reported.times).filter_map(|(layer, ns)| Some((layer, (*ns)?)));
     (0..).zip(timed).try_for_each(|(position, (layer, ns))| {
         out.push(&ExecutionRow {

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::Timeline;
+use super::{Contents, Timeline};
 use crate::note::Note;
 use crate::wording::{count, some_of};
 
@@ -17,7 +17,7 @@ pub(crate) fn check(timeline: &mut Timeline) -> Vec<Note> {
     lacking.dedup();
     lacking.iter().for_each(|&at| timeline.inferences[at].is_complete = false);
     // A file that begins in the middle of an inference has lost the real first one.
-    let starts_late = timeline.executions.first().is_some_and(|first| first.inference == 0 && first.layer != 0);
+    let starts_late = timeline.contents.first_layer.is_some_and(|layer| layer != 0);
     timeline.has_lost_start |= starts_late && lacking.first() == Some(&0);
 
     let mut notes = Vec::new();
@@ -50,25 +50,21 @@ pub(crate) fn check(timeline: &mut Timeline) -> Vec<Note> {
 /// the fullest one. The second test still holds when most inferences fail; the first does not
 /// hold a layer that runs only once, such as a program load, against all the rest.
 fn lacking_layers(timeline: &Timeline) -> Vec<usize> {
-    let groups = timeline.by_inference();
-    let outermost =
-        |at: usize| groups[at].iter().filter(|execution| execution.parent.is_none()).map(|execution| execution.layer);
-    let mut by_layers = HashMap::<Vec<u32>, Vec<usize>>::new();
-    for at in (0..groups.len() - timeline.replays).filter(|&at| timeline.inferences[at].is_complete) {
-        let mut layers: Vec<u32> = outermost(at).collect();
-        layers.sort_unstable();
-        layers.dedup();
-        by_layers.entry(layers).or_default().push(at);
+    let Contents { by_inference, outermost, .. } = &timeline.contents;
+    let mut by_set = HashMap::<usize, Vec<usize>>::new();
+    for at in (0..by_inference.len() - timeline.replays).filter(|&at| timeline.inferences[at].is_complete) {
+        by_set.entry(by_inference[at].outermost).or_default().push(at);
     }
+    let by_layers = Vec::from_iter(by_set.into_iter().map(|(set, inferences)| (&outermost[set], inferences)));
     let Some((fullest, its_inferences)) =
         by_layers.iter().max_by_key(|(layers, all)| (layers.len(), all.len(), all[0]))
     else {
         return Vec::new();
     };
-    let candidates: usize = by_layers.values().map(Vec::len).sum();
+    let candidates: usize = by_layers.iter().map(|(_, inferences)| inferences.len()).sum();
     // One longer inference among many alike, and not the first, is more likely odd than the only success.
     let is_oddity = matches!(its_inferences[..], [only] if only > 0) && candidates >= 5;
-    let last_layer = outermost(its_inferences[0]).next_back().filter(|_| !is_oddity);
+    let last_layer = by_inference[its_inferences[0]].last_outermost.filter(|_| !is_oddity);
 
     let mut runs_in = vec![0; timeline.layers.len()];
     for (layers, inferences) in &by_layers {

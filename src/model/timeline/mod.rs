@@ -1,8 +1,11 @@
 //! Layers, inferences and executions on one clock.
 
 mod completeness;
+mod contents;
+mod rows;
 mod shapes;
 
+use contents::Contents;
 pub(crate) use shapes::{InputShapes, Phase, Shapes};
 
 use super::Property;
@@ -33,9 +36,11 @@ pub(crate) struct Timeline {
     pub(crate) layers: Vec<Layer>,
     /// In order of start.
     pub(crate) inferences: Vec<Inference>,
-    /// In order of inference, and then of start.
+    /// In order of inference, and then of start. A reader with too many to hold fills `contents` itself,
+    /// and calls `write_executions` with its bulk rows.
     pub(crate) executions: Vec<Execution>,
-    /// In place of those two, from a source that gives each layer one time.
+    pub(crate) contents: Contents,
+    /// In place of the inferences and executions, from a source that gives each layer one time.
     pub(crate) reported: Option<Reported>,
     pub(crate) shapes: Shapes,
     /// The inferences that the source shows to have failed.
@@ -165,6 +170,11 @@ impl Timeline {
     pub(crate) fn settle(&mut self) -> Vec<Note> {
         let mut names = UniqueNames::reserving(self.layers.iter().map(|layer| layer.name.clone()));
         self.layers.iter_mut().for_each(|layer| layer.name = names.take(&layer.name));
+        let mut rest = &self.executions[..];
+        for (number, inference) in (0..).zip(&self.inferences).skip(self.contents.by_inference.len()) {
+            let own = rest.split_off(..rest.iter().take_while(|execution| execution.inference == number).count());
+            self.contents.add(inference, own.unwrap_or_default());
+        }
         let notes = completeness::check(self);
         self.is_warmup = self.warmups();
         notes.into_iter().map(|note| note.about(&self.file)).collect()
@@ -175,9 +185,7 @@ impl Timeline {
         if let Some(reported) = &self.reported {
             return reported.times.iter().map(Option::is_some).collect();
         }
-        let mut is_timed = vec![false; self.layers.len()];
-        self.executions.iter().for_each(|execution| is_timed[execution.layer as usize] = true);
-        is_timed
+        (0..self.layers.len()).map(|layer| self.contents.is_timed.get(layer) == Some(&true)).collect()
     }
 
     pub(crate) fn layer_name(&self, execution: &Execution) -> &str {
@@ -191,15 +199,6 @@ impl Timeline {
     /// Whether statistics count the inference.
     pub(crate) fn is_steady(&self, inference: u32) -> bool {
         self.inferences[inference as usize].is_complete && !self.is_warmup[inference as usize]
-    }
-
-    /// The executions of each inference, by inference.
-    pub(crate) fn by_inference(&self) -> Vec<&[Execution]> {
-        let mut groups = vec![&[][..]; self.inferences.len()];
-        for group in self.executions.chunk_by(|a, b| a.inference == b.inference) {
-            groups[group[0].inference as usize] = group;
-        }
-        groups
     }
 
     pub(crate) fn nanoseconds(&self, ticks: i64) -> i64 {

@@ -10,6 +10,11 @@ use crate::table::Tables;
 
 pub(super) struct CounterWriter<'t> {
     pub(super) tables: &'t mut Tables,
+    pub(super) totals: Totals,
+}
+
+#[derive(Default)]
+pub(super) struct Totals {
     counters: IndexSet<Key>,
     /// First for no layer, and then by layer; within each, by counter. Rows come in that order.
     by_layer: Vec<Vec<Option<Total>>>,
@@ -34,7 +39,7 @@ struct Total {
 
 impl<'t> CounterWriter<'t> {
     pub(super) fn new(tables: &'t mut Tables) -> Self {
-        Self { tables, counters: IndexSet::new(), by_layer: Vec::new() }
+        Self { tables, totals: Totals::default() }
     }
 
     /// `during` is the execution that the row names.
@@ -46,23 +51,21 @@ impl<'t> CounterWriter<'t> {
     ) -> Result<()> {
         let at = *bookmark.0.get_or_insert_with(|| {
             let names = [row.timeline, row.channel, Some(row.counter), row.module].map(|name| name.map(str::to_owned));
-            self.counters.insert_full((names, [row.tile_col, row.tile_row])).0
+            self.totals.counters.insert_full((names, [row.tile_col, row.tile_row])).0
         });
-        let totals = grown_to(&mut self.by_layer, during.map_or(0, |(_, execution)| execution.layer as usize + 1));
+        let totals =
+            grown_to(&mut self.totals.by_layer, during.map_or(0, |(_, execution)| execution.layer as usize + 1));
         let total = grown_to(totals, at)
             .get_or_insert_with(|| Total { layer: row.layer.map(str::to_owned), ..Total::default() });
         if during.is_none_or(|(timeline, execution)| timeline.is_steady(execution.inference)) {
-            total.executions += 1;
-            total.cycles = total.cycles.saturating_add(row.cycles);
-            total.window_cycles = total.window_cycles.saturating_add(row.window_cycles);
-            total.bytes = row.bytes.map(|bytes| bytes.saturating_add(total.bytes.unwrap_or(0)));
-            total.is_partial |= row.is_partial;
+            let CounterRow { cycles, window_cycles, bytes, is_partial, .. } = *row;
+            total.add(&Total { layer: None, executions: 1, cycles, window_cycles, bytes, is_partial });
         }
         self.tables.push(row)
     }
 
     pub(super) fn write_totals(self) -> Result<()> {
-        let Self { tables, counters, by_layer } = self;
+        let Self { tables, totals: Totals { counters, by_layer } } = self;
         for totals in &by_layer {
             for (([timeline, channel, counter, module], [tile_col, tile_row]), total) in counters.iter().zip(totals) {
                 let Some(total) = total else { continue };
@@ -84,6 +87,33 @@ impl<'t> CounterWriter<'t> {
             }
         }
         Ok(())
+    }
+}
+
+impl Totals {
+    /// Takes in what another thread has added up.
+    pub(super) fn add(&mut self, other: Self) {
+        let places = Vec::from_iter(other.counters.into_iter().map(|key| self.counters.insert_full(key).0));
+        for (layer, totals) in other.by_layer.into_iter().enumerate() {
+            for (&at, total) in places.iter().zip(totals).filter_map(|(at, total)| Some((at, total?))) {
+                match grown_to(grown_to(&mut self.by_layer, layer), at) {
+                    Some(own) if total.executions > 0 => own.add(&total),
+                    Some(_) => {}
+                    none => *none = Some(total),
+                }
+            }
+        }
+    }
+}
+
+impl Total {
+    #[inline]
+    fn add(&mut self, other: &Self) {
+        self.executions += other.executions;
+        self.cycles = self.cycles.saturating_add(other.cycles);
+        self.window_cycles = self.window_cycles.saturating_add(other.window_cycles);
+        self.bytes = other.bytes.map(|bytes| bytes.saturating_add(self.bytes.unwrap_or(0)));
+        self.is_partial |= other.is_partial;
     }
 }
 

@@ -6,13 +6,12 @@
 //! missed, which is harmless: that output already tells the inferences apart.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::BuildHasher;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use super::Node;
-use super::parse::{Detail, EventTable};
+use super::courses::{Courses, hash_of};
+use super::parse::{Descriptions, Detail};
 use crate::model::Timeline;
 use crate::model::tensor::Tensor;
 
@@ -35,35 +34,22 @@ struct Layout {
     writes: Vec<usize>,
 }
 
-/// `nodes` is in the order of the timeline's executions.
-pub(super) fn find(table: &EventTable, nodes: &[Node], timeline: &Timeline) -> Inputs {
+pub(super) fn find(known: &Descriptions, courses: &Courses, timeline: &Timeline) -> Inputs {
     let mut tensors = IndexSet::new();
-    let (layouts, layout_of_detail) = layouts(table, &mut tensors);
-    let layout_at = |position: usize| layout_of_detail[table.events[nodes[position].event as usize].detail as usize];
+    let (layouts, layout_of_detail) = layouts(known, &mut tensors);
     let is_visible = visible_layers(timeline);
 
-    // Most inferences repeat an earlier one, and only the first of each kind is looked into.
-    let (hasher, mut kinds) = (foldhash::quality::FixedState::default(), HashMap::default());
-    let mut variant_of = vec![None; timeline.inferences.len()];
-    let (mut examples, mut start) = (Vec::new(), 0);
-    for group in timeline.executions.chunk_by(|a, b| a.inference == b.inference) {
-        let positions = (start..start + group.len()).filter(|&at| is_visible[timeline.executions[at].layer as usize]);
-        start += group.len();
-        let inference = group[0].inference as usize;
-        if !timeline.inferences[inference].is_complete {
-            continue;
-        }
-        let hashes = positions.clone().map(|at| hasher.hash_one((timeline.executions[at].layer, layout_at(at))));
-        variant_of[inference] = Some(*kinds.entry(hashes.fold(0, u64::wrapping_add)).or_insert_with(|| {
-            // Events are in the order in which they ended, so an If follows the nodes of its branch.
-            let mut positions = Vec::from_iter(positions);
-            positions.sort_by_key(|&at| nodes[at].event);
-            examples.push(Vec::from_iter(
-                positions.into_iter().map(|at| (timeline.executions[at].layer, &layouts[layout_at(at)])),
-            ));
+    // Courses that differ only within a loop have the same inputs, and only the first is looked into.
+    let (mut kinds, mut examples) = (HashMap::default(), Vec::new());
+    let variant_of_course = Vec::from_iter(courses.distinct.iter().map(|steps| {
+        let visible = steps.iter().filter(|step| is_visible[step.layer as usize]);
+        let visible = visible.map(|step| (step.layer, layout_of_detail[step.detail as usize]));
+        *kinds.entry(hash_of(visible.clone())).or_insert_with(|| {
+            examples.push(Vec::from_iter(visible.map(|(layer, layout)| (layer, &layouts[layout]))));
             examples.len() - 1
-        }));
-    }
+        })
+    }));
+    let variant_of = courses.of.iter().map(|course| Some(variant_of_course[(*course)? as usize])).collect();
 
     let slots = input_slots(&examples, &tensors);
     let variant = |example: &Vec<(u32, &Layout)>| {
@@ -75,7 +61,7 @@ pub(super) fn find(table: &EventTable, nodes: &[Node], timeline: &Timeline) -> I
 }
 
 /// The distinct layouts, and each detail's. Details also differ in the allocator's figures.
-fn layouts(table: &EventTable, tensors: &mut IndexSet<Tensor>) -> (Vec<Layout>, Vec<usize>) {
+fn layouts(table: &Descriptions, tensors: &mut IndexSet<Tensor>) -> (Vec<Layout>, Vec<usize>) {
     let (mut layouts, mut known) = (Vec::new(), HashMap::default());
     let mut layout_of = |detail: &Detail| {
         let Some((inputs, outputs)) = detail.tensors() else { return Layout::default() };

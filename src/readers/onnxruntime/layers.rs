@@ -1,67 +1,109 @@
 //! Decides which node events are executions of one layer, and what device ran it.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use foldhash::HashMap;
 
-use super::parse::{EventTable, Subject};
-use super::{Node, work};
-use crate::model::{Execution, Layer, Timeline};
-
-pub(super) const SUFFIX: &str = "_kernel_time";
+use super::parse::{Descriptions, Subject};
+use super::recording::SUFFIX;
+use super::stretch::Stretch;
+use super::work;
+use crate::model::Layer;
 
 /// A name or an index is unique only inside its own graph, so the parent is part of the identity.
 /// The oldest releases give some nodes neither, and then their order among such siblings is.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Identity {
     parent: Option<u32>,
     subject: u32,
     order: u32,
 }
 
-/// Fills the timeline's layers and executions, and puts the nodes in the order of those. Returns each
-/// event's execution, if it is one.
-pub(super) fn add(table: &EventTable, nodes: &mut [Node], timeline: &mut Timeline) -> Vec<Option<u32>> {
-    let event = |node: &Node| &table.events[node.event as usize];
-    nodes.sort_unstable_by_key(|node| (node.inference, event(node).ts, node.depth, node.event));
-    let mut execution_of_event = vec![None; table.events.len()];
-    timeline.executions.reserve_exact(nodes.len());
-    for (position, node) in (0..).zip(&*nodes) {
-        execution_of_event[node.event as usize] = Some(position);
-        let (event, parent) = (event(node), node.parent.and_then(|parent| execution_of_event[parent as usize]));
-        timeline.executions.push(Execution {
-            inference: node.inference,
-            layer: 0,
-            parent,
-            thread: event.tid,
-            start: event.ts,
-            end: event.end(),
+/// A layer's first execution in the fullest whole inference that has it. That gives it its place and its shapes.
+struct Example {
+    identity: Identity,
+    fullness: (bool, usize),
+    position: usize,
+    detail: u32,
+}
+
+/// They are numbered as they are found, until `finish` puts them in order.
+pub(super) struct Layers {
+    /// By subject.
+    is_anonymous: Vec<bool>,
+    numbers: HashMap<Identity, u32>,
+    examples: Vec<Example>,
+}
+
+impl Layers {
+    pub(super) fn new(known: &Descriptions) -> Self {
+        let is_anonymous = known.subjects.iter().map(|it| it.name == SUFFIX && it.node_index.is_none()).collect();
+        Self { is_anonymous, numbers: HashMap::default(), examples: Vec::new() }
+    }
+
+    /// Sets the layers of one inference's executions. The stretch comes after `earlier` others.
+    pub(super) fn find(&mut self, stretch: &mut Stretch, own: Range<usize>, earlier: usize, is_complete: bool) {
+        let fullness = (is_complete, stretch.nodes[own.clone()].iter().filter(|node| node.depth == 0).count());
+        identify(&self.is_anonymous, stretch, own, |identity, position, detail| {
+            let example = Example { identity, fullness, position: earlier + position, detail };
+            let known = self.numbers.get(&identity).copied();
+            let number = known.unwrap_or_else(|| *self.numbers.entry(identity).or_insert(self.examples.len() as u32));
+            match self.examples.get_mut(number as usize) {
+                Some(best) if best.fullness < fullness => *best = example,
+                Some(_) => {}
+                None => self.examples.push(example),
+            }
+            number
         });
     }
 
-    // The fullest whole inference goes first, so that it gives the layers their order and shapes.
-    let mut groups: Vec<&[Node]> = nodes.chunk_by(|a, b| a.inference == b.inference).collect();
-    let outermost = |group: &[Node]| group.iter().filter(|node| node.depth == 0).count();
-    groups.sort_by_cached_key(|group| {
-        std::cmp::Reverse((timeline.inferences[group[0].inference as usize].is_complete, outermost(group)))
-    });
+    /// The layers in order, and the number that each has now.
+    pub(super) fn finish(&mut self, known: &Descriptions) -> (Vec<Layer>, Vec<u32>) {
+        self.examples.sort_by_key(|example| (Reverse(example.fullness), example.position));
+        let mut renumbered = vec![0; self.examples.len()];
+        (0..).zip(&self.examples).for_each(|(number, it)| renumbered[self.numbers[&it.identity] as usize] = number);
+        for Example { identity, .. } in &mut self.examples {
+            identity.parent = identity.parent.map(|parent| renumbered[parent as usize]);
+        }
+        self.numbers = self.examples.iter().map(|example| example.identity).zip(0..).collect();
+        let layer = |&Example { identity: Identity { parent, subject, order }, detail, .. }: &Example| {
+            let subject = &known.subjects[subject as usize];
+            Layer { parent, work: work::of(subject, &known.details[detail as usize]), ..describe(subject, order) }
+        };
+        (self.examples.iter().map(layer).collect(), renumbered)
+    }
 
-    let mut layers = HashMap::<Identity, u32>::default();
-    for group in groups {
-        let mut nameless_seen = HashMap::<Option<u32>, u32>::default();
-        for node in group {
-            let (event, position) = (event(node), execution_of_event[node.event as usize].unwrap_or_default() as usize);
-            let (subject, parent) = (table.subject(event), timeline.executions[position].parent);
-            let is_anonymous = subject.name == SUFFIX && subject.node_index.is_none();
-            let order =
-                if is_anonymous { *nameless_seen.entry(parent).and_modify(|seen| *seen += 1).or_default() } else { 0 };
-            let parent = parent.map(|parent| timeline.executions[parent as usize].layer);
-            let identity = Identity { parent, subject: event.subject, order };
-            timeline.executions[position].layer = *layers.entry(identity).or_insert_with(|| {
-                timeline.layers.push(Layer { parent, work: work::of(table, event), ..describe(subject, order) });
-                timeline.layers.len() as u32 - 1
-            });
+    /// Sets the layers of a stretch that `find` has seen.
+    pub(super) fn recognise(&self, stretch: &mut Stretch) {
+        for own in stretch.by_inference() {
+            identify(&self.is_anonymous, stretch, own, |identity, _, _| self.numbers[&identity]);
         }
     }
-    execution_of_event
+
+    pub(super) fn subject(&self, layer: u32) -> u32 {
+        self.examples[layer as usize].identity.subject
+    }
+}
+
+/// `layer_of` is also given the execution's position and its detail.
+fn identify(
+    is_anonymous: &[bool],
+    stretch: &mut Stretch,
+    own: Range<usize>,
+    mut layer_of: impl FnMut(Identity, usize, u32) -> u32,
+) {
+    let mut nameless_seen = HashMap::<Option<u32>, u32>::default();
+    for position in own {
+        let (event, parent) = (*stretch.event_of(position), stretch.executions[position].parent);
+        let order = match is_anonymous[event.subject as usize] {
+            true => *nameless_seen.entry(parent).and_modify(|seen| *seen += 1).or_default(),
+            false => 0,
+        };
+        let parent = parent.map(|parent| stretch.executions[parent as usize].layer);
+        stretch.executions[position].layer =
+            layer_of(Identity { parent, subject: event.subject, order }, position, event.detail);
+    }
 }
 
 fn describe(subject: &Subject, order: u32) -> Layer {

@@ -3,27 +3,37 @@
 //! No event names its inference or its parent. `nesting` and `calls` work them out from times and
 //! threads, and `layers` decides which events are executions of the same node. `inputs` and `shapes` find
 //! which inferences do the same work, and `work` how much that is.
+//!
+//! The events wait in a `spool`. `recording` cuts them into stretches, which `session` goes through for the
+//! timeline and `rows` for the tables.
 
 mod calls;
+mod courses;
 mod files;
 mod inputs;
 mod layers;
 mod nesting;
 mod outcomes;
 pub(crate) mod parse;
+mod recording;
+mod rows;
 mod session;
 mod shapes;
+mod spool;
+mod stretch;
 pub(crate) mod tables;
 mod work;
 
 use std::collections::BTreeSet;
-use std::io::{BufWriter, Write};
 
 use super::{Format, Habits, Input, Outline, Rank, Reader, Sitting, Source, formats};
 use crate::error::Result;
+use crate::model::Timeline;
 use crate::table::{Row, Table};
 use files::Profile;
-use session::{Session, no_room};
+use recording::Recording;
+use session::Session;
+use spool::{Spool, no_room};
 
 formats! {
     ORT_PROFILE "onnxruntime_profile" 2 Measurement, parse::recognise, "onnxruntime_*profile*.json";
@@ -82,7 +92,7 @@ impl Reader for OnnxRuntime {
             Vec::from_iter((!threads.is_empty()).then(|| ("intra_op_threads".to_owned(), threads))),
         );
 
-        let mut other_args = BufWriter::new(input.scratch_file()?);
+        let mut spool = Spool::new(input)?;
         for files in files::group_by_timeline(profiles) {
             let logged = match files[0].is_in_a_log.then(|| files[0].source.file.bytes()) {
                 Some(Ok(log)) => Vec::from_iter(parse::profiles_in(&log).into_iter().map(Some)),
@@ -94,9 +104,12 @@ impl Reader for OnnxRuntime {
             };
             let sources = Vec::from_iter(files.iter().map(|profile| profile.source));
             for text in logged {
-                let read = Session::read(input, &sources, text.as_deref(), &mut other_args).map_err(no_room)?;
+                let recording = Recording::read(input, &sources, text.as_deref(), &mut spool).map_err(no_room)?;
+                let (Some(recording), mut notes) = (recording, Vec::new()) else { continue };
+                let read = Session::of(recording, &spool, &mut notes).map_err(no_room)?;
+                input.note_all(sources[0], notes);
                 let Some((timeline, session)) = read else { continue };
-                outline.add(timeline, input);
+                outline.add(Timeline { file: sources[0].path.clone(), ..timeline }, input);
                 sessions.push(session);
                 // The name has no time zone. Taking it for UTC gives the same time wherever it is ingested.
                 outline.facts.captured_at =
@@ -104,11 +117,10 @@ impl Reader for OnnxRuntime {
             }
         }
         outline.write_later(move |timelines, _, out| {
-            other_args.flush().map_err(no_room)?;
             sessions
-                .into_iter()
+                .iter()
                 .zip(timelines)
-                .try_for_each(|(it, timeline)| it.write(timeline, other_args.get_ref(), out))
+                .try_for_each(|(session, timeline)| rows::write(session, timeline, &spool, out))
         });
         Ok(outline)
     }

@@ -2,31 +2,27 @@
 
 use foldhash::HashSet;
 
-use super::Node;
-use super::parse::EventTable;
+use super::courses::{Courses, Step};
+use super::parse::Descriptions;
 use crate::model::Timeline;
 use crate::note::Note;
 use crate::wording::count;
 
 /// A node that fails still gets its event, with no outputs. If it is the last, no node is missing.
-/// `nodes` is in the order of the timeline's executions.
-pub(super) fn failed(table: &EventTable, nodes: &[Node], timeline: &Timeline) -> Vec<usize> {
-    let gave_nothing = |node: &Node| {
-        let detail = table.detail(&table.events[node.event as usize]);
+pub(super) fn failed(known: &Descriptions, courses: &Courses, timeline: &Timeline) -> Vec<usize> {
+    let gave_nothing = |step: &Step| {
+        let detail = &known.details[step.detail as usize];
         detail.output_type_shape.as_deref() == Some("[]") && detail.sizes()[2] == Some(0)
     };
-    let outermost = || nodes.iter().zip(&timeline.executions).filter(|(node, _)| node.depth == 0);
-    let mut last_nodes = vec![None; timeline.inferences.len()];
-    outermost().for_each(|(node, execution)| last_nodes[node.inference as usize] = Some((node, execution.layer)));
+    let ends = courses.ends.iter().enumerate().filter_map(|(inference, step)| Some((inference, step.as_ref()?)));
     // A node that makes a sequence or a map never lists its outputs.
-    let (silent, telling): (Vec<_>, Vec<_>) =
-        last_nodes.into_iter().flatten().partition(|(node, _)| gave_nothing(node));
-    let telling = HashSet::from_iter(telling.into_iter().map(|(_, layer)| layer));
+    let telling = HashSet::from_iter(ends.clone().filter(|(_, step)| !gave_nothing(step)).map(|(_, step)| step.layer));
     let owes_a_tensor = |layer: u32| {
         let op = timeline.layers[layer as usize].op_type.as_deref();
         telling.contains(&layer) || op.is_some_and(makes_only_tensors)
     };
-    let failed = silent.into_iter().filter(|(_, layer)| owes_a_tensor(*layer)).map(|(node, _)| node.inference as usize);
+    let failed =
+        ends.filter(|(_, step)| gave_nothing(step) && owes_a_tensor(step.layer)).map(|(inference, _)| inference);
     failed.filter(|&at| timeline.inferences[at].is_complete).collect()
 }
 
@@ -36,8 +32,8 @@ fn makes_only_tensors(op: &str) -> bool {
 }
 
 /// Once a GPU has recorded a graph, every later inference replays it, past the executor and its events.
-pub(super) fn mark_replays(timeline: &mut Timeline) -> Option<Note> {
-    let recorded = timeline.executions.last()?.inference as usize;
+pub(super) fn mark_replays(courses: &Courses, timeline: &mut Timeline) -> Option<Note> {
+    let recorded = courses.ends.iter().rposition(Option::is_some)?;
     let replays = timeline.inferences.len() - recorded - 1;
     if replays < 2 || !timeline.layers.iter().any(|layer| layer.device.as_deref() == Some("GPU")) {
         return None;

@@ -1,16 +1,15 @@
 //! A node's arithmetic and traffic, which depend on the shapes of the inference's inputs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::Node;
-use super::parse::{Event, EventTable};
+use super::courses::Courses;
+use super::parse::{Descriptions, Detail, Subject};
 use crate::model::tensor::{self, Tensor};
 use crate::model::{Phase, Timeline, Work, macs_of, multiplies};
 use crate::note::Note;
 use crate::wording::{count, some_of};
 
-pub(super) fn of(table: &EventTable, event: &Event) -> Work {
-    let (subject, detail) = (table.subject(event), table.detail(event));
+pub(super) fn of(subject: &Subject, detail: &Detail) -> Work {
     let [input_bytes, weight_bytes, output_bytes] = detail.sizes();
     let mut work = Work { input_bytes, weight_bytes, output_bytes, ..Work::default() };
     if let Some((inputs, outputs)) = detail.tensors() {
@@ -39,22 +38,35 @@ pub(super) fn of(table: &EventTable, event: &Event) -> Work {
 }
 
 /// Each layer's work in each kind of inference, if there are several. It is that of the layer's middle
-/// execution, whose time is the median where a cache grows. `nodes` is in the order of the executions.
-pub(super) fn per_shapes(table: &EventTable, nodes: &[Node], timeline: &Timeline) -> Vec<(u32, u32, Work)> {
+/// execution, whose time is the median where a cache grows.
+pub(super) fn per_shapes(
+    courses: &Courses,
+    timeline: &Timeline,
+    work: impl Fn(u32, u32) -> Work,
+) -> Vec<(u32, u32, Work)> {
     if timeline.shapes.kinds.len() < 2 {
         return Vec::new();
     }
-    let mut events = BTreeMap::<(u32, u32), Vec<u32>>::new();
-    for (node, execution) in nodes.iter().zip(&timeline.executions) {
-        if let Some(kind) = timeline.shapes.kind_of[node.inference as usize] {
-            events.entry((kind, execution.layer)).or_default().push(node.event);
+    let mut by_kind = vec![Vec::new(); timeline.shapes.kinds.len()];
+    for (kind, course) in timeline.shapes.kind_of.iter().zip(&courses.of).filter_map(|(kind, course)| kind.zip(*course))
+    {
+        by_kind[kind as usize].push(&courses.distinct[course as usize]);
+    }
+    let mut found = Vec::new();
+    for (kind, own) in (0..).zip(by_kind) {
+        let (steps, mut counts) = (own.iter().copied().flatten(), foldhash::HashMap::<u32, [usize; 2]>::default());
+        steps.clone().for_each(|step| counts.entry(step.layer).or_default()[0] += 1);
+        for step in steps {
+            let [all, before] = counts.entry(step.layer).or_default();
+            found.extend((*before == *all / 2).then(|| (kind, step.layer, work(step.layer, step.detail))));
+            *before += 1;
         }
     }
-    let middle = |events: &[u32]| &table.events[events[events.len() / 2] as usize];
-    events.iter().map(|(&(kind, layer), events)| (kind, layer, of(table, middle(events)))).collect()
+    found.sort_by_key(|(kind, layer, _)| (*kind, *layer));
+    found
 }
 
-pub(super) fn notes(table: &EventTable, nodes: &[Node], timeline: &Timeline) -> Vec<Note> {
+pub(super) fn notes(known: &Descriptions, courses: &Courses, timeline: &Timeline) -> Vec<Note> {
     let mut notes = Vec::new();
     if timeline.shapes.kinds.len() > 1 {
         let message = format!(
@@ -63,7 +75,7 @@ pub(super) fn notes(table: &EventTable, nodes: &[Node], timeline: &Timeline) -> 
         );
         notes.push(Note::info("shapes_vary", message, "`vaisql report shapes` has the latency of each"));
     }
-    let reshaped = reshaped_layers(table, nodes, timeline);
+    let reshaped = reshaped_layers(known, courses, timeline);
     if !reshaped.is_empty() {
         let message = format!(
             "the shapes of {} change while the model's inputs do not, so their statistics mix shapes: {}",
@@ -76,19 +88,18 @@ pub(super) fn notes(table: &EventTable, nodes: &[Node], timeline: &Timeline) -> 
 }
 
 /// The layers whose inputs change shape within one kind of inference, other than with a cache.
-fn reshaped_layers(table: &EventTable, nodes: &[Node], timeline: &Timeline) -> BTreeSet<u32> {
+fn reshaped_layers(known: &Descriptions, courses: &Courses, timeline: &Timeline) -> BTreeSet<u32> {
     let (mut reshaped, mut first_details) = (BTreeSet::new(), foldhash::HashMap::default());
-    let inputs = |detail: u32| &table.details[detail as usize].input_type_shape;
-    for (node, execution) in nodes.iter().zip(&timeline.executions) {
-        let inference = node.inference as usize;
-        let is_a_step = timeline.shapes.of(inference).is_some_and(|shapes| shapes.phase == Some(Phase::LaterToken));
-        if is_a_step || !timeline.inferences[inference].is_complete {
-            continue;
-        }
-        let detail = table.events[node.event as usize].detail;
-        let first = *first_details.entry((timeline.shapes.kind_of[inference], execution.layer)).or_insert(detail);
-        if detail != first && inputs(detail) != inputs(first) {
-            reshaped.insert(execution.layer);
+    let inputs = |detail: u32| &known.details[detail as usize].input_type_shape;
+    let is_a_step = |inference| timeline.shapes.of(inference).is_some_and(|it| it.phase == Some(Phase::LaterToken));
+    let others = courses.of.iter().enumerate().filter(|(inference, _)| !is_a_step(*inference));
+    let kinds = BTreeSet::from_iter(others.filter_map(|(at, course)| Some((timeline.shapes.kind_of[at], (*course)?))));
+    for (kind, course) in kinds {
+        for step in &courses.distinct[course as usize] {
+            let first = *first_details.entry((kind, step.layer)).or_insert(step.detail);
+            if step.detail != first && inputs(step.detail) != inputs(first) {
+                reshaped.insert(step.layer);
+            }
         }
     }
     reshaped

@@ -59,12 +59,12 @@ impl Site<'_> {
 
     /// The run of the same model that was ingested just before this one.
     fn run_before(&self) -> Result<Option<RunId>> {
-        let runs = self.engine.store().snapshot()?.selectable()?;
-        let mut from_here = runs.into_iter().rev().skip_while(|run| Some(&run.id) != self.run.as_ref());
+        let store = self.engine.store().snapshot()?;
+        let mut from_here = store.selectable()?.into_iter().rev().skip_while(|run| Some(&run.id) != self.run.as_ref());
         Ok(from_here
             .next()
             .filter(|own| own.model.is_some())
             .and_then(|own| from_here.find(|run| run.model == own.model))
-            .map(|run| run.id))
+            .map(|run| run.id.clone()))
     }
 }

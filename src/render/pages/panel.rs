@@ -36,7 +36,12 @@ impl Site<'_> {
         let file = self.engine.library().panel(name)?;
         let arguments = runs.iter().map(|(name, run)| (*name, run.as_str())).chain(others.iter().copied());
         let sql = file.with(&Vec::from_iter(arguments));
-        let rows = self.engine.query(&sql, &Vec::from_iter(runs.iter().map(|(_, run)| *run)))?;
+        let about = Vec::from_iter(runs.iter().map(|(_, run)| *run));
+        let rows = if most_rows == usize::MAX {
+            self.engine.summarised(&sql, &about)
+        } else {
+            self.engine.query(&sql, &about)
+        }?;
         let title = file.directive("title").unwrap_or(file.name);
         Ok(Panel {
             file,

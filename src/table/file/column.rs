@@ -3,7 +3,6 @@
 use bytes::Bytes;
 use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{CompressedPage, Page, PageWriter};
-use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::statistics::Statistics;
@@ -66,7 +65,8 @@ impl Chunk {
         }
         if let (Kind::Int32 | Kind::Int64 | Kind::Timestamp, Some(&first)) = (self.kind, words.first()) {
             let widen = |(least, most): (i64, i64), word: &i64| (least.min(*word), most.max(*word));
-            self.bounds = Some(words.iter().fold(self.bounds.unwrap_or((first, first)), widen));
+            let distinct = if packing::are_equal(words) { &words[..1] } else { words };
+            self.bounds = Some(distinct.iter().fold(self.bounds.unwrap_or((first, first)), widen));
         }
         let page = Page::DataPage {
             buf: compressed(&plain)?,
@@ -84,7 +84,7 @@ impl Chunk {
     }
 
     /// The pages as they lie in the file, and their entry in the footer. The chunk starts afresh.
-    pub(super) fn finish(&mut self, texts: &Texts, description: ColumnDescPtr) -> Result<(Bytes, ColumnCloseResult)> {
+    pub(super) fn finish(&mut self, texts: &Texts, description: ColumnDescPtr) -> Result<(Bytes, ColumnChunkMetaData)> {
         let (statistics, mut encodings) = (self.statistics(texts), vec![Encoding::RLE]);
         encodings.extend(self.pages.iter().map(CompressedPage::encoding));
         let Self { kind, pages, rows, .. } = std::mem::replace(self, Self::new(self.kind));
@@ -110,18 +110,7 @@ impl Chunk {
             .set_data_page_offset(data_offset as i64)
             .set_statistics(statistics)
             .build()?;
-        let (bytes_written, rows_written) = (bytes.len() as u64, rows as u64);
-        Ok((
-            bytes,
-            ColumnCloseResult {
-                bytes_written,
-                rows_written,
-                metadata,
-                bloom_filter: None,
-                column_index: None,
-                offset_index: None,
-            },
-        ))
+        Ok((bytes, metadata))
     }
 
     /// What lets a reader skip the row group.
@@ -147,9 +136,7 @@ fn presence(column: &ColumnBuilder) -> Vec<u8> {
     if column.nulls.is_empty() || column.words.is_empty() {
         packing::run(column.rows(), column.nulls.is_empty().into(), 1, &mut bytes);
     } else {
-        let mut is_present = vec![1; column.rows()];
-        column.nulls.iter().for_each(|&row| is_present[row as usize] = 0);
-        packing::small_numbers(&is_present, 1, &mut bytes);
+        packing::all_but(column.rows(), &column.nulls, &mut bytes);
     }
     let length = bytes.len() as u32 - 4;
     bytes[..4].copy_from_slice(&length.to_le_bytes());

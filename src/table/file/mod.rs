@@ -4,6 +4,7 @@
 //! pages are packed here. The crate's own column writers take Arrow arrays and hash every text anew,
 //! which would be a third of an ingest. These rows need only the two encodings in `packing`.
 
+mod alike;
 mod column;
 mod packing;
 #[cfg(test)]
@@ -15,11 +16,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parquet::arrow::ArrowSchemaConverter;
+use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::ParquetError;
+use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::writer::SerializedFileWriter;
 
 use super::{Cell, ColumnBuilder, Row, Sum, Summed, Table};
 use crate::error::{FileContext, Result};
+pub(crate) use alike::Likeness;
 use column::Chunk;
 
 const PAGE_ROWS: usize = 8192;
@@ -42,9 +46,18 @@ pub(crate) struct TableFile {
 
 impl TableFile {
     pub(crate) fn create(path: PathBuf, table: &'static Table, run: String) -> Result<Self> {
+        Self::new(File::create(&path), path, table, run)
+    }
+
+    /// Rows that will be appended to the file at `path`. They wait beside it.
+    pub(super) fn nameless(path: PathBuf, table: &'static Table, run: String) -> Result<Self> {
+        Self::new(tempfile::tempfile_in(path.parent().unwrap_or(&path)), path, table, run)
+    }
+
+    fn new(file: io::Result<File>, path: PathBuf, table: &'static Table, run: String) -> Result<Self> {
         let open = || {
             let schema = ArrowSchemaConverter::new().convert(&table.arrow_schema())?;
-            SerializedFileWriter::new(Summed::new(File::create(&path)?), schema.root_schema_ptr(), Arc::default())
+            SerializedFileWriter::new(Summed::new(file?), schema.root_schema_ptr(), Arc::default())
         };
         let file = open().map_err(as_io_error).or_cannot("write", &path)?;
         let (page, chunks) = table.columns().map(|column| (ColumnBuilder::default(), Chunk::new(column.kind))).unzip();
@@ -56,28 +69,50 @@ impl TableFile {
         debug_assert_eq!(R::TABLE.name, self.table.name);
         row.append_to(&mut self.page[1..]);
         self.rows += 1;
-        if self.rows.is_multiple_of(32) {
-            self.write_what_is_full().map_err(as_io_error).or_cannot("write", &self.path)
-        } else {
-            Ok(())
-        }
+        if self.rows.is_multiple_of(32) { self.write_what_is_full() } else { Ok(()) }
     }
 
     /// Writes the rest, and syncs the file.
     pub(crate) fn close(&mut self) -> Result<Sum> {
-        let mut close = || {
-            self.end_row_group().and_then(|()| self.file.finish()).map_err(as_io_error)?;
-            self.file.inner().inner.sync_all().map(|()| self.file.inner().sum())
-        };
-        close().or_cannot("write", &self.path)
+        self.writing(|own| {
+            own.end_row_group().and_then(|()| own.file.finish())?;
+            own.file.inner().inner.sync_all()?;
+            Ok(own.file.inner().sum())
+        })
     }
 
-    fn write_what_is_full(&mut self) -> Result<(), ParquetError> {
+    /// Writes the rows that wait, and lets go of the room that they took.
+    pub(super) fn flush(&mut self) -> Result<()> {
+        self.writing(Self::end_row_group)?;
+        self.page.fill_with(ColumnBuilder::default);
+        Ok(())
+    }
+
+    /// Copies the other's row groups as they are.
+    pub(super) fn append(&mut self, mut other: Self) -> Result<()> {
+        self.writing(|own| {
+            own.end_row_group().and_then(|()| other.end_row_group())?;
+            for written in other.file.finish()?.row_groups() {
+                let mut group = own.file.next_row_group()?;
+                for column in written.columns() {
+                    group.append_column(&other.file.inner().inner, closed(column.clone()))?;
+                }
+                group.close()?;
+            }
+            Ok(())
+        })
+    }
+
+    fn writing<T>(&mut self, write: impl FnOnce(&mut Self) -> Result<T, ParquetError>) -> Result<T> {
+        write(self).map_err(as_io_error).or_cannot("write", &self.path)
+    }
+
+    fn write_what_is_full(&mut self) -> Result<()> {
         let text_bytes: usize = self.page.iter().map(|column| column.texts.bytes()).sum();
-        if self.rows == ROW_GROUP_ROWS || text_bytes > ROW_GROUP_TEXT_BYTES {
-            self.end_row_group()
+        if self.rows >= ROW_GROUP_ROWS || text_bytes > ROW_GROUP_TEXT_BYTES {
+            self.writing(Self::end_row_group)
         } else if self.rows.is_multiple_of(PAGE_ROWS) {
-            self.end_page()
+            self.writing(Self::end_page)
         } else {
             Ok(())
         }
@@ -101,10 +136,22 @@ impl TableFile {
         let descriptions = self.file.schema_descr().columns().to_vec();
         let mut group = self.file.next_row_group()?;
         for ((column, chunk), description) in self.page.iter_mut().zip(&mut self.chunks).zip(descriptions) {
-            let (bytes, summary) = chunk.finish(&std::mem::take(&mut column.texts), description)?;
-            group.append_column(&bytes, summary)?;
+            let (bytes, metadata) = chunk.finish(&std::mem::take(&mut column.texts), description)?;
+            group.append_column(&bytes, closed(metadata))?;
         }
         group.close().map(drop)
+    }
+}
+
+fn closed(metadata: ColumnChunkMetaData) -> ColumnCloseResult {
+    let (bytes_written, rows_written) = (metadata.compressed_size() as u64, metadata.num_values() as u64);
+    ColumnCloseResult {
+        bytes_written,
+        rows_written,
+        metadata,
+        bloom_filter: None,
+        column_index: None,
+        offset_index: None,
     }
 }
 

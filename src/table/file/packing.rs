@@ -8,7 +8,7 @@ const MINIBLOCK: usize = 32;
 pub(super) fn small_numbers(numbers: &[i64], width: u32, out: &mut Vec<u8>) {
     match numbers {
         [] => {}
-        [first, rest @ ..] if rest.iter().all(|number| number == first) => run(numbers.len(), *first, width, out),
+        [first, ..] if are_equal(numbers) => run(numbers.len(), *first, width, out),
         _ => {
             let groups = numbers.len().div_ceil(8);
             unsigned(groups as u64 * 2 + 1, out);
@@ -19,6 +19,20 @@ pub(super) fn small_numbers(numbers: &[i64], width: u32, out: &mut Vec<u8>) {
     }
 }
 
+/// The same encoding for bits that are all set, but for those at some places.
+pub(super) fn all_but(length: usize, clear: &[u32], out: &mut Vec<u8>) {
+    unsigned(length.div_ceil(8) as u64 * 2 + 1, out);
+    let start = out.len();
+    out.resize(start + length / 8, u8::MAX);
+    out.extend((!length.is_multiple_of(8)).then(|| (1 << (length % 8)) - 1));
+    clear.iter().for_each(|&at| out[start + at as usize / 8] &= !(1 << (at % 8)));
+}
+
+/// Comparing slices takes many at a time.
+pub(super) fn are_equal(numbers: &[i64]) -> bool {
+    numbers.split_first().is_none_or(|(_, rest)| *rest == numbers[..rest.len()])
+}
+
 pub(super) fn run(length: usize, number: i64, width: u32, out: &mut Vec<u8>) {
     unsigned(length as u64 * 2, out);
     out.extend(&number.to_le_bytes()[..width.div_ceil(8) as usize]);
@@ -27,7 +41,7 @@ pub(super) fn run(length: usize, number: i64, width: u32, out: &mut Vec<u8>) {
 /// The encoding `DELTA_BINARY_PACKED`: in each block, how far each step is above the least.
 /// Steps wrap around at the column's own size, to which `wrap` cuts them. Returns the most bits that a step took.
 pub(super) fn deltas(numbers: &[i64], wrap: impl Fn(i64) -> i64, out: &mut Vec<u8>) -> u8 {
-    let mut widest = 0;
+    let (mut widest, mut padded) = (0, [0; BLOCK]);
     [BLOCK, BLOCK / MINIBLOCK, numbers.len()].into_iter().for_each(|count| unsigned(count as u64, out));
     let (first, rest) = numbers.split_first().unwrap_or((&0, &[]));
     signed(*first, out);
@@ -37,14 +51,13 @@ pub(super) fn deltas(numbers: &[i64], wrap: impl Fn(i64) -> i64, out: &mut Vec<u
             out.extend([0; 1 + BLOCK / MINIBLOCK]);
             continue;
         }
-        let mut padded = [0; BLOCK];
-        let steps = &mut padded[..block.len()];
-        steps
-            .iter_mut()
-            .zip(block.iter().zip(before))
-            .for_each(|(step, (to, from))| *step = wrap(to.wrapping_sub(*from)));
-        let least = steps.iter().copied().min().unwrap_or(0);
-        steps.iter_mut().for_each(|step| *step = step.wrapping_sub(least));
+        let mut least = i64::MAX;
+        for (step, (to, from)) in padded.iter_mut().zip(block.iter().zip(before)) {
+            *step = wrap(to.wrapping_sub(*from));
+            least = least.min(*step);
+        }
+        padded[..block.len()].iter_mut().for_each(|step| *step = step.wrapping_sub(least));
+        padded[block.len()..].fill(0);
         signed(least, out);
         let miniblocks = padded.as_chunks::<MINIBLOCK>().0.iter();
         let widths = miniblocks.clone().map(|steps| width(steps.iter().fold(0, |all, step| all | step)));

@@ -117,3 +117,27 @@ fn many_rows_or_much_text_start_another_row_group() {
     assert_eq!(check_round_trip(1, ROW_GROUP_ROWS + 1, 0), 2);
     assert!(check_round_trip(2, 30_000, 20_000) > 1);
 }
+
+#[test]
+fn rows_made_from_examples_give_the_same_bytes_as_rows_made_one_by_one() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(7));
+    let [kinds, numbers] = [(); 2].map(|()| column(&mut random, 3 * PAGE_ROWS + 5));
+    let items = Vec::from_iter(kinds.iter().map(|kind| kind.map(|kind| kind.rem_euclid(5))).zip(numbers));
+    let row = |&(kind, large): &(Option<i64>, Option<i64>)| Everything {
+        small: Some(7),
+        large,
+        float: None,
+        truth: Some(kind == Some(1)),
+        text: kind.map(|kind| &"abcde"[..kind as usize]),
+        time: None,
+    };
+    let [mut one_by_one, mut alike] = ["a", "b"]
+        .map(|name| TableFile::create(folder.path().join(name), Everything::TABLE, "run".to_owned()).unwrap());
+    items.iter().for_each(|item| one_by_one.push(&row(item)).unwrap());
+    for piece in items.chunks(PAGE_ROWS + 100) {
+        let likeness =
+            Likeness { kind: |it: &(_, _)| it.0, row, own_columns: ["large"], numbers: |it: &(_, _)| [it.1] };
+        alike.push(&row(&piece[0])).and_then(|()| alike.push_alike(&piece[1..], likeness)).unwrap();
+    }
+    assert_eq!(alike.close().unwrap(), one_by_one.close().unwrap());
+}

@@ -84,7 +84,7 @@ fn files_are_synced_before_they_are_published_and_folders_before_the_journal_goe
     assert!(place("sync /.draft") < commit);
     let published: Vec<&str> =
         calls.iter().filter_map(|call| call.strip_prefix("rename ")?.strip_suffix(".part")).collect();
-    assert!(published.len() > 30 && published.last().unwrap().ends_with("/runs"));
+    assert!(published.len() > 8 && published.last().unwrap().ends_with("/runs"));
     for file in published {
         let (staging, table) = file.rsplit_once('/').unwrap();
         let [written, synced, renamed] = ["write", "sync", "rename"].map(|call| place(&format!("{call} {file}.part")));

@@ -37,6 +37,8 @@ impl Trial {
 
         let store = sandbox.path("").canonicalize().unwrap().join("vaisql-data");
         let mut trial = Self { old: files_in(&store), new: Files::new(), calls: Vec::new(), sandbox, store, change };
+        // Its files have new times then, so the change starts by bringing the index up to date, as in every trial.
+        trial.restore();
         let logged =
             trial.spoilt(change, "kill", usize::MAX).env("FAULT_LOG", trial.sandbox.path("calls")).output().unwrap();
         assert!(logged.status.success(), "{logged:?}");
@@ -72,8 +74,12 @@ impl Trial {
             .into_iter()
             .flatten()
             .map(|entry| entry.unwrap().file_name().into_string().unwrap());
-        let leftovers: Vec<String> =
-            names.filter(|name| name.starts_with('.') && ![".lock", ".index"].contains(&name.as_str())).collect();
+        let leftovers: Vec<String> = names
+            .filter(|name| {
+                name.starts_with('.')
+                    && ![".lock", ".index", ".summaries", ".summaries-journal"].contains(&name.as_str())
+            })
+            .collect();
         assert!(leftovers.is_empty(), "{context}: {leftovers:?}");
 
         let found = files_in(&self.store);
@@ -90,9 +96,7 @@ impl Trial {
             is_old || tables(&found, false) == tables(&self.new, false),
             "{context}: neither the old state nor the new"
         );
-        if !is_old || self.old.is_empty() {
-            self.restore();
-        }
+        self.restore();
         !is_old
     }
 

@@ -51,6 +51,9 @@ pub(super) struct Tally {
     is_stall_partial: bool,
     port_bytes: Option<i64>,
     by_window: BTreeMap<usize, [i64; SIGNALS]>,
+    /// Intervals come in order of their ends, so nearly all lie within the window of the last. Its sums
+    /// since then are not yet in `by_window`.
+    latest: Option<(usize, Range<i64>, [i64; SIGNALS])>,
 }
 
 impl Tally {
@@ -63,6 +66,7 @@ impl Tally {
             is_stall_partial: stalls[0].is_none() && stalls[1..].contains(&None),
             port_bytes: plan.port_bytes,
             by_window: BTreeMap::new(),
+            latest: None,
         };
         if plan.counts_core {
             tally.count(Signal::Coverage, TOTAL, None);
@@ -93,19 +97,34 @@ impl Tally {
         }
     }
 
+    #[inline]
     pub(super) fn add(&mut self, signal: Signal, cycles: Range<i64>, windows: &Windows) {
-        for (window, shared) in windows.clip(cycles).filter(|_| !self.counters.is_empty()) {
-            // Intervals come in order of their ends, so it is nearly always the latest window.
-            let sums = match self.by_window.last_entry() {
-                Some(latest) if *latest.key() == window => latest.into_mut(),
-                _ => self.by_window.entry(window).or_default(),
-            };
-            sums[signal.index()] += shared;
+        match &mut self.latest {
+            Some((_, range, sums)) if range.start <= cycles.start && cycles.end <= range.end => {
+                sums[signal.index()] += cycles.end - cycles.start;
+            }
+            _ if self.counters.is_empty() => {}
+            _ => self.add_elsewhere(signal, cycles, windows),
+        }
+    }
+
+    fn add_elsewhere(&mut self, signal: Signal, cycles: Range<i64>, windows: &Windows) {
+        self.settle();
+        for (window, shared) in windows.clip(cycles) {
+            self.by_window.entry(window).or_default()[signal.index()] += shared;
+            self.latest = Some((window, windows.range(window), [0; SIGNALS]));
+        }
+    }
+
+    fn settle(&mut self) {
+        if let Some((window, _, recent)) = self.latest.take() {
+            self.by_window.entry(window).or_default().iter_mut().zip(recent).for_each(|(sum, more)| *sum += more);
         }
     }
 
     /// Writes the windows before `first_open`, to which nothing more can be added.
     pub(super) fn write(&mut self, first_open: usize, windows: &Windows, out: &mut CounterWriter) -> Result<()> {
+        self.settle();
         let open = self.by_window.split_off(&first_open);
         for (window, sums) in std::mem::replace(&mut self.by_window, open) {
             let execution = windows.execution(window);

@@ -62,10 +62,11 @@ fn config_for(trace: &Source, ids: FileIds, configs: &Configs) -> Option<usize> 
     configs.iter().position(|(_, config)| config == best)
 }
 
-/// Decodes one stream, and returns what was wrong with its files.
-pub(super) fn decode(files: &[&Source], sink: &mut impl FnMut(Unit, Frame)) -> Vec<Note> {
+/// Decodes one stream, or only some of its units, and returns what was wrong with its files.
+pub(super) fn decode(files: &[&Source], only: Option<&[Unit]>, sink: &mut impl FnMut(Unit, Frame)) -> Vec<Note> {
     let is_the_first = FileIds::of(files[0].file.name()).inference.is_none_or(|number| number <= 1);
     let (mut stream, mut notes, mut expected) = (Stream::suited_to(&files[0].head(), is_the_first), Vec::new(), None);
+    stream.only = only.map(<[Unit]>::to_vec);
     let mut first_damaged = None;
     for source in files {
         // Frames go on from the previous inference's file, but not across a missing one.

@@ -1,7 +1,8 @@
 //! AI Engine traces into `aie_events`, `aie_pc_events`, `aie_segments` and `layer_counters`.
 //!
 //! A trace is read twice. The first pass only finds its units and segments, which decide the
-//! column shift and whether it lines up with the timers. The second streams rows out.
+//! column shift and whether it lines up with the timers. The second streams rows out, for
+//! a share of the units on each core.
 
 mod align;
 mod counters;
@@ -20,9 +21,10 @@ use crate::error::Result;
 use crate::model::Timeline;
 use crate::note::Note;
 use crate::readers::{Input, Outline, Source};
+use crate::table::Tables;
 use align::Alignment;
 use slots::Plan;
-use survey::Survey;
+use survey::{Share, Survey};
 use windows::Windows;
 
 #[derive(Debug, Default, Clone)]
@@ -53,6 +55,7 @@ impl TraceOptions {
 pub(super) struct Trace<'a> {
     streams: Vec<Vec<&'a Source>>,
     plans: BTreeMap<Unit, Plan>,
+    shares: Vec<Share>,
     is_in_order: bool,
     alignment: Alignment,
 }
@@ -83,7 +86,13 @@ pub(super) fn read<'a>(
             let timeline = align::own_timeline(&group, &survey, input);
             Alignment { timeline: outline.add(timeline, input), offset: 0, is_aligned: true }
         };
-        traces.push(Trace { streams: group.streams, plans, is_in_order: survey.is_in_order(), alignment });
+        traces.push(Trace {
+            streams: group.streams,
+            plans,
+            shares: survey.shares(),
+            is_in_order: survey.is_in_order(),
+            alignment,
+        });
     }
     Ok(traces)
 }
@@ -91,15 +100,24 @@ pub(super) fn read<'a>(
 pub(super) fn write(traces: Vec<Trace>, timelines: &[Timeline], out: &mut CounterWriter) -> Result<()> {
     // Several traces can share a timeline, and a unit's segments are numbered across them.
     let mut segments_so_far = vec![BTreeMap::new(); timelines.len()];
-    for Trace { streams, plans, is_in_order, alignment } in traces {
+    for Trace { streams, plans, shares, is_in_order, alignment } in traces {
         let Alignment { timeline, offset, is_aligned } = alignment;
-        let windows = if is_aligned { Windows::of } else { Windows::unaligned }(&timelines[timeline], offset);
-        let mut writer = rows::Writer::new(&windows, plans, is_in_order, &mut segments_so_far[timeline], out);
-        for files in &streams {
-            // The first pass has reported what is wrong with the files.
-            groups::decode(files, &mut |unit, frame| writer.take(unit, frame));
-        }
-        writer.finish()?;
+        let earlier = segments_so_far[timeline].clone();
+        let write = |Share { units, streams: own }: &Share, tables: &mut Tables| {
+            let windows = if is_aligned { Windows::of } else { Windows::unaligned }(&timelines[timeline], offset);
+            let plans = units.iter().map(|unit| (*unit, &plans[unit], earlier.get(unit).copied().unwrap_or(0)));
+            let mut counters = CounterWriter::new(tables);
+            let mut writer = rows::Writer::new(&windows, plans, is_in_order, &mut counters);
+            for &stream in own {
+                // The first pass has reported what is wrong with the files.
+                groups::decode(&streams[stream], Some(units), &mut |unit, frame| writer.take(unit, frame));
+            }
+            Ok((writer.finish()?, counters.totals))
+        };
+        out.tables.share_out(&shares, write, |(segments, totals)| {
+            segments_so_far[timeline].extend(segments);
+            out.totals.add(totals);
+        })?;
     }
     Ok(())
 }

@@ -4,7 +4,6 @@
 //! core's lock stall ends a few cycles after the port that it waited for stops running: 5 to 9
 //! cycles in the real traces examined.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::counters::{ANY_STALL, Signal, Tally};
@@ -16,14 +15,18 @@ use crate::readers::amd::counter_totals::CounterWriter;
 use crate::readers::amd::parse::aie_events::Unit;
 use crate::readers::amd::parse::aie_trace::{Ended, Frame, Intervals, Mode, Start, slots};
 use crate::readers::amd::tables::{AieEventRow, AiePcEventRow, AieSegmentRow};
+use crate::table::{Likeness, Row};
 
 /// The most cycles from a port's last one to the end of the stall it ended. A shorter stall is the
 /// lock's own latency.
 const WAKE_CYCLES: i64 = 16;
+const INTERVALS_AT_A_TIME: usize = 8192;
 
 pub(super) struct Writer<'a, 't> {
-    units: foldhash::HashMap<Unit, (Intervals, UnitRows)>,
-    segments_so_far: &'a mut BTreeMap<Unit, i32>,
+    /// In order.
+    units: Vec<(Intervals, UnitRows<'a>)>,
+    /// The unit of the last frame. A packet holds a dozen.
+    last: usize,
     sink: Sink<'a, 't>,
     /// Each segment starts after the one before, so earlier windows can be written.
     is_in_order: bool,
@@ -34,11 +37,28 @@ struct Sink<'a, 't> {
     windows: &'a Windows<'a>,
     out: &'a mut CounterWriter<'t>,
     outcome: Result<()>,
+    waiting: Vec<Interval>,
 }
 
-struct UnitRows {
+/// A row of `aie_events` that is yet to be written.
+struct Interval {
+    /// A position among the writer's units.
+    unit: u16,
+    slot: u8,
+    waker: Option<u8>,
+    is_clipped: bool,
+    layer: Option<u32>,
+    inference: Option<i32>,
+    segment: i32,
+    start: i64,
+    cycles: i64,
+}
+
+struct UnitRows<'a> {
     unit: Unit,
-    plan: Plan,
+    position: u16,
+    plan: &'a Plan,
+    segments_so_far: i32,
     channels: [Option<String>; 8],
     lock_slot: Option<usize>,
     port_mask: u16,
@@ -64,31 +84,40 @@ struct Segment {
 }
 
 impl<'a, 't> Writer<'a, 't> {
+    /// The units come in order, each with its plan and the segments that earlier traces had of it.
     pub(super) fn new(
         windows: &'a Windows,
-        plans: BTreeMap<Unit, Plan>,
+        units: impl Iterator<Item = (Unit, &'a Plan, i32)>,
         is_in_order: bool,
-        segments_so_far: &'a mut BTreeMap<Unit, i32>,
         out: &'a mut CounterWriter<'t>,
     ) -> Self {
-        let units = plans.into_iter().map(|(unit, plan)| (unit, (Intervals::default(), UnitRows::new(unit, plan))));
-        Self { units: units.collect(), segments_so_far, sink: Sink { windows, out, outcome: Ok(()) }, is_in_order }
+        let rows =
+            |(position, (unit, plan, segments))| (Intervals::default(), UnitRows::new(unit, position, plan, segments));
+        let sink = Sink { windows, out, outcome: Ok(()), waiting: Vec::new() };
+        Self { units: (0..).zip(units).map(rows).collect(), last: 0, sink, is_in_order }
     }
 
+    #[inline]
     pub(super) fn take(&mut self, unit: Unit, frame: Frame) {
-        // A unit that the first pass did not see means that the file changed in between.
-        let (Some((intervals, rows)), Ok(())) = (self.units.get_mut(&unit), &self.sink.outcome) else { return };
+        if self.sink.waiting.len() >= INTERVALS_AT_A_TIME {
+            self.write_intervals();
+        }
+        if self.units[self.last].1.unit != unit {
+            // A unit that the first pass did not see means that the file changed in between.
+            let Ok(position) = self.units.binary_search_by_key(&unit, |(_, rows)| rows.unit) else { return };
+            self.last = position;
+        }
+        let ((intervals, rows), Ok(())) = (&mut self.units[self.last], &self.sink.outcome) else { return };
         let sink = &mut self.sink;
         match frame {
             Frame::Start(start) => {
-                let count = self.segments_so_far.entry(unit).or_default();
                 rows.segment = Segment {
-                    number: *count,
+                    number: rows.segments_so_far,
                     start: Some(start),
                     base: start.timer + sink.windows.offset,
                     ..Segment::default()
                 };
-                *count += 1;
+                rows.segments_so_far += 1;
                 if self.is_in_order && start.mode == Mode::EventTime {
                     sink.outcome =
                         rows.tally.write(sink.windows.first_after(rows.segment.base), sink.windows, sink.out);
@@ -107,31 +136,76 @@ impl<'a, 't> Writer<'a, 't> {
         }
     }
 
-    pub(super) fn finish(&mut self) -> Result<()> {
-        self.sink.outcome.clone()?;
-        let mut units: Vec<&mut UnitRows> = self.units.values_mut().map(|(_, rows)| rows).collect();
-        units.sort_by_key(|rows| rows.unit);
-        units.into_iter().try_for_each(|rows| rows.tally.write(usize::MAX, self.sink.windows, self.sink.out))
+    /// Returns how many segments each unit has had.
+    pub(super) fn finish(mut self) -> Result<Vec<(Unit, i32)>> {
+        self.write_intervals();
+        self.sink.outcome?;
+        self.units
+            .iter_mut()
+            .try_for_each(|(_, rows)| rows.tally.write(usize::MAX, self.sink.windows, self.sink.out))?;
+        Ok(self.units.iter().map(|(_, rows)| (rows.unit, rows.segments_so_far)).collect())
+    }
+
+    fn write_intervals(&mut self) {
+        let Sink { windows: Windows { timeline, .. }, out, outcome, waiting } = &mut self.sink;
+        let row = |it: &Interval| {
+            let UnitRows { unit, plan, channels, .. } = &self.units[usize::from(it.unit)].1;
+            let event = |slot: u8| plan.slots[usize::from(slot)].event.as_deref();
+            AieEventRow {
+                timeline: &timeline.name,
+                inference: it.inference,
+                layer: it.layer.map(|layer| timeline.layers[layer as usize].name.as_str()),
+                tile_col: unit.col,
+                tile_row: unit.row,
+                module: unit.module.as_str(),
+                segment: it.segment,
+                slot: it.slot.into(),
+                event: event(it.slot),
+                start_cycle: it.start,
+                cycles: it.cycles,
+                woken_by: it.waker.and_then(event),
+                channel: channels[usize::from(it.slot)].as_deref(),
+                is_clipped: it.is_clipped,
+            }
+        };
+        let likeness = Likeness {
+            kind: |it: &Interval| {
+                // One word is the quickest to look up.
+                let small = u64::from(it.slot) << 5 | u64::from(it.waker.unwrap_or(15)) << 1 | u64::from(it.is_clipped);
+                u64::from(it.layer.unwrap_or(u32::MAX)) << 32 | u64::from(it.unit) << 16 | small
+            },
+            row,
+            own_columns: ["inference", "segment", "start_cycle", "cycles"],
+            numbers: |it: &Interval| {
+                [it.inference.map(i64::from), Some(it.segment.into()), Some(it.start), Some(it.cycles)]
+            },
+        };
+        if outcome.is_ok() && !waiting.is_empty() {
+            *outcome = out.tables.file(AieEventRow::TABLE).and_then(|file| file.push_alike(waiting, likeness));
+        }
+        waiting.clear();
     }
 }
 
 impl Sink<'_, '_> {
-    fn push(&mut self, row: &impl crate::table::Row) {
+    fn push(&mut self, row: &impl Row) {
         if self.outcome.is_ok() {
             self.outcome = self.out.tables.push(row);
         }
     }
 }
 
-impl UnitRows {
-    fn new(unit: Unit, plan: Plan) -> Self {
+impl<'a> UnitRows<'a> {
+    fn new(unit: Unit, position: u16, plan: &'a Plan, segments_so_far: i32) -> Self {
         let ports = (0..8).filter(|&slot| plan.slots[slot].monitor("RUNNING").is_some());
         Self {
             unit,
+            position,
+            segments_so_far,
             channels: plan.slots.each_ref().map(|slot| slot.channel.map(|channel| channel.name_on(unit.module))),
             lock_slot: plan.slot_of("LOCK_STALL"),
             port_mask: ports.fold(0, |mask, slot| mask | 1 << slot),
-            tally: Tally::new(unit, &plan),
+            tally: Tally::new(unit, plan),
             plan,
             segment: Segment::default(),
         }
@@ -177,22 +251,16 @@ impl UnitRows {
             self.tally.add(Signal::WokenBy(port), placed.clone(), sink.windows);
         }
         let (inference, layer) = sink.windows.at(placed.start);
-        let timeline = sink.windows.timeline;
-        sink.push(&AieEventRow {
-            timeline: &timeline.name,
-            inference,
-            layer,
-            tile_col: self.unit.col,
-            tile_row: self.unit.row,
-            module: self.unit.module.as_str(),
-            segment: self.segment.number,
-            slot: slot as i32,
-            event: self.plan.slots[slot].event.as_deref(),
-            start_cycle: placed.start - timeline.origin,
-            cycles: length,
-            woken_by: waker.and_then(|port| self.plan.slots[port].event.as_deref()),
-            channel: self.channels[slot].as_deref(),
+        sink.waiting.push(Interval {
+            unit: self.position,
+            slot: slot as u8,
+            waker: waker.map(|port| port as u8),
             is_clipped,
+            layer,
+            inference,
+            segment: self.segment.number,
+            start: placed.start - sink.windows.timeline.origin,
+            cycles: length,
         });
     }
 

@@ -1,6 +1,6 @@
 //! The first pass over a trace: which units it holds, and what time each covers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -15,13 +15,23 @@ use crate::wording::{count, some_of, thousands};
 
 /// About thirty times what 100 MB of dense trace holds. A small file can stand for far more.
 const INTERVAL_LIMIT: i64 = 1_000_000_000;
+/// Fewer are not worth a second core.
+const MANY_INTERVALS: i64 = 200_000;
 
 #[derive(Default)]
 pub(super) struct Survey {
     /// Each unit's segments, in the order they were written.
     pub(super) segments: BTreeMap<Unit, Vec<Segment>>,
+    /// The streams that each unit is in.
+    streams: BTreeMap<Unit, Vec<usize>>,
     /// No more intervals than this will be decoded.
     most_intervals: i64,
+}
+
+/// Some units, and every stream that has one of them.
+pub(super) struct Share {
+    pub(super) units: Vec<Unit>,
+    pub(super) streams: Vec<usize>,
 }
 
 pub(super) struct Segment {
@@ -38,10 +48,12 @@ pub(super) fn covered(start: Start, length: i64) -> Range<i64> {
 impl Survey {
     pub(super) fn of(group: &Group, input: &mut Input) -> Result<Self> {
         let mut survey = Self::default();
-        for (part, notes) in group.streams.par_iter().map(|files| Self::of_stream(files)).collect::<Vec<_>>() {
-            part.segments
-                .into_iter()
-                .for_each(|(unit, segments)| survey.segments.entry(unit).or_default().extend(segments));
+        let parts: Vec<_> = group.streams.par_iter().map(|files| Self::of_stream(files)).collect();
+        for (stream, (part, notes)) in parts.into_iter().enumerate() {
+            for (unit, segments) in part.segments {
+                survey.segments.entry(unit).or_default().extend(segments);
+                survey.streams.entry(unit).or_default().push(stream);
+            }
             survey.most_intervals += part.most_intervals;
             input.notes.extend(notes);
         }
@@ -60,7 +72,7 @@ impl Survey {
 
     fn of_stream(files: &[&Source]) -> (Self, Vec<Note>) {
         let mut survey = Self::default();
-        let notes = groups::decode(files, &mut |unit, frame| match frame {
+        let notes = groups::decode(files, None, &mut |unit, frame| match frame {
             Frame::Start(start) => {
                 survey.segments.entry(unit).or_default().push(Segment { start, length: 0, is_stopped: false })
             }
@@ -76,6 +88,25 @@ impl Survey {
             }
         });
         (survey, notes)
+    }
+
+    /// Units that lie in the same streams go together, so that each stream is read once. If that leaves cores idle, they are split.
+    pub(super) fn shares(&self) -> Vec<Share> {
+        if self.most_intervals < MANY_INTERVALS {
+            let streams = BTreeSet::from_iter(self.streams.values().flatten().copied());
+            return vec![Share {
+                units: self.streams.keys().copied().collect(),
+                streams: streams.into_iter().collect(),
+            }];
+        }
+        let mut together = BTreeMap::<&[usize], Vec<Unit>>::new();
+        self.streams.iter().for_each(|(unit, streams)| together.entry(streams).or_default().push(*unit));
+        let pieces = (rayon::current_num_threads() / together.len().max(1)).max(1);
+        let split = |(streams, units): (&&[usize], &Vec<Unit>)| {
+            let share = |units: &[Unit]| Share { units: units.to_vec(), streams: streams.to_vec() };
+            Vec::from_iter(units.chunks(units.len().div_ceil(pieces)).map(share))
+        };
+        together.iter().flat_map(split).collect()
     }
 
     /// What each unit covers, for the units that have a time.

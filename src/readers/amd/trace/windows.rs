@@ -42,7 +42,12 @@ impl<'a> Windows<'a> {
         self.timeline.executions.get(window).filter(|_| self.is_aligned)
     }
 
+    pub(super) fn range(&self, window: usize) -> Range<i64> {
+        self.ranges[window].clone()
+    }
+
     /// The first window that ends after this cycle.
+    #[inline]
     pub(super) fn first_after(&self, cycle: i64) -> usize {
         if !self.ranges.get(self.last_found.get()).is_some_and(|range| range.contains(&cycle)) {
             self.last_found.set(self.ranges.partition_point(|range| range.end <= cycle));
@@ -60,9 +65,10 @@ impl<'a> Windows<'a> {
     }
 
     /// The inference and the layer that are running at this cycle.
-    pub(super) fn at(&self, cycle: i64) -> (Option<i32>, Option<&'a str>) {
+    #[inline]
+    pub(super) fn at(&self, cycle: i64) -> (Option<i32>, Option<u32>) {
         if let Some(execution) = self.execution(self.first_after(cycle)).filter(|execution| execution.start <= cycle) {
-            return (Some(execution.inference as i32), Some(self.timeline.layer_name(execution)));
+            return (Some(execution.inference as i32), Some(execution.layer));
         }
         let inferences = &self.timeline.inferences;
         let next = inferences.partition_point(|inference| inference.end <= cycle);

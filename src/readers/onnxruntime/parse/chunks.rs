@@ -6,15 +6,17 @@
 
 use std::io::{self, Read};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use memchr::memmem;
 
 use crate::parse::{Damage, json};
 
-const CHUNK_BYTES: usize = 1 << 20;
+/// A few of them fit in a core's cache.
+const CHUNK_BYTES: usize = 256 << 10;
 /// The longest real record is a few kilobytes.
 const RECORD_LIMIT: usize = 16 << 20;
-const RECORD_START: &[u8] = b"\n{\"cat\" : \"";
+pub(super) const RECORD_START: &[u8] = b"\n{\"cat\" : \"";
 
 pub(super) struct Chunk {
     /// The text, and after it whatever the buffer held before.
@@ -34,23 +36,27 @@ impl Chunk {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.records().is_empty()
+        self.ranges.as_ref().map_or_else(|| self.lines().is_empty(), Vec::is_empty)
     }
 
-    pub(super) fn is_as_written(&self) -> bool {
-        self.ranges.is_none()
+    /// The records of a file that another tool has saved.
+    pub(super) fn resaved(&self) -> Option<impl Iterator<Item = &[u8]>> {
+        self.ranges.as_ref().map(|ranges| ranges.iter().map(|range| &self.buffer[range.clone()]))
     }
 
-    pub(super) fn records(&self) -> Vec<&[u8]> {
-        let bytes = &self.buffer[..self.length];
-        if let Some(ranges) = &self.ranges {
-            return ranges.iter().map(|range| &bytes[range.clone()]).collect();
-        }
-        let mut starts: Vec<usize> = memmem::find_iter(bytes, RECORD_START).collect();
-        starts.push(bytes.len());
-        let records = starts.windows(2).map(|pair| bytes[pair[0]..pair[1]].trim_ascii());
-        records.map(|record| record.strip_suffix(b",").unwrap_or(record)).collect()
+    /// In the runtime's layout, the text from the line break before the first record.
+    pub(super) fn lines(&self) -> &[u8] {
+        let text = &self.buffer[..self.length];
+        &text[memmem::find(text, RECORD_START).unwrap_or(text.len())..]
     }
+}
+
+/// The first record of some `lines`, and the rest of them.
+pub(super) fn split_record(lines: &[u8]) -> (&[u8], &[u8]) {
+    static FINDER: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new(RECORD_START));
+    let (record, rest) = lines.split_at(FINDER.find(&lines[1..]).map_or(lines.len(), |at| at + 1));
+    let record = record.trim_ascii();
+    (record.strip_suffix(b",").unwrap_or(record), rest)
 }
 
 pub(super) struct Chunks<'a> {

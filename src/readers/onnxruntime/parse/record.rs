@@ -7,21 +7,20 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::args::{self, Args};
-use super::chunks::Chunk;
+use super::chunks::{Chunk, split_record};
 use super::scanner::Scanner;
-use super::table::{Event, EventTable, Numbering, Subject, TIME_LIMIT_US};
+use super::table::{Batch, Descriptions, Event, Numbering, Subject, TIME_LIMIT_US};
 use crate::parse::json;
 
 /// With more descriptions than this, they are not repeating, and keeping them only costs memory.
 const MOST_DESCRIPTIONS: usize = 1 << 15;
 
-/// Reads one chunk after another. Its events, arguments and repairs are there to be taken.
+/// Reads one chunk after another. Its batch and its repairs are there to be taken.
 #[derive(Default)]
 pub(super) struct Parser {
-    pub(super) table: EventTable,
+    pub(super) known: Descriptions,
     pub(super) known_as: Numbering,
-    /// One line per event.
-    pub(super) other_args: Vec<u8>,
+    pub(super) batch: Batch,
     pub(super) repairs: Repairs,
     pub(super) scanner: Scanner,
 }
@@ -75,26 +74,44 @@ impl<'de> Deserialize<'de> for Number {
 
 impl Parser {
     pub(super) fn parse(mut self, chunk: &Chunk) -> Self {
-        let records = chunk.records();
-        for (index, bytes) in records.iter().enumerate() {
-            let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-            if self.scanner.scan(&text, &mut self.table, &mut self.other_args).is_some() {
-                continue;
-            }
-            let outcome =
-                self.push(&text, chunk.is_as_written()).or_else(|cause| self.push_repaired(&text).ok_or(cause));
-            let is_the_cut = chunk.ends_in_a_cut && index + 1 == records.len();
-            if let (Err(cause), false) = (outcome, is_the_cut) {
-                let start: String = text.chars().take(60).collect();
-                self.repairs.unreadable += 1;
-                self.repairs.first_unreadable.get_or_insert_with(|| format!("begins `{start}` ({cause})"));
-            }
+        self.scanner.templates.break_off();
+        if let Some(records) = chunk.resaved() {
+            records.for_each(|record| self.read(record, false, false));
+            return self;
+        }
+        let mut lines = chunk.lines();
+        while !lines.is_empty() {
+            lines = self.scanner.foresee(lines, &mut self.batch).unwrap_or_else(|| {
+                let (record, rest) = split_record(lines);
+                self.read(record, true, chunk.ends_in_a_cut && rest.is_empty());
+                rest
+            });
         }
         self
     }
 
+    fn read(&mut self, record: &[u8], is_as_written: bool, is_the_cut: bool) {
+        if self.scanner.scan(record, &mut self.known, &mut self.batch).is_some() {
+            return;
+        }
+        self.scanner.templates.break_off();
+        let text = str::from_utf8(record).map_or_else(|_| String::from_utf8_lossy(record), Cow::Borrowed);
+        let outcome = self.push(&text, is_as_written).or_else(|cause| self.push_repaired(&text).ok_or(cause));
+        if let (Err(cause), false) = (outcome, is_the_cut) {
+            let start: String = text.chars().take(60).collect();
+            self.repairs.unreadable += 1;
+            self.repairs.first_unreadable.get_or_insert_with(|| format!("begins `{start}` ({cause})"));
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn with_short_cuts(mut self, is_on: bool) -> Self {
+        self.scanner.is_off = !is_on;
+        self
+    }
+
     pub(super) fn is_worth_keeping(&self) -> bool {
-        self.table.subjects.len() + self.table.details.len() < MOST_DESCRIPTIONS
+        self.known.subjects.len() + self.known.details.len() < MOST_DESCRIPTIONS
     }
 
     fn push(&mut self, text: &str, may_be_unescaped: bool) -> Result<(), serde_json::Error> {
@@ -120,9 +137,9 @@ impl Parser {
             provider: record.args.provider.as_deref(),
             node_index: record.args.node_index,
         };
-        let (subject, detail) = (self.table.intern_subject(&subject), self.table.intern_detail(&record.args.detail));
-        self.table.events.push(Event { ts, dur, tid: record.tid.0, subject, detail });
-        self.other_args.extend(json::rest(record.args.others).unwrap_or_default().bytes().chain(*b"\n"));
+        let (subject, detail) = (self.known.intern_subject(&subject), self.known.intern_detail(&record.args.detail));
+        let event = Event { ts, dur, tid: record.tid.0, subject, detail, args: 0 };
+        self.batch.push(event, json::rest(record.args.others).unwrap_or_default().as_bytes());
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! The events of a profile, with each repeated description held once.
+//! The events of a profile, and the descriptions that they share.
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
@@ -25,11 +25,19 @@ pub(super) const NUMBER_KEYS: [&str; 11] = [
 ];
 
 #[derive(Default)]
-pub(crate) struct EventTable {
-    /// In file order, which for host events is the order in which they ended.
-    pub(crate) events: Vec<Event>,
+pub(crate) struct Descriptions {
     pub(crate) subjects: IndexSet<Subject, foldhash::fast::RandomState>,
     pub(crate) details: IndexSet<Detail, foldhash::fast::RandomState>,
+}
+
+/// Some events in file order, which for host events is the order in which they ended.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub(crate) events: Vec<Event>,
+    /// Their other arguments as JSON, end to end.
+    pub(crate) args: Vec<u8>,
+    /// Where the last of those start.
+    last_args: usize,
 }
 
 /// The numbers that one table's descriptions have in another.
@@ -40,13 +48,15 @@ pub(super) struct Numbering {
 }
 
 /// Times are whole microseconds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Event {
     pub(crate) ts: i64,
     pub(crate) dur: i64,
     pub(crate) tid: i64,
     pub(crate) subject: u32,
     pub(crate) detail: u32,
+    /// The length of its other arguments, or `SAME_ARGS`.
+    pub(crate) args: u32,
 }
 
 /// What an event times. `S` is `&str` while a record is being read.
@@ -71,12 +81,34 @@ pub(crate) struct Detail<S = String> {
 }
 
 impl Event {
+    /// Those of the last event that had any.
+    pub(crate) const SAME_ARGS: u32 = u32::MAX;
+
     pub(crate) fn end(&self) -> i64 {
         self.ts + self.dur
     }
 }
 
-impl EventTable {
+impl Batch {
+    #[inline(always)]
+    pub(super) fn push(&mut self, mut event: Event, args: &[u8]) {
+        if !args.is_empty() && *args == self.args[self.last_args..] {
+            event.args = Event::SAME_ARGS;
+        } else if !args.is_empty() {
+            (event.args, self.last_args) = (args.len() as u32, self.args.len());
+            self.args.extend_from_slice(args);
+        }
+        self.events.push(event);
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.events.clear();
+        self.args.clear();
+        self.last_args = 0;
+    }
+}
+
+impl Descriptions {
     pub(crate) fn subject(&self, event: &Event) -> &Subject {
         &self.subjects[event.subject as usize]
     }
@@ -99,35 +131,26 @@ impl EventTable {
         known.unwrap_or_else(|| self.details.insert_full(detail.map(|text| (*text).to_owned())).0 as u32)
     }
 
-    /// Adds the events of a later file, moved by `shift_us`.
-    pub(crate) fn append(&mut self, mut later: Self, shift_us: i64) {
-        self.take_events(&mut later, &mut Numbering::default(), shift_us);
-    }
-
-    /// Moves the events of `later` here. It keeps its descriptions, and `known_as` their numbers here.
-    pub(super) fn take_events(&mut self, later: &mut Self, known_as: &mut Numbering, shift_us: i64) {
+    /// Gives the events the numbers that their descriptions have here. `known_as` keeps those for the next time.
+    pub(super) fn adopt(&mut self, events: &mut [Event], theirs: &Self, known_as: &mut Numbering) {
         let Numbering { subjects, details } = known_as;
-        let fresh = later.subjects[subjects.len()..].iter();
+        let fresh = theirs.subjects[subjects.len()..].iter();
         subjects.extend(fresh.map(|subject| self.intern_subject(&subject.map(String::as_str))));
-        let fresh = later.details[details.len()..].iter().map(|detail| detail.map(|shapes| without_layout(shapes)));
+        let fresh = theirs.details[details.len()..].iter().map(|detail| detail.map(|shapes| without_layout(shapes)));
         details.extend(fresh.map(|detail| self.details.insert_full(detail).0 as u32));
-        self.events.extend(later.events.drain(..).map(|event| Event {
-            ts: event.ts + shift_us,
-            subject: subjects[event.subject as usize],
-            detail: details[event.detail as usize],
-            ..event
-        }));
+        for event in events {
+            (event.subject, event.detail) = (subjects[event.subject as usize], details[event.detail as usize]);
+        }
     }
 
-    pub(super) fn take_names_as_written(&mut self) {
+    /// Returns each subject's new number.
+    pub(super) fn take_names_as_written(&mut self) -> Vec<u32> {
         let as_written = |mut subject: Subject| {
             subject.name = subject.written_name.take().unwrap_or(subject.name);
             subject
         };
         let old = std::mem::take(&mut self.subjects);
-        let moved: Vec<usize> =
-            old.into_iter().map(|subject| self.subjects.insert_full(as_written(subject)).0).collect();
-        self.events.iter_mut().for_each(|event| event.subject = moved[event.subject as usize] as u32);
+        old.into_iter().map(|subject| self.subjects.insert_full(as_written(subject)).0 as u32).collect()
     }
 }
 

@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::record::Parser;
 use super::table::NUMBER_KEYS;
+use super::{Descriptions, Event, Reading};
 
 #[test]
 fn the_start_comes_from_the_name_with_or_without_milliseconds() {
@@ -28,6 +29,50 @@ fn the_scanner_agrees_on_random_records_both_sound_and_damaged() {
     assert!(scanned > 5000 && declined > 3000, "{scanned} scanned, {declined} declined");
 }
 
+/// A few nodes again and again, each time with their arguments in another order.
+#[test]
+fn templates_agree_on_repeated_records_both_sound_and_damaged() {
+    let mut foreseen = 0;
+    for seed in 0..60 {
+        let mut random = Rng::with_seed(seed);
+        let mut record = |at: u64| {
+            let (node, ts) = (at % 5, at * 10_u64.pow(seed as u32 % 8));
+            let shapes = vec![r#"{"float":[1,16]}"#; node as usize].join(",");
+            let stats = if node < 2 { "\"\"".to_owned() } else { thread_stats(&mut random) };
+            let mut args = Vec::from_iter(NUMBER_KEYS.iter().map(|key| format!("\"{key}\" : \"{node}\"")));
+            args.extend([
+                format!("\"input_type_shape\" : [{shapes}]"),
+                format!("\"thread_scheduling_stats\" : {stats}"),
+            ]);
+            args.truncate(if node == 0 { 0 } else { usize::MAX });
+            random.shuffle(&mut args);
+            if args.len() > 1 && random.u8(..40) == 0 {
+                args[0] = args[1].clone();
+            }
+            let head = format!(r#"{{"cat" : "Node","pid" :1,"tid" :{node},"dur" :{at},"ts" :{ts},"ph" : "X""#);
+            let record = format!(r#"{head},"name" :"n{node}","args" : {{{}}}}}"#, args.join(","));
+            if random.u8(..8) == 0 { damaged(&record, &mut random) } else { record }
+        };
+        let text = format!(
+            "[\n{}\n]\n",
+            Vec::from_iter((0..400).map(&mut record)).join(if seed % 2 == 0 { ",\n" } else { ",\r\n" })
+        );
+        assert_same(text.as_bytes(), &format!("seed {seed}"));
+
+        let chunk = super::Chunks::new(&mut text.as_bytes()).next_in(Vec::new()).unwrap();
+        let Parser { mut scanner, mut known, mut batch, .. } = Parser::default().parse(&chunk);
+        let mut lines = chunk.lines();
+        while !lines.is_empty() {
+            let (record, rest) = super::chunks::split_record(lines);
+            foreseen += scanner
+                .foresee(lines, &mut batch)
+                .map_or_else(|| scanner.scan(record, &mut known, &mut batch).map_or(0, |()| 0), |_| 1);
+            lines = rest;
+        }
+    }
+    assert!(foreseen > 60 * 200, "{foreseen}");
+}
+
 #[test]
 fn the_scanner_takes_every_record_of_a_real_profile_over_several_chunks() {
     let real = include_str!("../../../../fixtures/onnxruntime/convnet.json");
@@ -46,9 +91,8 @@ fn records_survive_the_cuts_between_chunks_in_either_layout_and_at_any_length() 
     let records: Vec<String> = (0..30_000).map(record).collect();
     for text in [format!("[\n{}\n]\n", records.join(",\n")), format!(r#"{{"traceEvents": [{}]}}"#, records.join(", "))]
     {
-        let mut notes = Vec::new();
-        let table = super::read(&mut text.as_bytes(), 0, &mut std::io::sink(), &mut notes).unwrap();
-        assert!(table.events.iter().map(|event| event.ts).eq(0..30_000) && notes.is_empty(), "{notes:?}");
+        let (events, _, notes) = read(text.as_bytes(), false);
+        assert!(events.iter().map(|event| event.ts).eq(0..30_000) && notes.starts_with("[]"), "{notes:.200}");
     }
 }
 
@@ -71,24 +115,55 @@ fn the_scanner_agrees_on_the_corpus() {
 }
 
 fn is_scanned(record: &str) -> bool {
-    let Parser { mut scanner, mut table, mut other_args, .. } = Parser::default();
-    scanner.scan(record, &mut table, &mut other_args).is_some()
+    let Parser { mut scanner, mut known, mut batch, .. } = Parser::default();
+    scanner.scan(record.as_bytes(), &mut known, &mut batch).is_some()
+}
+
+/// The events, and all else that was read as text.
+fn read(mut profile: &[u8], takes_no_short_cut: bool) -> (Vec<Event>, Vec<u8>, String) {
+    let (mut reading, mut events, mut args) = (Reading::default(), Vec::new(), Vec::new());
+    reading.takes_no_short_cut = takes_no_short_cut;
+    let notes = reading.read(&mut profile, |batch, _| {
+        events.extend(&batch.events);
+        args.extend(&batch.args);
+        Ok(())
+    });
+    let Descriptions { subjects, details } = reading.descriptions;
+    (events, args, format!("{:?} {subjects:?} {details:?}", notes.unwrap()))
 }
 
 fn assert_same(profile: &[u8], what: &str) {
-    let read = |new_parser| {
-        let (mut other_args, mut notes) = (Vec::new(), Vec::new());
-        let table =
-            super::read_with(new_parser, Default::default(), &mut &*profile, &mut other_args, &mut notes).unwrap();
-        let subjects: Vec<_> = table.subjects.into_iter().collect();
-        (table.events, subjects, Vec::from_iter(table.details), other_args, format!("{notes:?}"))
-    };
-    let general = || {
-        let mut parser = Parser::default();
-        parser.scanner.is_off = true;
-        parser
-    };
-    assert!(read(Parser::default) == read(general), "{what}");
+    assert!(read(profile, false) == read(profile, true), "{what}");
+}
+
+/// As the runtime writes them.
+fn thread_stats(random: &mut Rng) -> String {
+    let mut number = || (random.i32(-1..3000) >> random.u8(..12)).to_string();
+    let [a, b, c, d, e, core] = [(); 6].map(|()| number());
+    let blocks = Vec::from_iter((0..a.len() - 1).map(|_| number())).join(", ");
+    let worker = |_| format!(r#""{}": {{"num_run": {}, "core": {}}}"#, number(), number(), number());
+    format!(
+        concat!(
+            r#"{{"main_thread": {{"thread_pool_name": "intra-op", "thread_id": "14", "block_size": [{}], "core": {}, "#,
+            r#""Distribution": {}, "DistributionEnqueue": {}, "Run": {}, "Wait": {}, "WaitRevoke": {}}}, "sub_threads": {{{}}}}}"#
+        ),
+        blocks,
+        core,
+        a,
+        b,
+        c,
+        d,
+        e,
+        Vec::from_iter((1..2 * b.len()).map(worker)).join(",")
+    )
+}
+
+fn damaged(record: &str, random: &mut Rng) -> String {
+    let (mut record, new) =
+        (Vec::from_iter(record.chars()), ["", " ", "\"", ",", "}", "]", "0", "-", "\\", "é", "M", "\n"]);
+    let at = random.usize(..record.len());
+    record.splice(at..at + random.usize(..2), random.choice(new).unwrap().chars());
+    record.into_iter().collect()
 }
 
 /// Mostly as the runtime writes it. Now and then a value is odd, or a character is changed.
@@ -154,16 +229,9 @@ fn record(random: &mut Rng) -> String {
     }
     let args: Vec<String> = args.iter().map(|(key, value)| format!("\"{key}\" : {value}")).collect();
     let ([pid, tid, dur, ts], name) = ([(); 4].map(|()| number(random)), text(random));
-    let mut record: Vec<char> = format!(
+    let record = format!(
         r#"{{"cat" : "Node","pid" :{pid},"tid" :{tid},"dur" :{dur},"ts" :{ts},"ph" : "X","name" :"{name}","args" : {{{}}}}}"#,
         args.join(",")
-    )
-    .chars()
-    .collect();
-    if random.u8(..4) == 0 {
-        let at = random.usize(..record.len());
-        let new = random.choice(["", " ", "\"", ",", "}", "]", "0", "-", "\\", "é", "M"]).unwrap();
-        record.splice(at..at + random.usize(..2), new.chars());
-    }
-    record.into_iter().collect()
+    );
+    if random.u8(..4) == 0 { damaged(&record, random) } else { record }
 }

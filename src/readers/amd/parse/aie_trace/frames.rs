@@ -94,6 +94,7 @@ enum State {
     Running(Mode),
     /// In a grammar that we cannot follow, where any byte could pass for a Start.
     Lost,
+    Deaf,
 }
 
 /// What a Repeat repeats.
@@ -123,6 +124,11 @@ impl Decoder {
         Self { state: if assumes_start { State::Unannounced } else { State::Idle }, ..Self::default() }
     }
 
+    /// One that takes words and gives nothing.
+    pub(super) fn deaf() -> Self {
+        Self { state: State::Deaf, ..Self::default() }
+    }
+
     /// A new file may open with a Start, whatever went before.
     pub(super) fn begin_file(&mut self) {
         if matches!(self.state, State::Lost) {
@@ -136,7 +142,7 @@ impl Decoder {
 
     pub(super) fn take(&mut self, word: u32, sink: &mut impl FnMut(Frame)) {
         match self.state {
-            State::Lost => {}
+            State::Lost | State::Deaf => {}
             State::Starting(start) => {
                 (self.state, self.time, self.last) = (State::Running(start.mode), 0, Last::Nothing);
                 sink(Frame::Start(Start { timer: start.timer << 32 | i64::from(word), ..start }));

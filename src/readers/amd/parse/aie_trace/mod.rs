@@ -75,6 +75,8 @@ pub(crate) struct Stream {
     decoders: Vec<(Unit, Decoder)>,
     positions: foldhash::HashMap<Unit, usize>,
     pub(crate) damage: Damage,
+    /// The frames of any other unit are passed over.
+    pub(crate) only: Option<Vec<Unit>>,
     assumes_start: bool,
     restores_zeros: bool,
 }
@@ -178,7 +180,8 @@ impl Stream {
 
     fn packet_of(&mut self, unit: Unit) -> Expect {
         let decoder = *self.positions.entry(unit).or_insert_with(|| {
-            self.decoders.push((unit, Decoder::new(self.assumes_start)));
+            let is_wanted = self.only.as_ref().is_none_or(|units| units.contains(&unit));
+            self.decoders.push((unit, if is_wanted { Decoder::new(self.assumes_start) } else { Decoder::deaf() }));
             self.decoders.len() - 1
         });
         Expect::Payload { decoder, left: PAYLOAD_WORDS }

@@ -7,6 +7,7 @@
 mod json_form;
 mod metadata;
 mod ports;
+mod probes;
 mod python_form;
 
 use std::collections::BTreeMap;
