@@ -4,7 +4,7 @@ use crate::measure::{Cost, Target, in_turn, remove};
 use crate::sessions::{CULPRIT, Capture};
 use crate::tools::{self, Server, vaisql};
 
-const WORKS: [&str; 5] = ["ingest", "`summary`", "`layers`", "`compare` with its gate", "the pages"];
+const WORKS: [&str; 6] = ["ingest", "`summary`", "`layers`", "`compare`", "the gate", "the pages"];
 const PAGES: &str = "{overview,partitioning,insights,performance,compare}?run=candidate&base=base";
 
 /// A capture, and how many of its kind make a side.
@@ -32,7 +32,7 @@ pub(crate) fn growth() {
     }
 }
 
-fn costs((capture, members): (Capture, usize)) -> [Cost; 5] {
+fn costs((capture, members): (Capture, usize)) -> [Cost; 6] {
     ["base", "candidate"].into_iter().for_each(remove);
     for (side, is_slower) in [("base", false), ("candidate", true)] {
         for member in 0..members {
@@ -42,7 +42,7 @@ fn costs((capture, members): (Capture, usize)) -> [Cost; 5] {
     }
     let ingest =
         |side| vaisql("store", &[&["ingest", side, "--run", side], &["--merge"][..usize::from(members > 1)]].concat());
-    let [ingested] = in_turn(3, [&ingest("base").without(&["store"])]);
+    let [ingested] = in_turn(1, [&ingest("base").without(&["store"])]);
     ingest("candidate").run();
 
     let verdicts = vaisql("store", &["compare", "base", "candidate", "--format", "json"]).rows();
@@ -52,9 +52,15 @@ fn costs((capture, members): (Capture, usize)) -> [Cost; 5] {
     }
     let (afresh, server) = (|arguments: &[&str]| vaisql("store", arguments).afresh("store"), Server::start("store"));
     // This way round, the gate passes.
-    let compare = afresh(&["compare", "candidate", "base", "--fail-on-regression"]);
-    let works =
-        [afresh(&["report", "summary"]), afresh(&["report", "layers"]), compare, server.get(PAGES).afresh("store")];
-    let [summary, layers, compared, pages] = in_turn(1, works.each_ref());
-    [ingested, summary, layers, compared, pages]
+    let [compare, gate] =
+        [&[][..], &["--fail-on-regression"]].map(|it| afresh(&[&["compare", "candidate", "base"], it].concat()));
+    let works = [
+        afresh(&["report", "summary"]),
+        afresh(&["report", "layers"]),
+        compare,
+        gate,
+        server.get(PAGES).afresh("store"),
+    ];
+    let [summary, layers, compare, gate, pages] = works.map(|work| work.run());
+    [ingested, summary, layers, compare, gate, pages]
 }

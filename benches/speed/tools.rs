@@ -37,7 +37,7 @@ impl Server {
         command.args(["serve", "--store", store, "-n", "-b", "127.0.0.1", "-p", "0", "-t", ""]).current_dir(folder());
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self(child, address)
+        Self(child, address.trim_end_matches(|c| c != '/').to_owned())
     }
 
     pub(crate) fn get(&self, pages: &str) -> Process {

@@ -29,7 +29,7 @@ host_layers AS (
     SELECT *, base_device = 'NPU' AS was_on_npu, candidate_device = 'NPU' AS is_on_npu
     FROM compare($base, $candidate)
     WHERE timeline IN (SELECT timeline FROM compare_timelines($base, $candidate) WHERE timeline_kind = 'host')
-    QUALIFY row_number() OVER (PARTITION BY timeline, layer, candidate_layer ORDER BY base_us DESC, shapes) = 1
+    QUALIFY number_among(concat(layer, chr(10), chr(10) || candidate_layer)) OVER (PARTITION BY timeline ORDER BY base_us DESC, shapes) = 1
 ),
 hosts AS (
     SELECT bool_or(was_on_npu) IS TRUE AS base_has_npu, bool_or(is_on_npu) IS TRUE AS candidate_has_npu,

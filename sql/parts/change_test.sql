@@ -16,7 +16,7 @@ scaled AS (
 per_capture AS (
     SELECT timeline, shapes, item, is_candidate, member_id, min(device) AS device, bool_and(counts_cycles) AS counts_cycles,
            max(noise_pct) AS noise_pct,
-           count(inference)::DOUBLE AS samples, percentile_cont(us, 0.1) AS low_us, median(us) AS median_us
+           count(inference)::DOUBLE AS samples, counted_percentile(us, 0.1) AS low_us, counted_percentile(us, 0.5) AS median_us
     FROM scaled
     GROUP BY timeline, shapes, item, is_candidate, member_id
 ),

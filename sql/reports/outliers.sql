@@ -12,17 +12,31 @@
 -- @title Outliers
 -- @rows 10
 -- @empty No recorded inference stands out.
-WITH layer_changes AS (
-    SELECT member_id, timeline, inference, layer,
-           (self_ns - median(self_ns::DOUBLE) OVER (PARTITION BY member_id, timeline, shapes, layer)) / 1e3 AS layer_change_us
+WITH outliers AS (
+    SELECT * FROM inference_stats WHERE run_id = $run AND status = 'outlier'
+),
+usual AS (
+    SELECT member_id, timeline, coalesce(shapes, '') AS shapes, layer, counted_percentile(self_ns::DOUBLE, 0.5) AS median_ns
     FROM layer_samples
     WHERE run_id = $run
+    GROUP BY 1, 2, 3, 4
+),
+layer_changes AS (
+    SELECT s.*, (s.self_ns - u.median_ns) / 1e3 AS change_us
+    FROM usual u
+    JOIN (
+        SELECT s.*, o.change_pct
+        FROM outliers o
+        JOIN layer_samples s ON s.run_id = o.run_id AND s.member_id = o.member_id AND s.timeline = o.timeline AND s.inference = o.inference
+    ) s ON s.member_id = u.member_id AND s.timeline = u.timeline AND coalesce(s.shapes, '') = u.shapes AND s.layer = u.layer
+),
+culprits AS (
+    SELECT member_id, timeline, inference, first_value(layer ORDER BY change_us * change_pct DESC, layer) AS layer,
+           first_value(change_us ORDER BY change_us * change_pct DESC, layer) AS layer_change_us
+    FROM layer_changes
+    GROUP BY member_id, timeline, inference
 )
 SELECT i.run_id, i.member_id, i.timeline, i.inference, i.duration_us, i.change_pct, c.layer, c.layer_change_us
-FROM inference_stats i
-LEFT JOIN layer_changes c ON c.member_id = i.member_id AND c.timeline = i.timeline AND c.inference = i.inference
-WHERE i.run_id = $run AND i.status = 'outlier'
-QUALIFY row_number() OVER (
-    PARTITION BY i.member_id, i.timeline, i.inference ORDER BY c.layer_change_us * i.change_pct DESC, c.layer
-) = 1
+FROM outliers i
+LEFT JOIN culprits c ON c.member_id = i.member_id AND c.timeline = i.timeline AND c.inference = i.inference
 ORDER BY abs(change_pct) DESC, timeline, member_id, inference

@@ -29,7 +29,7 @@ timed AS (
            coalesce(w.us, s.median_us / s.executions) AS median_us
     FROM layer_stats s
     JOIN work w ON w.run_id = s.run_id AND w.timeline = s.timeline AND w.layer = s.layer
-    QUALIFY w.is_over_shapes = bool_or(w.is_over_shapes) OVER (PARTITION BY s.run_id, s.timeline, s.layer)
+    QUALIFY number_among(s.layer) OVER (PARTITION BY s.run_id, s.timeline ORDER BY w.is_over_shapes DESC) = 1
 ),
 rates AS (
     SELECT *, macs / nullif(median_us, 0) / 1e3 AS gmacs_per_s, macs::DOUBLE / nullif(bytes, 0) AS macs_per_byte

@@ -24,7 +24,7 @@ WITH observations AS (
 ),
 per_capture AS (
     SELECT run_id, timeline, shapes, layer, count(inference) AS samples,
-           percentile_cont(ns / 1e3, 0.1) AS low_us, median(ns / 1e3) AS median_us, median(cycles::DOUBLE) AS cycles
+           counted_percentile(ns / 1e3, 0.1) AS low_us, counted_percentile(ns / 1e3, 0.5) AS median_us, counted_percentile(cycles::DOUBLE, 0.5) AS cycles
     FROM observations
     GROUP BY run_id, member_id, timeline, shapes, layer
 )

@@ -51,7 +51,7 @@ chained AS (
 ),
 -- Layers whose names differ only in a generated number match by their order.
 layer_keys AS (
-    SELECT run_id, timeline, layer, concat(stem, ' ', row_number() OVER (PARTITION BY run_id, timeline, stem ORDER BY ordinal)) AS layer_key
+    SELECT run_id, timeline, layer, concat(stem, ' ', number_among(stem) OVER (PARTITION BY run_id, timeline ORDER BY ordinal, layer)) AS layer_key
     FROM run_layers
 ),
 points AS (

@@ -25,8 +25,8 @@ WITH work AS (
     GROUP BY 1, 2, 3, 4
 ),
 times AS (
-    SELECT run_id, timeline, shapes, layer, count(*) AS samples, median(self_ns / 1e3) AS median_us,
-           percentile_cont(self_ns / 1e3, 0.95) AS p95_us, median(executions::DOUBLE) AS executions
+    SELECT run_id, timeline, shapes, layer, count(*) AS samples, counted_percentile(self_ns / 1e3, 0.5) AS median_us,
+           counted_percentile(self_ns / 1e3, 0.95) AS p95_us, counted_percentile(executions::DOUBLE, 0.5) AS executions
     FROM layer_samples
     GROUP BY run_id, timeline, shapes, layer
 )

@@ -29,13 +29,13 @@ per_layer AS (
     SELECT run_id, timeline, layer,
            count(*) AS samples,
            sum(self_ns) AS total_ns,
-           median(self_ns::DOUBLE) / 1e3 AS median_us,
-           percentile_cont(self_ns::DOUBLE, 0.95) / 1e3 AS p95_us,
+           counted_percentile(self_ns::DOUBLE, 0.5) / 1e3 AS median_us,
+           counted_percentile(self_ns::DOUBLE, 0.95) / 1e3 AS p95_us,
            stddev_samp(self_ns::DOUBLE) / 1e3 AS stddev_us,
            min(self_ns) / 1e3 AS min_us,
            max(self_ns) / 1e3 AS max_us,
-           median(cycles::DOUBLE) AS median_cycles,
-           median(executions::DOUBLE) AS executions
+           counted_percentile(cycles::DOUBLE, 0.5) AS median_cycles,
+           counted_percentile(executions::DOUBLE, 0.5) AS executions
     FROM layer_samples
     GROUP BY run_id, timeline, layer
 )

@@ -14,6 +14,6 @@ WITH per_inference AS (
     WHERE r.span_cycles IS NOT NULL
     GROUP BY i.run_id, i.member_id, r.timeline, r.inference, r.layer, r.segment
 )
-SELECT run_id, timeline, layer, segment, median(cycles::DOUBLE) AS cycles
+SELECT run_id, timeline, layer, segment, counted_percentile(cycles::DOUBLE, 0.5) AS cycles
 FROM per_inference
 GROUP BY run_id, timeline, layer, segment

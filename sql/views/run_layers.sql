@@ -30,4 +30,4 @@ JOIN layers l ON l.run_id = m.member_id
 LEFT JOIN member_layers n
     ON n.run_id = m.run_id AND n.member_id = m.member_id AND n.timeline = renamed(l.timeline, m.renamed_timelines) AND n.member_layer = l.layer
 WHERE n.layer IS NULL
-QUALIFY m.ordinal = min(m.ordinal) OVER (PARTITION BY m.run_id, renamed(l.timeline, m.renamed_timelines), l.layer)
+QUALIFY number_among(l.layer) OVER (PARTITION BY m.run_id, renamed(l.timeline, m.renamed_timelines) ORDER BY m.ordinal) = 1

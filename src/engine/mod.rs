@@ -10,6 +10,7 @@ mod library;
 mod memo;
 mod mends;
 mod narrowing;
+mod percentile;
 mod read_only;
 mod reader;
 mod rows;

@@ -30,6 +30,8 @@ pub(super) fn narrow(scope: Scope, config: &mut SessionConfig, plan: &LogicalPla
     };
     for_each_source(plan, &mut add)?;
     for_each_source(plan, |sums: &ExecutionSums| add(&sums.files))?;
+    // Our joins have their small side on the left, so the large one need not be dealt out by its keys.
+    config.options_mut().optimizer.repartition_joins = false;
     if bytes < SMALL_BYTES && scope.with_members.len() < ENOUGH_FILES {
         config.options_mut().execution.target_partitions = 1;
         config.options_mut().optimizer.max_passes = 1;

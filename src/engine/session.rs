@@ -67,6 +67,7 @@ impl Sessions {
             .chain([settings::function()])
             .for_each(|function| context.register_udf(function));
         super::windows::all().into_iter().for_each(|function| context.register_udwf(function));
+        context.register_udaf(super::percentile::function());
         for file in &self.library.functions {
             context.register_udtf(file.name, Arc::new(TableFunction::new(self.store.clone(), file.clone())));
         }

@@ -1,7 +1,7 @@
 //! What may be compared with what: a session with the one that has its layers, and inferences with
 //! those that have their inputs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// A timeline, and what its outermost layers are.
 #[derive(Debug, Clone)]
@@ -41,19 +41,27 @@ impl Sessions {
     /// numbered in order of start, which can differ from one process to the next, so only those that
     /// are equally alike pair by number.
     pub(crate) fn pair(&mut self, run: Vec<Session>) -> Vec<String> {
-        let mut candidates = Vec::new();
-        for (own, session) in run.iter().enumerate() {
-            for (known, other) in self.0.iter().enumerate() {
-                let is_misnumbered = run.len() < self.0.len() && session.name != other.name;
-                let order = (is_misnumbered, other.name.len(), &other.name, session.name.len(), &session.name);
-                candidates.push((session.likeness(other), order, own, known));
+        let (mut partners, mut is_taken) = (vec![None; run.len()], vec![false; self.0.len()]);
+        let mut twins = HashMap::<_, Vec<usize>>::new();
+        self.0.iter().enumerate().for_each(|(known, session)| twins.entry(&session.features).or_default().push(known));
+        // Most have a twin, which comes before any other and is quick to find.
+        for wants_twins in [true, false] {
+            let (mut candidates, free) =
+                (Vec::new(), Vec::from_iter((0..self.0.len()).filter(|&known| !is_taken[known])));
+            for (own, session) in run.iter().enumerate().filter(|(own, _)| partners[*own].is_none()) {
+                for &known in if wants_twins { twins.get(&session.features) } else { Some(&free) }.into_iter().flatten()
+                {
+                    let other = &self.0[known];
+                    let is_misnumbered = run.len() < self.0.len() && session.name != other.name;
+                    let order = (is_misnumbered, other.name.len(), &other.name, session.name.len(), &session.name);
+                    candidates.push((if wants_twins { 1.0 } else { session.likeness(other) }, order, own, known));
+                }
             }
-        }
-        candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let mut partners = vec![None; run.len()];
-        for (_, _, own, known) in candidates {
-            if partners[own].is_none() && !partners.contains(&Some(known)) {
-                partners[own] = Some(known);
+            candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+            for (_, _, own, known) in candidates {
+                if partners[own].is_none() && !is_taken[known] {
+                    (partners[own], is_taken[known]) = (Some(known), true);
+                }
             }
         }
         run.into_iter().zip(partners).map(|(session, partner)| self.keep(session, partner)).collect()
@@ -80,6 +88,7 @@ impl Sessions {
 pub(crate) struct Inputs {
     /// One for which no run has given shapes yet is empty.
     known: Vec<String>,
+    by_sizes: HashMap<String, usize>,
     /// The place of the last run's kind, if it had only one.
     last_lone: Option<usize>,
 }
@@ -98,17 +107,19 @@ impl Inputs {
         let Some(shapes) = shapes else {
             return last_lone.or(self.known.iter().position(String::is_empty)).unwrap_or_else(|| self.add(""));
         };
-        if let Some(kind) = self.known.iter().position(|known| sizes(known) == sizes(shapes)) {
+        if let Some(&kind) = self.by_sizes.get(&key_of(shapes)) {
             return kind;
         }
         let Some(kind) = last_lone.filter(|&kind| may_be_the_same(&self.known[kind], shapes)) else {
             return self.add(shapes);
         };
-        shapes.clone_into(&mut self.known[kind]);
+        self.by_sizes.remove(&key_of(&std::mem::replace(&mut self.known[kind], shapes.to_owned())));
+        self.by_sizes.insert(key_of(shapes), kind);
         kind
     }
 
     fn add(&mut self, shapes: &str) -> usize {
+        self.by_sizes.entry(key_of(shapes)).or_insert(self.known.len());
         self.known.push(shapes.to_owned());
         self.known.len() - 1
     }
@@ -117,6 +128,10 @@ impl Inputs {
 /// The sizes of each tensor. A change of precision changes the types, and not the work to be done.
 fn sizes(shapes: &str) -> BTreeSet<&str> {
     shapes.split('[').skip(1).filter_map(|tensor| tensor.split(']').next()).collect()
+}
+
+fn key_of(shapes: &str) -> String {
+    format!("{:?}", sizes(shapes))
 }
 
 /// Whether two builds of one model could show the same inputs so. Inputs are inferred from the

@@ -24,6 +24,13 @@ impl ColumnBuilder {
         }
     }
 
+    /// The words from `start` on are positions in `texts`, and become places in its own.
+    pub(super) fn take_texts(&mut self, start: usize, texts: &[&str]) {
+        for same in self.words[start..].chunk_by_mut(|a, b| a == b) {
+            same.fill(self.texts.place_of(texts[same[0] as usize]) as i64);
+        }
+    }
+
     /// By row.
     pub(super) fn take_values(&mut self) -> Vec<Option<i64>> {
         let (rows, mut words) = (self.rows() as u32, self.words.drain(..));

@@ -6,7 +6,7 @@ mod pairs;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray, BooleanArray, Float64Array, StructArray};
+use arrow::array::{ArrayRef, AsArray, BooleanArray, Float64Array, Int64Array, StructArray};
 use arrow::datatypes::{DataType, Field, FieldRef, Fields, Float64Type};
 use datafusion::common::Result;
 use datafusion::logical_expr::function::{PartitionEvaluatorArgs, WindowUDFFieldArgs};
@@ -16,7 +16,15 @@ use crate::evidence::levels::{self, Point};
 use crate::evidence::statistics::weighted_quantile;
 
 pub(super) fn all() -> Vec<WindowUDF> {
-    vec![changes::function(), pairs::sessions(), pairs::shapes(), level_change(), weighted_median()]
+    vec![
+        changes::function(),
+        pairs::sessions(),
+        pairs::shapes(),
+        pairs::layers(),
+        level_change(),
+        number_among(),
+        weighted_median(),
+    ]
 }
 
 /// From the columns of a partition's arguments, a value for each of its rows.
@@ -59,6 +67,17 @@ fn level_change() -> WindowUDF {
             Arc::new(Float64Array::from_iter(rows.iter().map(|row| row.creep.map(as_percent)))),
         ];
         Ok(Arc::new(StructArray::try_new(fields(), columns, None)?))
+    })
+}
+
+/// `number_among(key) OVER (PARTITION BY run_id ORDER BY ...)` is `row_number()` with the key in the partition
+/// too. DataFusion takes microseconds for each partition, which adds up where a layer is one.
+fn number_among() -> WindowUDF {
+    function("number_among", vec![DataType::Utf8], DataType::Int64, |columns| {
+        let mut seen = foldhash::HashMap::default();
+        let numbers =
+            columns[0].as_string::<i32>().iter().map(|key| *seen.entry(key).and_modify(|it| *it += 1).or_insert(1));
+        Ok(Arc::new(Int64Array::from_iter_values(numbers)))
     })
 }
 

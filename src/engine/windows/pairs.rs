@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray};
-use arrow::datatypes::DataType::{Int64, Utf8};
+use arrow::array::{Array, ArrayRef, AsArray, Int64Array, StringArray};
+use arrow::datatypes::DataType::{Boolean, Int64, Utf8};
 use arrow::datatypes::Int64Type;
 use datafusion::logical_expr::WindowUDF;
 
 use super::function;
+use crate::evidence::counterparts::{self, Layer};
 use crate::evidence::pairing::{Inputs, Session, Sessions};
 
 /// Each row's place, and its text in the second column.
@@ -49,5 +50,22 @@ pub(super) fn shapes() -> WindowUDF {
             paired.extend(run.iter().zip(known.pair(&run)).map(|(shapes, kind)| ((place, *shapes), kind as i64)));
         }
         Ok(Arc::new(Int64Array::from_iter(keys(columns).map(|key| paired.get(&key).copied()))))
+    })
+}
+
+/// `paired_layer(is_candidate, is_named, timer_id, layer, stem, op_family, shapes, node)`, over one timeline of two
+/// runs in order, gives a key that a layer shares with its counterpart.
+pub(super) fn layers() -> WindowUDF {
+    function("paired_layer", [vec![Boolean, Boolean, Int64], vec![Utf8; 5]].concat(), Utf8, |columns| {
+        let layer = |row: usize| {
+            let [is_candidate, is_named] =
+                [0, 1].map(|at| columns[at].is_valid(row) && columns[at].as_boolean().value(row));
+            let [name, stem, op_family, shapes, node] =
+                [3, 4, 5, 6, 7].map(|at| columns[at].is_valid(row).then(|| columns[at].as_string::<i32>().value(row)));
+            let timer_id = columns[2].is_valid(row).then(|| columns[2].as_primitive::<Int64Type>().value(row));
+            let (name, stem) = (name.unwrap_or_default(), stem.unwrap_or_default());
+            Layer { is_candidate, name, stem, is_named, op_family, shapes, timer_id, node }
+        };
+        Ok(Arc::new(StringArray::from(counterparts::keys(&Vec::from_iter((0..columns[0].len()).map(layer))))))
     })
 }

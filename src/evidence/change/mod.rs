@@ -8,6 +8,8 @@ mod peers;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
+
 use super::statistics::{corrected, critical_t, least_p_value, mean, median, p_value};
 use peers::Peers;
 
@@ -90,11 +92,13 @@ struct Pair<'a> {
 pub(crate) fn estimate(items: &[Item], clock: Clock, alpha: f64) -> Vec<Option<Change>> {
     let mut places = Vec::from_iter((0..items.len()).filter(|&at| items[at].can_be_tested()));
     places.sort_by_key(|&at| items[at].group);
-    let mut changes = Vec::new();
+    // It takes a search, and most items have the same degrees of freedom.
+    let (mut changes, mut known) = (Vec::new(), HashMap::new());
+    let mut t_for = |freedom: f64| *known.entry(freedom.to_bits()).or_insert_with(|| critical_t(0.05, freedom));
     for group in places.chunk_by(|&a, &b| items[a].group == items[b].group) {
         let pairs = Vec::from_iter(group.iter().map(|&at| Pair { item: &items[at], clock }));
         let peers = Peers::of(&pairs);
-        changes.extend(pairs.iter().enumerate().map(|(at, pair)| pair.change(peers.own_change(at), alpha)));
+        changes.extend(pairs.iter().enumerate().map(|(at, pair)| pair.change(peers.own_change(at), alpha, &mut t_for)));
     }
     let p_values = corrected(&Vec::from_iter(changes.iter().map(|change| change.raw_p_value)));
     let mut by_item = vec![None; items.len()];
@@ -211,15 +215,15 @@ impl Pair<'_> {
         }
     }
 
-    /// `own` is its change beyond the shift, and that shift.
-    fn change(&self, own: Option<(Estimate, f64)>, alpha: f64) -> Change {
+    /// `own` is its change beyond the shift, and that shift. `t_for` gives the width of an interval.
+    fn change(&self, own: Option<(Estimate, f64)>, alpha: f64, t_for: &mut impl FnMut(f64) -> f64) -> Change {
         let (tested, p_value) = own.map_or_else(|| self.whole_change(), |(own, _)| (own, own.p_value()));
         let [base, candidate] = self.per_side(|side| side.iter().map(|it| it.samples.max(1) as f64).sum());
         let least_p_value = if self.captures() < ENOUGH_CAPTURES { least_p_value(base, candidate) } else { 0.0 };
         let between_best = self.difference(|side| side.iter().map(|it| self.level(it)).fold(f64::INFINITY, f64::min));
         // Whether the shift is the model's doing or the machine's, the interval holds.
         let readings = [tested.value, self.level_change(), self.median_change()];
-        let margin = critical_t(0.05, tested.freedom) * tested.variance.sqrt();
+        let margin = t_for(tested.freedom) * tested.variance.sqrt();
         let interval = [
             readings.into_iter().fold(f64::MAX, f64::min) - margin,
             readings.into_iter().fold(f64::MIN, f64::max) + margin,

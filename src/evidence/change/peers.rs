@@ -29,6 +29,9 @@ type ByCapture = HashMap<(usize, usize), f64>;
 pub(super) struct Peers<'a> {
     pairs: &'a [Pair<'a>],
     weights: Vec<f64>,
+    /// Their sum, and the largest.
+    all: f64,
+    heaviest: f64,
     of_all: Shift,
     /// How much slower they are in each capture than on average.
     luck: ByCapture,
@@ -47,7 +50,16 @@ impl<'a> Peers<'a> {
     pub(super) fn of(pairs: &'a [Pair]) -> Self {
         let total: f64 = pairs.iter().map(time_us).sum();
         let weights = Vec::from_iter(pairs.iter().map(|pair| (time_us(pair) / total).min(MOST_SHARE)));
-        let mut peers = Self { pairs, weights, of_all: Shift::default(), luck: HashMap::new(), spread: HashMap::new() };
+        let (all, heaviest) = (weights.iter().sum(), weights.iter().copied().fold(0.0, f64::max));
+        let mut peers = Self {
+            pairs,
+            weights,
+            all,
+            heaviest,
+            of_all: Shift::default(),
+            luck: HashMap::new(),
+            spread: HashMap::new(),
+        };
         // A count of cycles does not depend on how busy the host is.
         if pairs[0].clock.counts_cycles {
             return peers;
@@ -91,8 +103,7 @@ impl<'a> Peers<'a> {
 
     /// The change of the pair at this place beyond the shift, and that shift.
     pub(super) fn own_change(&self, at: usize) -> Option<(Estimate, f64)> {
-        let pair = &self.pairs[at];
-        let (all, heaviest) = (self.weights.iter().sum::<f64>(), self.weights.iter().copied().fold(0.0, f64::max));
+        let (pair, all, heaviest) = (&self.pairs[at], self.all, self.heaviest);
         if self.weights[at] > LONE_SHARE * all {
             return None;
         }

@@ -40,6 +40,7 @@ impl Timeline {
         let likeness = Likeness {
             kind: |(it, ..): &(&Execution, u32, i64)| (it.layer, it.thread),
             row,
+            texts: &[],
             own_columns: [
                 "inference",
                 "execution_id",

@@ -1,7 +1,5 @@
 //! The second pass over a session's stretches, which writes `layer_executions` and `ort_events`.
 
-use std::ops::Range;
-
 use super::parse::{Descriptions, Event};
 use super::session::{Placed, Session};
 use super::spool::{Spool, no_room};
@@ -21,8 +19,8 @@ struct Stamped<'a> {
     inference: Option<u32>,
     /// Its layer, and its place among the timeline's executions.
     execution: Option<(u32, u32)>,
-    /// In the spool.
-    args: Range<u64>,
+    /// Which of the distinct arguments in hand it has.
+    args: Option<u32>,
 }
 
 pub(super) fn write(session: &Session, timeline: &Timeline, spool: &Spool, out: &mut Tables) -> Result<()> {
@@ -42,11 +40,14 @@ fn write_stretch(
     stretch.executions.iter_mut().for_each(|execution| execution.inference += placed.inferences);
     timeline.write_executions(&stretch.executions, placed.executions, out)?;
 
-    let mut last_args = start.args_bytes - u64::from(start.last_args)..start.args_bytes;
-    let (mut waiting, mut first_args) = (Vec::with_capacity(MOST_EVENTS), last_args.start);
+    // Where each of the distinct arguments starts in the spool, and where the last ends.
+    let mut args = vec![start.args_bytes - u64::from(start.last_args), start.args_bytes];
+    let mut waiting = Vec::with_capacity(MOST_EVENTS);
     for (at, (event, position)) in stretch.events.iter().zip(&stretch.execution_of).enumerate() {
+        let mut end = args[args.len() - 1];
         if !matches!(event.args, 0 | Event::SAME_ARGS) {
-            last_args = last_args.end..last_args.end + u64::from(event.args);
+            end += u64::from(event.args);
+            args.push(end);
         }
         let execution = position.map(|position| (&stretch.executions[position as usize], placed.executions + position));
         let around =
@@ -55,51 +56,45 @@ fn write_stretch(
             event,
             inference: execution.map(|(it, _)| it.inference).or_else(around),
             execution: execution.map(|(it, position)| (it.layer, position)),
-            args: if event.args == 0 { 0..0 } else { last_args.clone() },
+            args: (event.args != 0).then_some(args.len() as u32 - 2),
         });
-        if waiting.len() == MOST_EVENTS
-            || last_args.end - first_args > MOST_ARGS_BYTES
-            || at + 1 == stretch.events.len()
-        {
-            let args = spool.args(first_args..last_args.end).map_err(no_room)?;
-            write_events(&waiting, &recording.descriptions, timeline, (first_args, &args), out)?;
+        if waiting.len() == MOST_EVENTS || end - args[0] > MOST_ARGS_BYTES || at + 1 == stretch.events.len() {
+            let text = spool.args(args[0]..end).map_err(no_room)?;
+            let texts = Vec::from_iter(
+                args.array_windows().map(|[from, to]| &text[(from - args[0]) as usize..(to - args[0]) as usize]),
+            );
+            write_events(&waiting, &texts, &recording.descriptions, timeline, out)?;
             waiting.clear();
-            first_args = last_args.start;
+            args.drain(..args.len() - 2);
         }
     }
     Ok(())
 }
 
-/// `args` is the spool's from some place on.
 fn write_events(
     events: &[Stamped],
+    args: &[&str],
     known: &Descriptions,
     timeline: &Timeline,
-    args: (u64, &str),
     out: &mut Tables,
 ) -> Result<()> {
-    let args_of = |it: &Stamped| {
-        let within = |place: u64| place.saturating_sub(args.0) as usize;
-        args.1.get(within(it.args.start)..within(it.args.end)).unwrap_or_default()
-    };
     let likeness = Likeness {
-        kind: |it: &Stamped| {
-            (it.event.subject, it.event.detail, it.execution.map_or(u32::MAX, |(layer, _)| layer), it.args.end)
-        },
+        kind: |it: &Stamped| (it.event.subject, it.event.detail, it.execution.map_or(u32::MAX, |(layer, _)| layer)),
         row: |it: &Stamped| OrtEventRow {
             layer: it.execution.map(|(layer, _)| timeline.layers[layer as usize].name.as_str()),
-            ..event_row(known, it.event, &timeline.name, args_of(it))
+            ..event_row(known, it.event, &timeline.name)
         },
-        own_columns: ["inference", "execution_id", "tid", "ts_us", "dur_us"],
-        numbers: |it: &Stamped| {
-            let id = it.execution.map(|(_, position)| timeline.execution_id(position));
-            [it.inference.map(i64::from), id, Some(it.event.tid), Some(it.event.ts), Some(it.event.dur)]
+        own_columns: ["inference", "execution_id", "tid", "ts_us", "dur_us", "args"],
+        numbers: |&Stamped { event, inference, execution, args }: &Stamped| {
+            let id = execution.map(|(_, position)| timeline.execution_id(position));
+            [inference.map(i64::from), id, Some(event.tid), Some(event.ts), Some(event.dur), args.map(i64::from)]
         },
+        texts: args,
     };
     out.file(OrtEventRow::TABLE)?.push_alike(events, likeness)
 }
 
-fn event_row<'a>(table: &'a Descriptions, event: &Event, timeline: &'a str, other_args: &'a str) -> OrtEventRow<'a> {
+fn event_row<'a>(table: &'a Descriptions, event: &Event, timeline: &'a str) -> OrtEventRow<'a> {
     let (subject, detail) = (table.subject(event), table.detail(event));
     let [
         exec_plan_index,
@@ -141,6 +136,6 @@ fn event_row<'a>(table: &'a Descriptions, event: &Event, timeline: &'a str, othe
         mem_in_use_delta,
         mem_requested_in_use_delta,
         mem_arena_held_delta,
-        args: Some(other_args).filter(|args| !args.is_empty()),
+        args: None,
     }
 }

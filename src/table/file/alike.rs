@@ -1,4 +1,4 @@
-//! Rows that repeat each other but for a few whole numbers, such as the executions of one layer.
+//! Rows that repeat each other but for a few columns, such as the executions of one layer.
 //!
 //! Only one row of each kind is made. The columns are filled from those, one after the other, which
 //! takes a third of the time of making every row.
@@ -9,16 +9,17 @@ use foldhash::HashMap;
 
 use super::{PAGE_ROWS, TableFile};
 use crate::error::Result;
-use crate::table::{ColumnBuilder, Row};
+use crate::table::{ColumnBuilder, Kind, Row};
 
 /// How items become rows.
-pub(crate) struct Likeness<Kind, MakeRow, Numbers, const N: usize> {
+pub(crate) struct Likeness<'a, KindOf, MakeRow, Numbers, const N: usize> {
     /// Items of one kind have rows that differ only in `own_columns`.
-    pub(crate) kind: Kind,
+    pub(crate) kind: KindOf,
     pub(crate) row: MakeRow,
     pub(crate) own_columns: [&'static str; N],
-    /// What an item has in those.
+    /// What an item has in those. In a column of text, that is a position in `texts`.
     pub(crate) numbers: Numbers,
+    pub(crate) texts: &'a [&'a str],
 }
 
 impl TableFile {
@@ -52,8 +53,14 @@ impl TableFile {
                     column.extend_from(&values, &picks);
                 }
             }
+            let starts = own.map(|at| columns[at].words.len());
             for item in page {
                 own.iter().zip((likeness.numbers)(item)).for_each(|(&at, number)| columns[at].push(number));
+            }
+            for (at, start) in
+                own.into_iter().zip(starts).filter(|(at, _)| self.table.own_columns[*at].kind == Kind::Text)
+            {
+                columns[at].take_texts(start, likeness.texts);
             }
             kinds.clear();
             picks.clear();

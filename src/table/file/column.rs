@@ -122,7 +122,8 @@ impl Chunk {
             Kind::Float64 => Statistics::double(None, None, None, nulls, false),
             Kind::Boolean => Statistics::boolean(None, None, None, nulls, false),
             Kind::Text => {
-                let bounds = texts.iter().min().zip(texts.iter().max());
+                let is_wordy = texts.bytes() > 2 * BOUND_BYTES * texts.iter().len();
+                let bounds = (!is_wordy).then(|| texts.iter().min().zip(texts.iter().max())).flatten();
                 let (least, most) = bounds.filter(|(least, most)| least.len().max(most.len()) <= BOUND_BYTES).unzip();
                 Statistics::byte_array(least.map(Into::into), most.map(Into::into), None, nulls, false)
             }
@@ -144,7 +145,7 @@ fn presence(column: &ColumnBuilder) -> Vec<u8> {
 }
 
 fn dictionary(texts: &Texts) -> Result<CompressedPage> {
-    let mut plain = Vec::new();
+    let mut plain = Vec::with_capacity(texts.bytes() + 4 * texts.iter().len());
     for text in texts.iter() {
         plain.extend((text.len() as u32).to_le_bytes());
         plain.extend(text.as_bytes());

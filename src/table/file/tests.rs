@@ -135,8 +135,13 @@ fn rows_made_from_examples_give_the_same_bytes_as_rows_made_one_by_one() {
         .map(|name| TableFile::create(folder.path().join(name), Everything::TABLE, "run".to_owned()).unwrap());
     items.iter().for_each(|item| one_by_one.push(&row(item)).unwrap());
     for piece in items.chunks(PAGE_ROWS + 100) {
-        let likeness =
-            Likeness { kind: |it: &(_, _)| it.0, row, own_columns: ["large"], numbers: |it: &(_, _)| [it.1] };
+        let likeness = Likeness {
+            kind: |it: &(_, _)| it.0,
+            row,
+            own_columns: ["large"],
+            numbers: |it: &(_, _)| [it.1],
+            texts: &[],
+        };
         alike.push(&row(&piece[0])).and_then(|()| alike.push_alike(&piece[1..], likeness)).unwrap();
     }
     assert_eq!(alike.close().unwrap(), one_by_one.close().unwrap());

@@ -175,6 +175,7 @@ impl<'a, 't> Writer<'a, 't> {
                 u64::from(it.layer.unwrap_or(u32::MAX)) << 32 | u64::from(it.unit) << 16 | small
             },
             row,
+            texts: &[],
             own_columns: ["inference", "segment", "start_cycle", "cycles"],
             numbers: |it: &Interval| {
                 [it.inference.map(i64::from), Some(it.segment.into()), Some(it.start), Some(it.cycles)]

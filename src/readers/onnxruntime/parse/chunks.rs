@@ -12,8 +12,7 @@ use memchr::memmem;
 
 use crate::parse::{Damage, json};
 
-/// A few of them fit in a core's cache.
-const CHUNK_BYTES: usize = 256 << 10;
+const CHUNK_BYTES: usize = 512 << 10;
 /// The longest real record is a few kilobytes.
 const RECORD_LIMIT: usize = 16 << 20;
 pub(super) const RECORD_START: &[u8] = b"\n{\"cat\" : \"";

@@ -47,7 +47,14 @@ impl<'a> Cursor<'a> {
         (!has_needless_zero).then_some(if is_negative { -number } else { number })
     }
 
-    /// The same as it is written.
+    /// A string of digits, and past its closing quote.
+    #[inline(always)]
+    pub(super) fn id(&mut self) -> Option<&'a [u8]> {
+        let id = self.take(self.0.iter().position(|byte| !byte.is_ascii_digit())?)?;
+        self.after("\"").map(|_| id)
+    }
+
+    /// A number as it is written.
     #[inline(always)]
     pub(super) fn digits(&mut self) -> Option<&'a [u8]> {
         let start = *self;

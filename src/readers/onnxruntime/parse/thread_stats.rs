@@ -41,7 +41,7 @@ impl ThreadStats {
 
 fn rewrite(at: &mut Cursor, out: &mut Vec<u8>) -> Option<()> {
     let pool = at.after(r#"{"main_thread": {"thread_pool_name": ""#)?.text()?;
-    let thread = at.after(r#", "thread_id": ""#)?.text()?;
+    let thread = at.after(r#", "thread_id": ""#)?.id()?;
     let blocks = *at.after(r#", "block_size": ["#)?;
     if !at.0.starts_with(b"]") {
         while at.number().map(|_| at.after(", ").is_some())? {}
@@ -56,13 +56,13 @@ fn rewrite(at: &mut Cursor, out: &mut Vec<u8>) -> Option<()> {
     }
     out.extend(br#""block_size":["#);
     out.extend(blocks.iter().filter(|byte| **byte != b' '));
-    write(out, [br#"],"core":"#, core, br#","thread_id":""#, thread.as_bytes()]);
+    write(out, [br#"],"core":"#, core, br#","thread_id":""#, thread]);
     write(out, [br#"","thread_pool_name":""#, pool.as_bytes(), br#""},"sub_threads":{"#]);
 
     let mut workers = Vec::with_capacity(16);
     at.after(r#"}, "sub_threads": {"#)?;
     while workers.is_empty() || at.after(",").is_some() {
-        let id = at.after("\"")?.text()?;
+        let id = at.after("\"")?.id()?;
         workers.push((id, at.after(r#": {"num_run": "#)?.digits()?, at.after(r#", "core": "#)?.digits()?));
         at.after("}")?;
     }
@@ -71,7 +71,7 @@ fn rewrite(at: &mut Cursor, out: &mut Vec<u8>) -> Option<()> {
     workers.sort_by_key(|(id, ..)| *id);
     workers.dedup_by_key(|(id, ..)| *id);
     for (id, runs, core) in workers {
-        write(out, [b"\"", id.as_bytes(), br#"":{"core":"#, core, br#","num_run":"#, runs, b"},"]);
+        write(out, [b"\"", id, br#"":{"core":"#, core, br#","num_run":"#, runs, b"},"]);
     }
     out.pop();
     out.extend(b"}}}");
