@@ -10,6 +10,7 @@
 use std::sync::Arc;
 
 use arrow::array::AsArray;
+use arrow::compute::BatchCoalescer;
 use arrow::datatypes::SchemaRef;
 use arrow::record_batch::RecordBatch;
 use async_trait::async_trait;
@@ -26,7 +27,7 @@ use tokio::sync::OnceCell;
 
 use super::errors::external;
 use super::memo::{Memo, Pending, Slot};
-use super::narrowing::{for_each_source, narrow};
+use super::narrowing::{allot, cores, for_each_source, narrow};
 use super::rows::{Kept, nullable};
 use super::scope::Scope;
 use super::script::parse_one;
@@ -122,12 +123,14 @@ impl Computed {
         projection: Option<&Vec<usize>>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let (mut state, parts) = (state_of(session)?.clone(), scopes.len());
-        let cores = state.config().target_partitions();
-        state.config_mut().options_mut().execution.target_partitions = cores.div_ceil(parts.max(1));
+        let cores = cores(state.config());
+        allot(cores.div_ceil(parts.max(1)), state.config_mut());
         memo.lend_to(state.config_mut());
         let rows = stream::iter(scopes).map(|scope| self.start(&state, memo, scope, parts > 1)).buffered(cores);
         let batches = rows.try_concat().await.map_err(DataFusionError::Shared)?;
-        MemTable::try_new(self.schema(), vec![batches])?.scan(session, projection, &[], None).await
+        MemTable::try_new(self.schema(), vec![coalesced(self.schema(), batches)?])?
+            .scan(session, projection, &[], None)
+            .await
     }
 
     /// Reads the summary, or starts to compute the rows on another thread, unless either has been done.
@@ -162,8 +165,19 @@ impl Query {
         let plan = session.query_planner().create_physical_plan(&plan, &session).await?;
         let batches = collect(plan, session.task_ctx()).await?;
         let batches = batches.iter().map(|batch| RecordBatch::try_new(self.schema.clone(), batch.columns().to_vec()));
-        Ok(batches.collect::<Result<_, _>>()?)
+        coalesced(self.schema.clone(), batches.collect::<Result<_, _>>()?)
     }
+}
+
+/// A scan gives a batch for each file, and a batch of one row costs nearly as much as a full one.
+fn coalesced(schema: SchemaRef, batches: Vec<RecordBatch>) -> Result<Vec<RecordBatch>> {
+    if batches.len() < 2 {
+        return Ok(batches);
+    }
+    let mut coalescer = BatchCoalescer::new(schema, 8192).with_biggest_coalesce_batch_size(Some(4096));
+    batches.into_iter().try_for_each(|batch| coalescer.push_batch(batch))?;
+    coalescer.finish_buffered_batch()?;
+    Ok(std::iter::from_fn(|| coalescer.next_completed_batch()).collect())
 }
 
 /// The types of a union's columns are settled only by analysis.

@@ -303,7 +303,10 @@ impl Engine {
     }
 }
 
-/// Whether it sets one of DataFusion's own options.
+/// Whether it sets or resets one of DataFusion's own options.
 fn changes_the_engine(plan: &LogicalPlan) -> bool {
-    matches!(plan, LogicalPlan::Statement(logical_expr::Statement::SetVariable(set)) if !set.variable.starts_with("vaisql."))
+    match plan {
+        LogicalPlan::Statement(logical_expr::Statement::SetVariable(set)) => !set.variable.starts_with("vaisql."),
+        other => matches!(other, LogicalPlan::Statement(logical_expr::Statement::ResetVariable(_))),
+    }
 }

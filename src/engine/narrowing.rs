@@ -21,6 +21,17 @@ const SMALL_BYTES: u64 = 512 << 10;
 /// To tell that.
 const ENOUGH_FILES: usize = 512;
 
+/// What a plan and the views under it may use. A small plan takes one, and may still be built on large ones.
+struct Cores(usize);
+
+pub(super) fn cores(config: &SessionConfig) -> usize {
+    config.get_extension::<Cores>().map_or(config.target_partitions(), |cores| cores.0)
+}
+
+pub(super) fn allot(cores: usize, config: &mut SessionConfig) {
+    config.set_extension(Arc::new(Cores(cores)));
+}
+
 /// Limits a plan to these runs, and suits its planning to the size of their files.
 pub(super) fn narrow(scope: Scope, config: &mut SessionConfig, plan: &LogicalPlan) -> Result<()> {
     let mut bytes = 0;
@@ -30,12 +41,12 @@ pub(super) fn narrow(scope: Scope, config: &mut SessionConfig, plan: &LogicalPla
     };
     for_each_source(plan, &mut add)?;
     for_each_source(plan, |sums: &ExecutionSums| add(&sums.files))?;
+    let (cores, is_small) = (cores(config), bytes < SMALL_BYTES && scope.with_members.len() < ENOUGH_FILES);
+    allot(cores, config);
+    let options = config.options_mut();
+    (options.execution.target_partitions, options.optimizer.max_passes) = if is_small { (1, 1) } else { (cores, 3) };
     // Our joins have their small side on the left, so the large one need not be dealt out by its keys.
-    config.options_mut().optimizer.repartition_joins = false;
-    if bytes < SMALL_BYTES && scope.with_members.len() < ENOUGH_FILES {
-        config.options_mut().execution.target_partitions = 1;
-        config.options_mut().optimizer.max_passes = 1;
-    }
+    options.optimizer.repartition_joins = false;
     config.set_extension(Arc::new(scope));
     Ok(())
 }

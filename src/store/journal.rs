@@ -51,6 +51,7 @@ impl Journal {
                 unless_missing(in_use::check_free(&path)).or_cannot("change", &path)?;
             }
         }
+        store.raise_version()?;
         let written = store.write_whole(JOURNAL, self);
         if let Some(staging) = staging.filter(|_| store.has_journal()) {
             staging.hand_over();
@@ -111,7 +112,7 @@ impl Journal {
             Self::Remove { .. } => (Vec::new(), None),
         };
         let is_filled = |table: &&Table| filled.iter().any(|other| other.name == table.name);
-        let bare = placeholder::provide(store, &Vec::from_iter(TABLES.iter().copied().filter(|it| !is_filled(it))))?;
+        let bare = placeholder::provide(store, &Vec::from_iter(TABLES.iter().copied().filter(|it| !is_filled(it))));
 
         let folders = [cleared, filled, bare].concat().into_par_iter().map(|table| store.table_folder(table));
         folders

@@ -54,7 +54,8 @@ use index::Index;
 use journal::Journal;
 use tables::{RunRow, StoredFileRow};
 
-const FORMAT_VERSION: u64 = 1;
+/// Version 1 had a file for every run in every table, and would take a run without one for damaged.
+const FORMAT_VERSION: u64 = 2;
 const MANIFEST: &str = "vaisql.json";
 const LOCK: &str = ".lock";
 const JOURNAL: &str = ".journal";
@@ -109,7 +110,7 @@ impl Store {
             Err(cause) => return Err(Error::file("open the store", root, &cause)),
         };
         if store.exists() {
-            store.check_version()?;
+            store.version()?;
         } else if has_files {
             return Err(Error::new(format!("{} is not a vaisql store", root.display()))
                 .found(format!("it holds other files, and no {MANIFEST}"))
@@ -216,7 +217,13 @@ impl Store {
         Ok(Some(lock))
     }
 
-    fn check_version(&self) -> Result<()> {
+    /// Every earlier store is a sound one of this version too, so only its number changes, with its first change.
+    fn raise_version(&self) -> Result<()> {
+        let is_current = self.version()? == FORMAT_VERSION;
+        if is_current { Ok(()) } else { self.write_whole(MANIFEST, &Manifest { format_version: FORMAT_VERSION }) }
+    }
+
+    fn version(&self) -> Result<u64> {
         let path = self.root.join(MANIFEST);
         let text = fs::read_to_string(&path).or_cannot("read", &path)?;
         let Manifest { format_version } =
@@ -230,7 +237,7 @@ impl Store {
                 .found(format!("its format version is {format_version}, and this release reads up to {FORMAT_VERSION}"))
                 .help("upgrade vaisql, or give --store another folder"));
         }
-        Ok(())
+        Ok(format_version)
     }
 
     /// Makes a small JSON file appear whole and durable. The caller holds the exclusive lock.

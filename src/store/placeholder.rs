@@ -5,7 +5,6 @@ use std::fs;
 use rayon::prelude::*;
 
 use super::{RunId, Staging, Store};
-use crate::error::{FileContext, Result};
 use crate::in_use;
 use crate::table::{Table, TableFile, staged_file};
 
@@ -17,23 +16,20 @@ pub(super) fn remove(store: &Store, table: &Table) {
     drop(fs::remove_file(store.table_folder(table).join(NAME)));
 }
 
-/// Gives one to each of the tables that has no file, and returns those.
-pub(super) fn provide(store: &Store, tables: &[&'static Table]) -> Result<Vec<&'static Table>> {
+/// Gives one to each of the tables that has no file, and returns those. A full disk must not keep a change
+/// from ending, so a failure is left for the next change to make good.
+pub(super) fn provide(store: &Store, tables: &[&'static Table]) -> Vec<&'static Table> {
     let has_a_file = |table: &Table| {
         let folder = store.table_folder(table);
         let mut names = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         names.any(|name| !name.as_encoded_bytes().starts_with(b"."))
     };
     let bare = Vec::from_iter(tables.iter().copied().filter(|table| !has_a_file(table)));
-    if bare.is_empty() {
-        return Ok(bare);
-    }
-    let staging = Staging::new(store, RunId::derived_from(NAME))?;
-    bare.par_iter().try_for_each(|table| {
-        let (draft, folder) = (staged_file(staging.folder(), table), store.table_folder(table));
-        TableFile::create(draft.clone(), table, String::new())?.close()?;
-        fs::create_dir_all(&folder).or_cannot("make", &folder)?;
-        in_use::rename(&draft, &folder.join(NAME)).or_cannot("write in", &folder)
-    })?;
-    Ok(bare)
+    let staging = (!bare.is_empty()).then(|| Staging::new(store, RunId::derived_from(NAME)).ok()).flatten();
+    let write = |table: &&'static Table| {
+        let (draft, folder) = (staged_file(staging.as_ref()?.folder(), table), store.table_folder(table));
+        TableFile::create(draft.clone(), table, String::new()).and_then(|mut file| file.close()).ok()?;
+        fs::create_dir_all(&folder).and_then(|()| in_use::rename(&draft, &folder.join(NAME))).ok().map(|()| *table)
+    };
+    bare.par_iter().filter_map(write).collect()
 }

@@ -61,15 +61,18 @@ impl RunId {
 }
 
 fn is_allowed(c: char) -> bool {
-    c.is_alphanumeric() || "-_.+@ ".contains(c)
+    c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '+' | '@' | ' ')
+}
+
+fn is_a_device(name: &str) -> bool {
+    let Some((start, rest)) = name.split_at_checked(3) else { return false };
+    let is_among = |names: &[&str]| names.iter().any(|device| start.eq_ignore_ascii_case(device));
+    let number = || rest.split('.').next().unwrap_or_default().trim_end().chars();
+    (is_among(&["con", "prn", "aux", "nul"]) && number().count() == 0)
+        || (is_among(&["com", "lpt"]) && number().count() == 1 && number().all(char::is_numeric))
 }
 
 fn objection(name: &str) -> Option<String> {
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_lowercase();
-    let is_port = ["com", "lpt"]
-        .iter()
-        .filter_map(|port| stem.strip_prefix(port))
-        .any(|n| n.chars().count() == 1 && n.chars().all(char::is_numeric));
     Some(if let Some(other) = name.chars().find(|c| !is_allowed(*c)) {
         format!("it holds {other:?}; a name takes letters, digits, spaces and - _ . + @")
     } else if !name.starts_with(char::is_alphanumeric) {
@@ -81,7 +84,7 @@ fn objection(name: &str) -> Option<String> {
         format!("it is longer than {LENGTH_LIMIT} bytes")
     } else if matches!(name, "latest" | "previous") {
         "it is a run selector".to_owned()
-    } else if is_port || matches!(stem.as_str(), "con" | "prn" | "aux" | "nul") {
+    } else if is_a_device(name) {
         "Windows reserves it".to_owned()
     } else {
         return None;

@@ -37,6 +37,8 @@ fn the_store_of_version_1_opens_whole_and_takes_changes() {
         "host,true | npu,false",
     );
     sandbox.check("SELECT count(*) > 0, count(*) = count(extent) FROM run_graphs", "true,true");
+    let version = || sandbox.read("vaisql-data/vaisql.json");
+    assert_eq!(version().trim(), r#"{"format_version":1}"#, "reading changes nothing");
     // Fingerprints are stored too, and must still be recognised, so that a mended reader reaches the run.
     let labels =
         "SELECT r.run_id, model, ingested_at, tags, member_id FROM runs r LEFT JOIN run_tags t ON t.run_id = r.run_id
@@ -50,6 +52,7 @@ fn the_store_of_version_1_opens_whole_and_takes_changes() {
         &["Updated read_ch0"],
     );
     assert_eq!(sandbox.rows(labels), before);
+    assert_eq!(version().trim(), r#"{"format_version":2}"#);
     assert!(!sandbox.run("check").err.contains("read_ch0"));
     for command in [
         "report summary --run samples",

@@ -129,7 +129,7 @@ fn reading_makes_no_store_and_a_foreign_or_newer_one_is_refused() {
     sandbox.fails("report layers", &["holds no runs"]);
     assert!(!sandbox.path("vaisql-data").exists());
     sandbox.fails("ingest 1.json --store .", &["not a vaisql store"]);
-    sandbox.write("future/vaisql.json", r#"{"format_version": 2}"#);
+    sandbox.write("future/vaisql.json", r#"{"format_version": 3}"#);
     sandbox.fails("runs --store future", &["newer vaisql"]);
 }
 

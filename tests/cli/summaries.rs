@@ -114,7 +114,11 @@ fn a_removed_run_leaves_nothing_in_them() {
 #[test]
 fn a_session_that_changes_the_engine_neither_reads_nor_spoils_them() {
     let sandbox = Sandbox::with_capture(&[("p.json", &process(1, &[900.0]))]);
-    sandbox.query("SET datafusion.sql_parser.parse_float_as_decimal = true; SELECT * FROM run_layers", "csv");
+    for change in
+        ["SET datafusion.sql_parser.parse_float_as_decimal = true", "RESET datafusion.sql_parser.default_null_ordering"]
+    {
+        sandbox.query(&format!("{change}; SELECT * FROM run_layers"), "csv");
+    }
     assert!(!sandbox.path(SUMMARIES).exists());
     let outliers = "SELECT count(*) FROM inference_stats WHERE status = 'outlier';";
     sandbox.write("q.json", steady(9, &[1000]).replace("\"cycle\": 11045", "\"cycle\": 12045"));

@@ -11,6 +11,10 @@ const INTERVAL: &str = "percent(change_low_pct) || ' to ' || percent(change_high
 
 pub(super) fn describe(pair: &Pair, document: &mut Document) -> Result<Kept> {
     let (items, name) = pair.items();
+    // To name a function starts it, so another core works on this one meanwhile.
+    if !pair.options.only_rows {
+        pair.rows(&format!("SELECT 1 FROM {} LIMIT 0", pair.call("compare_moves")))?;
+    }
     let rows =
         pair.rows(&format!("SELECT * FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}, shapes"))?.keep()?;
     if pair.options.only_rows {

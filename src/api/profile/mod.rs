@@ -128,7 +128,7 @@ impl Store {
     fn own_captures(&self, run: &RunId) -> Result<Vec<RunId>> {
         let held = self.store.snapshot()?;
         let mut members = held.members(run).unwrap_or_default();
-        let was_timed = |it: &RunId| held.size_of(CallTimeRow::TABLE, it).is_ok_and(|size| size.is_some());
+        let was_timed = |it: &RunId| held.read(CallTimeRow::TABLE, it, |_| ()).is_ok_and(|rows| !rows.is_empty());
         members.retain(|it| it.as_str().starts_with(&format!("{run}.")) && was_timed(it));
         Ok(members)
     }

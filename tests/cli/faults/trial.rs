@@ -83,10 +83,12 @@ impl Trial {
         assert!(leftovers.is_empty(), "{context}: {leftovers:?}");
 
         let found = files_in(&self.store);
+        // On a full disk, a table with no rows gets its file with a later change.
+        let may_wait = |path: &str| context.starts_with("full") && path.ends_with("(empty).parquet");
         // The time of ingest differs from trial to trial, and `check` has vouched for these two files.
         let tables = |files: &Files, is_exact: bool| -> Files {
             let has_time = |path: &str| !is_exact && (path.starts_with("runs/") || path.starts_with("stored_files/"));
-            let tables = files.iter().filter(|(path, _)| path.ends_with(".parquet"));
+            let tables = files.iter().filter(|(path, _)| path.ends_with(".parquet") && !may_wait(path));
             tables
                 .map(|(path, bytes)| (path.clone(), if has_time(path) { Vec::new() } else { bytes.clone() }))
                 .collect()
