@@ -22,7 +22,7 @@ pub(super) fn explain(cause: &DataFusionError, sql: &str, unknown_relation: impl
         DataFusionError::SchemaError(problem, _) => unknown_column(problem)
             .unwrap_or_else(|| lines("the query is not valid", &root.message()).of_kind(ErrorKind::Query)),
         DataFusionError::ResourcesExhausted(_) => Error::new("the query needs more memory than the limit allows")
-            .found("sorts and aggregates spill to disk, but joins, windows and medians cannot")
+            .found("sorts and aggregates spill to disk, but joins, windows and medians cannot; counted_percentile(x, 0.5) takes less than median(x)")
             .help("raise --memory-limit, or ask about fewer runs with WHERE run_id = '...'")
             .of_kind(ErrorKind::OutOfMemory),
         DataFusionError::ParquetError(_) | DataFusionError::ObjectStore(_) => {

@@ -9,7 +9,7 @@
 //! what concerns a few runs takes the index as it is.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{Read, Write};
 use std::sync::{Arc, OnceLock, PoisonError};
 use std::time::SystemTime;
 
@@ -117,7 +117,6 @@ impl Index {
         let found: Vec<_> = store.listed_runs()?.into_par_iter().with_min_len(64).map(current).collect();
         let mut index = Self { folders, ..Self::default() };
         index.extend(found);
-        // A reader may do this too. Any others that hold the lock write the same bytes.
         if store.exists()
             && (&index.entries, &index.unread, folders) != (&stored.entries, &stored.unread, stored.folders)
         {
@@ -180,14 +179,12 @@ impl Index {
 
     fn save(self, store: &Store) -> Arc<Self> {
         let (index, path) = (Arc::new(self), store.root.join(INDEX));
-        let written = postcard::to_extend(&*index, vec![0; 8]).ok().and_then(|mut bytes| {
-            let hash = hash_of_body(&bytes[8..]);
-            bytes[..8].copy_from_slice(&hash);
-            fs::write(&path, bytes).ok().map(|()| (hash, Arc::clone(&index)))
+        // A new file, so that a link of this name leads nowhere. If another reader is quicker, it has the same.
+        drop(fs::remove_file(&path));
+        let written = postcard::to_extend(&*index, Vec::new()).ok().and_then(|body| {
+            let (hash, mut file) = (hash_of_body(&body), File::create_new(&path).ok()?);
+            file.write_all(&hash).and_then(|()| file.write_all(&body)).ok().map(|()| (hash, Arc::clone(&index)))
         });
-        if written.is_none() {
-            drop(fs::remove_file(&path));
-        }
         *store.known.index.lock().unwrap_or_else(PoisonError::into_inner) = written;
         index
     }

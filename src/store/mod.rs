@@ -17,6 +17,7 @@ mod catalog;
 mod check;
 mod index;
 mod journal;
+mod manifest;
 mod pin;
 mod placeholder;
 mod run_id;
@@ -35,7 +36,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub(crate) use catalog::Run;
 pub(crate) use check::Checked;
@@ -54,8 +55,6 @@ use index::Index;
 use journal::Journal;
 use tables::{RunRow, StoredFileRow};
 
-/// Version 1 had a file for every run in every table, and would take a run without one for damaged.
-const FORMAT_VERSION: u64 = 2;
 const MANIFEST: &str = "vaisql.json";
 const LOCK: &str = ".lock";
 const JOURNAL: &str = ".journal";
@@ -91,11 +90,6 @@ type Stamp = (u64, SystemTime);
 
 /// The store, held for one change.
 pub(crate) struct Update(Snapshot);
-
-#[derive(Serialize, Deserialize)]
-struct Manifest {
-    format_version: u64,
-}
 
 impl Store {
     /// A folder that does not exist yet is an empty store. It is made when a run is published.
@@ -175,7 +169,7 @@ impl Store {
         let lock = open_for_locking(&path).or_cannot("write to the store", &self.root)?;
         lock.lock().or_cannot("lock", &path)?;
         if !self.exists() {
-            self.write_whole(MANIFEST, &Manifest { format_version: FORMAT_VERSION })?;
+            self.write_manifest()?;
             // A folder that cannot be opened was not made here, and needs no sync.
             drop(sync_folder(&self.root.join("..")));
         }
@@ -215,29 +209,6 @@ impl Store {
         };
         lock.lock_shared().or_cannot("lock", &path)?;
         Ok(Some(lock))
-    }
-
-    /// Every earlier store is a sound one of this version too, so only its number changes, with its first change.
-    fn raise_version(&self) -> Result<()> {
-        let is_current = self.version()? == FORMAT_VERSION;
-        if is_current { Ok(()) } else { self.write_whole(MANIFEST, &Manifest { format_version: FORMAT_VERSION }) }
-    }
-
-    fn version(&self) -> Result<u64> {
-        let path = self.root.join(MANIFEST);
-        let text = fs::read_to_string(&path).or_cannot("read", &path)?;
-        let Manifest { format_version } =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
-                Error::new(format!("{} is damaged", path.display()))
-                    .found(cause.to_string())
-                    .help(format!("restore it; this release writes {{\"format_version\":{FORMAT_VERSION}}}"))
-            })?;
-        if format_version > FORMAT_VERSION {
-            return Err(Error::new(format!("the store {} was written by a newer vaisql", self.root.display()))
-                .found(format!("its format version is {format_version}, and this release reads up to {FORMAT_VERSION}"))
-                .help("upgrade vaisql, or give --store another folder"));
-        }
-        Ok(format_version)
     }
 
     /// Makes a small JSON file appear whole and durable. The caller holds the exclusive lock.

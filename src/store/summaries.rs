@@ -139,11 +139,12 @@ pub(super) fn forget(store: &Store, runs: &[RunId]) {
     }
 }
 
-/// A store that cannot be written is opened for reading.
+/// A store that cannot be written is opened for reading. A link could make a report write anywhere.
 fn open(store: &Store) -> Option<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     // SQLite would take a relative path that starts with `file:` for an address.
-    let connection = Connection::open_with_flags(std::path::absolute(store.root.join(FILE)).ok()?, flags).ok()?;
+    let path = std::path::absolute(store.root.join(FILE)).ok().filter(|path| !path.is_symlink())?;
+    let connection = Connection::open_with_flags(path, flags).ok()?;
     connection.busy_timeout(PATIENCE).ok()?;
     // This reads the file. If that is damaged, the first query will find so too.
     drop(

@@ -128,3 +128,16 @@ fn a_session_that_changes_the_engine_neither_reads_nor_spoils_them() {
         "{\"count(*)\":1}\n{\"count(*)\":0}\n"
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_report_writes_through_no_link() {
+    let sandbox = Sandbox::with_capture(&[("p.json", &process(1, &[900.0]))]);
+    sandbox.write("mine", "");
+    for name in ["vaisql-data/.index", SUMMARIES] {
+        drop(fs::remove_file(sandbox.path(name)));
+        std::os::unix::fs::symlink(sandbox.path("mine"), sandbox.path(name)).unwrap();
+    }
+    sandbox.ok("report layers");
+    assert_eq!(sandbox.read("mine"), "");
+}
