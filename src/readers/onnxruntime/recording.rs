@@ -15,7 +15,7 @@ use crate::wording::count;
 
 pub(super) const SUFFIX: &str = "_kernel_time";
 /// A stretch has at least so many events, or so much in their arguments. It becomes a row group.
-const STRETCH_EVENTS: u64 = 32 << 10;
+const STRETCH_EVENTS: u64 = 24 << 10;
 const STRETCH_ARGS_BYTES: u64 = 4 << 20;
 
 pub(super) struct Recording {

@@ -79,6 +79,13 @@ pub(super) fn bits(numbers: &[i64], width: u32, out: &mut Vec<u8>) {
     if width == 0 {
         return;
     }
+    // Eight at a time fill whole bytes, with no test in between.
+    let (eights, numbers) = if width <= 8 { numbers.as_chunks::<8>() } else { (&[][..], numbers) };
+    for eight in eights {
+        let end = out.len() + width as usize;
+        out.extend(eight.iter().rfold(0, |word: u64, &number| word << width | number as u64).to_le_bytes());
+        out.truncate(end);
+    }
     let (mut word, mut used) = (0_u64, 0);
     for &number in numbers {
         word |= (number as u64) << used;

@@ -108,6 +108,7 @@ impl Tally {
         }
     }
 
+    #[cold]
     fn add_elsewhere(&mut self, signal: Signal, cycles: Range<i64>, windows: &Windows) {
         self.settle();
         for (window, shared) in windows.clip(cycles) {
@@ -123,6 +124,7 @@ impl Tally {
     }
 
     /// Writes the windows before `first_open`, to which nothing more can be added.
+    #[cold]
     pub(super) fn write(&mut self, first_open: usize, windows: &Windows, out: &mut CounterWriter) -> Result<()> {
         self.settle();
         let open = self.by_window.split_off(&first_open);

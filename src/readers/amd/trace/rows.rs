@@ -146,6 +146,7 @@ impl<'a, 't> Writer<'a, 't> {
         Ok(self.units.iter().map(|(_, rows)| (rows.unit, rows.segments_so_far)).collect())
     }
 
+    #[inline(never)]
     fn write_intervals(&mut self) {
         let Sink { windows: Windows { timeline, .. }, out, outcome, waiting } = &mut self.sink;
         let row = |it: &Interval| {
@@ -212,6 +213,7 @@ impl<'a> UnitRows<'a> {
         }
     }
 
+    #[inline]
     fn take_intervals(&mut self, ended: &Ended, sink: &mut Sink) {
         let is_clipped = self.segment.end == Some(ended.end);
         if let Some(port) = slots(ended.mask & self.port_mask).next() {
@@ -284,6 +286,7 @@ impl<'a> UnitRows<'a> {
         self.segment.pc_frames += 1;
     }
 
+    #[cold]
     fn end_segment(&mut self, length: i64, is_stopped: bool, sink: &mut Sink) {
         let Some(start) = self.segment.start else { return };
         let (is_timed, offset, timeline) = (start.mode == Mode::EventTime, sink.windows.offset, sink.windows.timeline);

@@ -9,7 +9,7 @@ use super::groups::{self, Group};
 use crate::error::{Error, Result};
 use crate::note::Note;
 use crate::readers::amd::parse::aie_events::Unit;
-use crate::readers::amd::parse::aie_trace::{Frame, Mode, Start};
+use crate::readers::amd::parse::aie_trace::{Frame, Mode, Pulses, Start};
 use crate::readers::{Input, Source};
 use crate::wording::{count, some_of, thousands};
 
@@ -73,21 +73,28 @@ impl Survey {
     fn of_stream(files: &[&Source]) -> (Self, Vec<Note>) {
         let mut survey = Self::default();
         let notes = groups::decode(files, None, &mut |unit, frame| match frame {
+            Frame::Pulses(Pulses { mask, count, period, .. }) => {
+                let slots = if mask & mask.wrapping_sub(1) == 0 { mask.min(1).into() } else { mask.count_ones() };
+                survey.most_intervals += i64::from(slots) * if period == 1 { 1 } else { count };
+            }
+            other => survey.take_bound(unit, other),
+        });
+        (survey, notes)
+    }
+
+    #[cold]
+    fn take_bound(&mut self, unit: Unit, frame: Frame) {
+        match frame {
             Frame::Start(start) => {
-                survey.segments.entry(unit).or_default().push(Segment { start, length: 0, is_stopped: false })
+                self.segments.entry(unit).or_default().push(Segment { start, length: 0, is_stopped: false })
             }
-            Frame::Pulses(pulses) => {
-                survey.most_intervals +=
-                    i64::from(pulses.mask.count_ones()) * if pulses.period == 1 { 1 } else { pulses.count };
-            }
-            Frame::Pc { .. } => {}
             Frame::End { length, is_stopped } => {
-                if let Some(segment) = survey.segments.get_mut(&unit).and_then(|segments| segments.last_mut()) {
+                if let Some(segment) = self.segments.get_mut(&unit).and_then(|segments| segments.last_mut()) {
                     (segment.length, segment.is_stopped) = (length, is_stopped);
                 }
             }
-        });
-        (survey, notes)
+            Frame::Pulses(_) | Frame::Pc { .. } => {}
+        }
     }
 
     /// Units that lie in the same streams go together, so that each stream is read once. If that leaves cores idle, they are split.

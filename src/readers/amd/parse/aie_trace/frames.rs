@@ -176,6 +176,16 @@ impl Decoder {
         let mut bytes_left = 4;
         while bytes_left > 0 {
             let tag = (word >> 24) as u8;
+            // Nearly every frame of a dense trace is one of these two, which need no other test.
+            if mode == Mode::EventTime && (tag < 0x80 || tag >> 4 == 0xE) {
+                let (is_single, low) = (tag < 0x80, i64::from(tag & 15));
+                if is_single {
+                    self.last = Last::Event { mask: 1 << (tag >> 4), period: low + 1 };
+                }
+                self.repeat(if is_single { 1 } else { low }, sink);
+                (word, bytes_left) = (word << 8, bytes_left - 1);
+                continue;
+            }
             let length = match (tag, mode) {
                 (0xE0..=0xEF | 0xFE | 0xFF, _) | (0x00..=0x7F, Mode::EventTime) => 1,
                 (0xD8..=0xDB, _) | (0x80..=0x9F | 0xC0..=0xCF, Mode::EventTime) => 2,
@@ -212,6 +222,7 @@ impl Decoder {
         }
     }
 
+    #[inline(always)]
     fn repeat(&mut self, count: i64, sink: &mut impl FnMut(Frame)) {
         match &mut self.last {
             Last::Event { mask, period } if count > 0 => {
