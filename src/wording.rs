@@ -24,6 +24,11 @@ pub(crate) fn duration(microseconds: f64) -> String {
     scaled(microseconds, &[(1e6, "s"), (1e3, "ms"), (1.0, "µs")])
 }
 
+/// `22.57 M`.
+pub(crate) fn brief(n: i64) -> String {
+    if n.abs() < 1000 { n.to_string() } else { scaled(n as f64, &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")]) }
+}
+
 /// The number in the largest of the units that it reaches.
 pub(crate) fn scaled(n: f64, units: &[(f64, &str)]) -> String {
     let (size, unit) = units.iter().find(|(size, _)| n.abs() >= *size).unwrap_or(&units[units.len() - 1]);

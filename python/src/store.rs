@@ -57,6 +57,9 @@ struct Reading {
     design: Option<PathBuf>,
     names: Option<PathBuf>,
     frequency: Option<f64>,
+    onnx: Vec<PathBuf>,
+    dims: Vec<(String, u32)>,
+    device: Option<String>,
     all_files: bool,
     strict: bool,
 }
@@ -124,6 +127,9 @@ impl Store {
         let options = IngestOptions::from(labels).merge(how.merge).all_files(how.all_files).strict(how.strict);
         let options = how.design.into_iter().fold(options, IngestOptions::design);
         let options = how.names.into_iter().fold(options, IngestOptions::names);
+        let options = how.onnx.into_iter().fold(options, IngestOptions::onnx);
+        let options = how.device.into_iter().fold(options, IngestOptions::device);
+        let options = how.dims.into_iter().fold(options, |options, (name, size)| options.dimension(name, size));
         let options = how.frequency.into_iter().fold(options, IngestOptions::frequency);
         self.call(py, Vec::new(), move |store| {
             store
@@ -156,7 +162,11 @@ impl Store {
         settings: Pairs,
     ) -> PyResult<(Rows, Option<String>)> {
         let mut options = filled!(CompareOptions, how: all, each_model);
-        options.by = one_of("by", &how.get_item("by")?.extract::<String>()?, &[("layer", By::Layer), ("op", By::Op)])?;
+        options.by = one_of(
+            "by",
+            &how.get_item("by")?.extract::<String>()?,
+            &[("layer", By::Layer), ("op", By::Op), ("block", By::Block)],
+        )?;
         let gates = [("layers", Gate::Layers), ("ops", Gate::Ops), ("total", Gate::Total)];
         let gate = how.get_item("gate")?;
         options.gate = match gate.extract::<bool>() {

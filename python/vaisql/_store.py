@@ -91,6 +91,9 @@ class Store:
         all_files: bool = False,
         frequency: float | None = None,
         names: Path | None = None,
+        onnx: Path | Iterable[Path] = (),
+        dims: Mapping[str, int] | None = None,
+        device: str | None = None,
     ) -> list[Run]:
         """Turns each zip, folder or file into a run. The keywords are the flags of `vaisql ingest`.
 
@@ -104,6 +107,9 @@ class Store:
             "frequency": frequency,
             "all_files": all_files,
             "strict": strict,
+            "onnx": [onnx] if isinstance(onnx, str | os.PathLike) else list(onnx),
+            "dims": list((dims or {}).items()),
+            "device": device,
         }
         every = [whole(it) for it in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         return self._announce(self._native.ingest(every, labels(run, model, tags, replace), how))
@@ -150,7 +156,7 @@ class Store:
         self,
         base: str,
         *candidates: str,
-        by: Literal["layer", "op"] = "layer",
+        by: Literal["layer", "op", "block"] = "layer",
         gate: bool | Literal["layers", "ops", "total"] = False,
         all: bool = False,
         each_model: bool = False,

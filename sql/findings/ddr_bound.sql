@@ -3,7 +3,7 @@
 -- @needs counter_totals
 WITH waiting AS (
     SELECT *, mean_us * stall_pct / 100 AS impact_us
-    FROM layer_boundness
+    FROM measured_boundness
     WHERE level = 'L3-L2' AND share_pct >= 2
 )
 SELECT run_id, 'warning' AS severity, 'ddr_bound' AS code, layer, reason AS evidence,

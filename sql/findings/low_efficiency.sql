@@ -3,7 +3,8 @@
 WITH against_usual AS (
     SELECT *, median(gmacs_per_s) OVER (PARTITION BY run_id, timeline, device) AS usual,
            count(gmacs_per_s) OVER (PARTITION BY run_id, timeline, device) AS layers
-    FROM efficiency
+    FROM roofline
+    WHERE macs > 0
 ),
 slow AS (
     SELECT *, mean_us * (1 - gmacs_per_s / usual) AS impact_us
@@ -13,7 +14,7 @@ slow AS (
 SELECT run_id, 'warning' AS severity, 'low_efficiency' AS code, layer,
        concat('It reaches ', round(gmacs_per_s, 1), ' GMAC/s where the median layer reaches ', round(usual, 1), ', and takes ',
               percent(share_pct), ' of layer time', ', at ' || round(macs_per_byte, 1)::TEXT || ' MACs a byte', '.') AS evidence,
-       'Look at its shapes in `layers`: few channels or a small kernel on a large tensor leave most of the array idle, so widen it or shrink its input.' AS advice,
+       'Look at its shapes in `layers`: few channels or a small kernel on a large tensor leave most of the hardware idle, so widen it or shrink its input.' AS advice,
        impact_us
 FROM slow
 QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY impact_us DESC, layer) <= 3

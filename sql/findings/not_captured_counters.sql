@@ -5,7 +5,7 @@
 WITH open_verdicts AS (
     SELECT run_id, count(*) AS layers, sum(share_pct) AS share_pct, first_value(layer ORDER BY mean_us DESC, ordinal) AS layer,
            bool_or(lacks = 'stalls' AND counters_from = 'bandwidth') AS may_be_ignored
-    FROM layer_boundness
+    FROM measured_boundness
     WHERE lacks IS NOT NULL AND counters_from IN ('dtrace', 'bandwidth')
       AND run_id IN (SELECT run_id FROM counter_shares WHERE layer IS NOT NULL)
     GROUP BY run_id

@@ -13,7 +13,7 @@ uneven AS (
            l.mean_us * (a.load_pct - b.load_pct) / 200 AS impact_us
     FROM loads a
     JOIN loads b ON b.run_id = a.run_id AND b.timeline = a.timeline AND b.layer = a.layer AND b.direction = a.direction
-    JOIN layer_boundness l ON l.run_id = a.run_id AND l.timeline = a.timeline AND l.layer = a.layer
+    JOIN measured_boundness l ON l.run_id = a.run_id AND l.timeline = a.timeline AND l.layer = a.layer
     WHERE a.is_limited AND NOT b.is_limited AND a.is_running = b.is_running AND a.load_pct >= 2 * b.load_pct AND l.level = 'L3-L2'
 )
 SELECT run_id, 'info' AS severity, 'uneven_ddr' AS code, layer,

@@ -1,8 +1,8 @@
 -- `compare('base', 'candidate')` judges each layer of two runs, once for each input shape that both have.
--- Selectors work too.
+-- Layers that the runs fused differently are judged as one group. Selectors work too.
 --
 -- timeline           The clock.
--- layer              The layer, by its name in the base if it is there.
+-- layer              The layer, by its name in the base if it is there. A group reads `/ffn/up/MatMul + Add`.
 -- candidate_layer    Its name in the candidate.
 -- op_type            Its operator type.
 -- base_samples       The samples in the base.
@@ -15,7 +15,7 @@
 -- change_high_pct    The high end.
 -- p_value            The test of its own change, corrected across layers by Benjamini-Hochberg.
 -- raw_p_value        The same before that correction.
--- matched_by         `position`, `name`, `timer_id`, `node` or `order`.
+-- matched_by         `position`, `name`, `timer_id`, `node`, `order` or `group`.
 -- verdict            `slower`, `faster`, `same`, `too_noisy`, `too_few_samples`, `added` or `removed`.
 -- share_pct          Its part of the base's time in all layers.
 -- base_device        What ran it in the base.
@@ -31,22 +31,40 @@
 -- candidate_captures  The same for the candidate.
 -- captures_needed    If it is `too_noisy`, the captures a side to try next.
 WITH members AS (
-    SELECT t.run_id, t.own_timeline, p.*, s.op_type, s.device
+    SELECT t.run_id, t.own_timeline, p.*, s.op_type, s.device, s.ordinal, coalesce(p.matched_by = 'group', false) AS is_grouped
     FROM compare_pairs($base, $candidate) p
     JOIN compare_timelines($base, $candidate) t ON t.is_candidate = p.is_candidate AND t.timeline = p.timeline
     JOIN run_layers s ON s.run_id = t.run_id AND s.timeline = t.own_timeline AND s.layer = p.layer
 ),
 observations AS (
-    SELECT m.is_candidate, s.member_id, m.own_timeline, s.shapes AS own_shapes, m.pair AS item, m.device, s.inference, s.self_ns AS ns, s.cycles
+    SELECT m.is_candidate, s.member_id, m.own_timeline, s.shapes AS own_shapes, m.pair AS item, m.device, m.is_grouped AS is_rebuilt,
+           s.inference, s.self_ns AS ns, s.cycles
     FROM members m
     JOIN layer_observations s ON s.run_id = m.run_id AND s.timeline = m.own_timeline AND s.layer = m.layer
+    WHERE NOT m.is_grouped
+    UNION ALL
+    SELECT m.is_candidate, s.member_id, m.own_timeline, s.shapes, m.pair, max(m.device), true, s.inference, sum(s.self_ns), sum(s.cycles)
+    FROM members m
+    JOIN layer_observations s ON s.run_id = m.run_id AND s.timeline = m.own_timeline AND s.layer = m.layer
+    WHERE m.is_grouped
+    GROUP BY m.is_candidate, s.member_id, m.own_timeline, s.shapes, m.pair, s.inference
 ),
 -- @include parts/change_test
 , described AS (
     SELECT m.*, s.share_pct, concat_ws(' on ', nullif(b.bound, 'unknown'), b.level) AS cause
     FROM members m
     JOIN layer_stats s ON s.run_id = m.run_id AND s.timeline = m.own_timeline AND s.layer = m.layer
-    LEFT JOIN layer_boundness b ON b.run_id = m.run_id AND b.timeline = m.own_timeline AND b.layer = m.layer
+    LEFT JOIN measured_boundness b ON b.run_id = m.run_id AND b.timeline = m.own_timeline AND b.layer = m.layer
+),
+sides AS (
+    SELECT pair, matched_by, is_candidate, layer, op_type, share_pct, device, cause FROM described WHERE NOT is_grouped
+    UNION ALL
+    SELECT pair, matched_by, is_candidate, joined_names(string_agg(layer, chr(10) ORDER BY share_pct DESC, ordinal)::TEXT),
+           first_value(op_type ORDER BY share_pct DESC, ordinal), sum(share_pct),
+           first_value(device ORDER BY share_pct DESC, ordinal), first_value(cause ORDER BY share_pct DESC, ordinal)
+    FROM described
+    WHERE is_grouped
+    GROUP BY pair, matched_by, is_candidate
 ),
 pairs AS (
     SELECT pair, matched_by,
@@ -58,7 +76,7 @@ pairs AS (
            max(device) FILTER (WHERE is_candidate) AS candidate_device,
            max(nullif(cause, '')) FILTER (WHERE NOT is_candidate) AS base_bound,
            max(nullif(cause, '')) FILTER (WHERE is_candidate) AS candidate_bound
-    FROM described
+    FROM sides
     GROUP BY pair, matched_by
 ),
 judged AS (

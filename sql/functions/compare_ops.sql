@@ -34,7 +34,7 @@ keyed AS (
     FROM run_devices
 ),
 observations AS (
-    SELECT l.is_candidate, s.member_id, l.own_timeline, s.shapes AS own_shapes, l.item, min(l.device) AS device, s.inference,
+    SELECT l.is_candidate, s.member_id, l.own_timeline, s.shapes AS own_shapes, l.item, min(l.device) AS device, false AS is_rebuilt, s.inference,
            sum(s.self_ns) AS ns, sum(s.cycles) AS cycles
     FROM keyed l
     JOIN layer_observations s ON l.run_id = s.run_id AND l.own_timeline = s.timeline AND l.layer = s.layer

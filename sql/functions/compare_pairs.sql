@@ -3,10 +3,11 @@
 -- timeline      The clock, as `compare_timelines` names it. Layers match only within one.
 -- is_candidate  Which run the layer is from.
 -- layer         The layer.
--- pair          A key that a layer shares with its counterpart, if it has one.
--- matched_by    `position`, `name`, `timer_id`, `node` or `order`. NULL if it has no counterpart.
+-- pair          A key that a layer shares with its counterparts, if it has any.
+-- matched_by    `position`, `name`, `timer_id`, `node` or `order`; or `group`, for several layers that
+--               together do the same work. NULL if it has no counterpart.
 --
--- `src/evidence/counterparts.rs` has the rules.
+-- `src/evidence/counterparts/` has the rules.
 WITH nodes AS (
     SELECT m.run_id, n.timeline, n.layer, min(n.node) AS node
     FROM run_members m
@@ -22,7 +23,8 @@ clocks AS (
 ),
 keyed AS (
     SELECT r.is_candidate, r.timeline, l.layer,
-           paired_layer(r.is_candidate, l.is_named, l.timer_id, l.layer, l.stem, l.op_family, CASE WHEN NOT r.do_inputs_vary THEN l.shapes END, n.node)
+           paired_layer(r.is_candidate, l.is_named, l.model_nodes IS NOT NULL, l.timer_id, l.layer, l.stem, l.op_family,
+                        CASE WHEN NOT r.do_inputs_vary THEN l.shapes END, CASE WHEN l.model_nodes IS NULL THEN n.node END, l.origins, l.block, l.device)
                OVER (PARTITION BY r.timeline ORDER BY r.is_candidate, l.ordinal, l.layer) AS match_key
     FROM clocks r
     JOIN layer_stats s ON s.run_id = r.run_id AND s.timeline = r.own_timeline

@@ -27,13 +27,13 @@ WITH
 ,
 -- @include parts/timeline_kinds
 , observations AS (
-    SELECT r.is_candidate, i.member_id, i.timeline AS own_timeline, i.shapes AS own_shapes, 'whole' AS item, NULL::TEXT AS device,
+    SELECT r.is_candidate, i.member_id, i.timeline AS own_timeline, i.shapes AS own_shapes, 'whole' AS item, NULL::TEXT AS device, false AS is_rebuilt,
            i.inference, i.duration_ns AS ns, i.cycles
     FROM runs_compared r
     JOIN steady_inferences i ON i.run_id = r.run_id
     UNION ALL
     -- A tool's median, unless one capture has only a mean. VTune has neither, and its layers' sum stands in.
-    SELECT r.is_candidate, m.member_id, t.timeline, NULL, 'whole', NULL, NULL,
+    SELECT r.is_candidate, m.member_id, t.timeline, NULL, 'whole', NULL, false, NULL,
            CASE WHEN t.basis = 'total' THEN t.layer_sum_ns
                 WHEN bool_and(t.median_ns IS NOT NULL) OVER (PARTITION BY t.timeline) THEN t.median_ns
                 ELSE coalesce(t.mean_ns, t.median_ns) END,

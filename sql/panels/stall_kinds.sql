@@ -13,6 +13,6 @@ SELECT timeline, layer, concat_ws(' on ', bound, level) AS cause, cycles, comput
                                   - coalesce(cascade_stall_pct, 0)
                                   - coalesce(lock_stall_pct, coalesce(ifm_wait_pct, 0) + coalesce(weights_wait_pct, 0)), 0) / 100
        END AS unsplit_stall_cycles
-FROM layer_boundness
+FROM measured_boundness
 WHERE run_id = $run AND stall_pct IS NOT NULL
 ORDER BY timeline, cycles DESC, ordinal

@@ -1,13 +1,14 @@
 -- The statistics of a comparison, as common table expressions.
 --
--- It takes `observations(is_candidate, member_id, own_timeline, own_shapes, item, device, inference, ns, cycles)`
+-- It takes `observations(is_candidate, member_id, own_timeline, own_shapes, item, device, is_rebuilt, inference, ns, cycles)`
 -- and gives `tested`, with one row per timeline, shapes and item. A value with no inference is a whole
--- capture's average. Those are tested against each other, and never against samples.
+-- capture's average. Those are tested against each other, and never against samples. An item that is rebuilt
+-- runs other kernels than before, so it has no say in the shift that the others share.
 --
 -- `estimate_change` takes a row per item and capture, and answers in each item's first row. Its figures
 -- are those of `Change` in `src/evidence/change/`.
 scaled AS (
-    SELECT x.timeline, x.shapes, x.counts_cycles, x.noise_pct, o.item, o.device, o.is_candidate, o.member_id, o.inference,
+    SELECT x.timeline, x.shapes, x.counts_cycles, x.noise_pct, o.item, o.device, o.is_rebuilt, o.is_candidate, o.member_id, o.inference,
            x.scale * coalesce(o.cycles / x.clock_mhz, o.ns / 1e3) AS us
     FROM compare_series($base, $candidate) x
     JOIN observations o ON o.is_candidate = x.is_candidate AND o.own_timeline = x.own_timeline AND coalesce(o.own_shapes, '') = coalesce(x.own_shapes, '')
@@ -15,14 +16,14 @@ scaled AS (
 ),
 per_capture AS (
     SELECT timeline, shapes, item, is_candidate, member_id, min(device) AS device, bool_and(counts_cycles) AS counts_cycles,
-           max(noise_pct) AS noise_pct,
+           max(noise_pct) AS noise_pct, bool_or(is_rebuilt) AS is_rebuilt,
            count(inference)::DOUBLE AS samples, counted_percentile(us, 0.1) AS low_us, counted_percentile(us, 0.5) AS median_us
     FROM scaled
     GROUP BY timeline, shapes, item, is_candidate, member_id
 ),
 estimated AS (
     SELECT timeline, shapes, item, counts_cycles,
-           estimate_change(item, device, member_id, is_candidate, counts_cycles, samples, low_us, median_us, noise_pct, setting('alpha'))
+           estimate_change(item, device, member_id, is_candidate, counts_cycles, samples, low_us, median_us, noise_pct, setting('alpha'), is_rebuilt)
                OVER (PARTITION BY timeline, shapes ORDER BY item, is_candidate, member_id) AS e
     FROM per_capture
 ),

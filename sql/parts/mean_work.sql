@@ -1,4 +1,4 @@
--- The rows of `efficiency`'s `work` for layers whose work depends on the input shapes. Each shape's
+-- The rows of `layer_work`'s `work` for layers whose work depends on the input shapes. Each shape's
 -- work is set against its own time, and counts as often as it ran.
 --
 -- @needs layer_shapes

@@ -12,6 +12,7 @@
 -- mean_us         Its time in an average inference.
 -- share_pct       Its part of the time in all layers.
 -- reason          The evidence, and the setting that would supply what is missing.
+-- estimated_bound  What the roofline suggests, where the layer's work is known.
 --
 -- @title Boundness
 -- @rows 20
@@ -19,8 +20,8 @@
 -- @detail reason
 -- @spare cycles, stall_cycles, compute_cycles
 -- @sections boundness, causes
--- @empty The run has no layers on an AMD NPU. Boundness needs its timers or a trace.
-SELECT run_id, timeline, layer, bound, level, cycles, compute_cycles, stall_cycles, stall_pct, mean_us, share_pct, reason
+-- @empty The run has no layers on an AMD NPU. Boundness needs its timers or a trace. `vaisql report roofline` estimates it on any device.
+SELECT run_id, timeline, layer, bound, level, cycles, compute_cycles, stall_cycles, stall_pct, mean_us, share_pct, reason, estimated_bound
 FROM layer_boundness
 WHERE run_id = $run
 ORDER BY timeline, mean_us DESC, ordinal

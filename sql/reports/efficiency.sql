@@ -15,8 +15,8 @@
 -- @rows 30
 -- @bar gmacs_per_s
 -- @spare macs, bytes
--- @footnote --set peak_gmacs=N --set peak_gb_per_s=N adds a roofline. That is an estimate from tensor sizes; `report boundness` is measured.
--- @empty No timed layer has known MACs. They come from the EP report, gops.csv, or the shapes in a profile.
+-- @footnote `report roofline` sets these against a roof. That is an estimate from tensor sizes; `report boundness` is measured.
+-- @empty No timed layer has known MACs. Ingest it with --onnx MODEL.onnx, or with the compiler's EP report.
 SELECT run_id, timeline, layer, macs, bytes, median_us, macs_per_byte, estimated_bound, of_roofline_pct, gmacs_per_s
 FROM efficiency
 WHERE run_id = $run

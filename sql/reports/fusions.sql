@@ -13,12 +13,12 @@
 -- @rows 30
 -- @detail nodes
 -- @spare op_type
--- @empty No file says what the layers are made from. For OpenVINO, add -exec_graph_path exec_graph.xml and ingest that too.
+-- @empty No file says what the layers are made from. Ingest it with --onnx MODEL.onnx; for OpenVINO, add -exec_graph_path exec_graph.xml and ingest that too.
 WITH first_member AS (
     SELECT member_id FROM run_members WHERE run_id = $run AND ordinal = 0
 ),
 nodes AS (
-    SELECT timeline, layer, string_agg(node, ', ' ORDER BY node)::TEXT AS nodes
+    SELECT timeline, layer, string_agg(node, ', ' ORDER BY is_main DESC, node)::TEXT AS nodes
     FROM layer_nodes
     WHERE run_id IN (SELECT member_id FROM first_member)
     GROUP BY timeline, layer

@@ -11,6 +11,7 @@
 -- npu_macs_pct   Its part of the MACs.
 -- npu_time_pct   The NPU calls' part of an average inference.
 -- npu_ops_pct    Its part of the operations that the compiler counts.
+-- macs_time_pct  The part of the layers' time that lies in layers with known MACs.
 --
 -- @title Partitioning
 -- @layout record

@@ -13,13 +13,14 @@
 --                ran on a device that may or may not be an NPU.
 -- npu_ops_pct    Its part of the operations that the compiler counts, which leave out integer products.
 -- extent         What the nodes cover, as in `run_graphs`.
+-- macs_time_pct  The part of the layers' time that lies in layers with known MACs.
 --
 -- @compute once
 WITH counted AS (
     SELECT run_id, count(*) AS nodes,
-           CASE WHEN bool_or(macs IS NULL AND regexp_like(op_type, 'conv($|[^e])|gemm|matmul|attention|lstm|gru|rnn|einsum', 'i')) IS NOT TRUE THEN sum(macs) END AS macs,
+           CASE WHEN bool_or(macs IS NULL AND multiplies) IS NOT TRUE THEN sum(macs) END AS macs,
            count(*) FILTER (WHERE device = 'NPU') AS npu_nodes,
-           count(*) FILTER (WHERE device = 'CPU') AS cpu_nodes,
+           CASE WHEN count(device) > 0 THEN count(*) FILTER (WHERE device = 'CPU') END AS cpu_nodes,
            bool_and((device IN ('NPU', 'CPU', 'GPU')) IS TRUE) AS is_placed,
            sum(CASE WHEN device = 'NPU' THEN macs ELSE 0 * macs END) AS npu_macs
     FROM run_nodes
@@ -32,6 +33,12 @@ host_time AS (
     WHERE t.spans_inference
     GROUP BY s.run_id
     HAVING bool_and((s.device IN ('NPU', 'CPU', 'GPU')) IS TRUE)
+),
+counted_time AS (
+    SELECT w.run_id, sum(CASE WHEN w.macs > 0 THEN w.share_pct ELSE 0 END) AS macs_time_pct
+    FROM main_timelines t
+    JOIN layer_work w ON w.run_id = t.run_id AND w.timeline = t.timeline
+    GROUP BY w.run_id
 ),
 -- The counts of the nodes hold only where a file lists both devices' nodes, and knows which fell back.
 sourced AS (
@@ -55,6 +62,7 @@ SELECT s.run_id, source, nodes, npu_nodes, cpu_nodes, npu_subgraphs,
        CASE WHEN NOT is_npu_hidden THEN counted_macs END AS macs,
        CASE WHEN is_placed AND NOT is_npu_hidden THEN 100e0 * npu_nodes / nullif(nodes, 0) END AS npu_nodes_pct,
        CASE WHEN is_placed AND NOT is_npu_hidden THEN 100e0 * counted_npu_macs / nullif(counted_macs, 0) END AS npu_macs_pct,
-       h.npu_time_pct, 100e0 * stated_npu_macs / nullif(stated_macs, 0) AS npu_ops_pct, extent
+       h.npu_time_pct, 100e0 * stated_npu_macs / nullif(stated_macs, 0) AS npu_ops_pct, extent, c.macs_time_pct
 FROM settled s
 LEFT JOIN host_time h ON h.run_id = s.run_id
+LEFT JOIN counted_time c ON c.run_id = s.run_id

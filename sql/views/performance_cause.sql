@@ -11,4 +11,4 @@
 -- level      At which memory level.
 -- reason     The evidence.
 SELECT run_id, timeline, ordinal, layer, op_type, mean_us, share_pct, bound, level, reason
-FROM layer_boundness
+FROM measured_boundness

@@ -54,5 +54,5 @@ WITH channels AS (
 SELECT b.run_id, b.timeline, b.ordinal, b.layer, b.bound, b.level, b.cycles, b.compute_cycles, b.stall_cycles, b.stall_pct,
        b.memory_stall_pct, b.stream_stall_pct, b.cascade_stall_pct, b.lock_stall_pct, b.ifm_wait_pct, b.weights_wait_pct,
        c.* EXCLUDE (run_id, timeline, layer)
-FROM layer_boundness b
+FROM measured_boundness b
 LEFT JOIN channels c ON c.run_id = b.run_id AND c.timeline = b.timeline AND c.layer = b.layer

@@ -15,7 +15,7 @@ WITH headline(place, bound, level) AS (
 ),
 causes AS (
     SELECT run_id, timeline, bound, level, count(*) AS layers, sum(mean_us) AS mean_us, sum(share_pct) AS share_pct
-    FROM layer_boundness
+    FROM measured_boundness
     GROUP BY run_id, timeline, bound, level
 ),
 -- Each cause is paired with every headline row, so that one pass gives both kinds of row.

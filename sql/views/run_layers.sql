@@ -18,12 +18,15 @@
 -- is_timed      False when the device never timed it.
 -- kernel        The implementation that OpenVINO chose.
 -- stem          Its name without a number that ONNX Runtime gave it, which can differ in each process.
+-- block         The innermost module around it.
+-- model_nodes   How many of the ONNX model's nodes it runs. NULL if it is not linked to the model.
+-- origins       The nodes that it stands for, as in `layers`.
 --
 -- @compute once
 SELECT m.run_id, renamed(l.timeline, m.renamed_timelines) AS timeline, l.layer, l.ordinal, l.op_type,
        regexp_replace(l.op_type, '(_[0-9]+)+$', '') AS op_family,
        l.device, l.shapes, l.macs, l.input_bytes, l.weight_bytes, l.output_bytes, l.parent_layer, l.timer_id,
-       l.is_named, l.is_timed, l.kernel, regexp_replace(l.layer, '_token_[0-9]+$', '') AS stem
+       l.is_named, l.is_timed, l.kernel, regexp_replace(l.layer, '_token_[0-9]+$', '') AS stem, l.block, l.model_nodes, l.origins
 FROM run_members m
 JOIN layers l ON l.run_id = m.member_id
 -- A layer that was given an earlier member's name is described by that member.

@@ -1,4 +1,4 @@
--- Each node of a run's graph once, with its time where a layer leads to it.
+-- Each node of a run's graph that does work, with its time where a layer leads to it.
 --
 -- run_id      The capture or merged run.
 -- node        The node.
@@ -9,8 +9,11 @@
 -- macs        Its multiply-accumulate operations.
 -- reason      The compiler's reason for leaving it on the CPU.
 -- splits_npu  Whether NPU nodes both feed it and wait for it.
--- mean_us     The time of its layers on its own device, in an average inference.
+-- mean_us     The time of its layers on its own device, in an average inference. That of a fused layer
+--             is its main node's.
 -- region      Its row in `graph_regions`.
+-- block       The innermost module around it.
+-- multiplies  Whether it has MACs, known or not.
 --
 -- @compute once
 WITH times AS (
@@ -18,9 +21,12 @@ WITH times AS (
     FROM run_graphs g
     JOIN layer_nodes n ON n.run_id = g.member_id
     JOIN layer_stats s ON s.run_id = g.run_id AND s.timeline = n.timeline AND s.layer = n.layer
+    WHERE n.is_main IS NOT FALSE
     GROUP BY g.run_id, n.node, s.device
 )
-SELECT g.run_id, n.node, n.ordinal, n.op_type, n.device, n.shapes, n.macs, n.reason, n.splits_npu, t.mean_us, n.region
+SELECT g.run_id, n.node, n.ordinal, n.op_type, n.device, n.shapes, n.macs, n.reason, n.splits_npu, t.mean_us, n.region,
+       n.block, coalesce(n.multiplies, multiplies(n.op_type)) AS multiplies
 FROM run_graphs g
 JOIN graph_nodes n ON n.run_id = g.member_id
 LEFT JOIN times t ON t.run_id = g.run_id AND t.node = n.node AND t.device = n.device
+WHERE n.is_removed IS NOT TRUE

@@ -57,7 +57,7 @@ impl Store {
             return Err(Error::new("a gate needs two commands").help("give both --base and --candidate"));
         }
         let (alpha, options) =
-            (self.session()?.engine.setting("alpha"), Options { run: None, ..plan.reading.checked()? });
+            (self.session()?.engine.setting("alpha"), Options { run: None, ..plan.reading.checked_for(self)? });
         let sides = Side::plan(&self.store, plan.commands.len(), plan.reading.run.as_deref(), "bench", &options)?;
         let mut bench = Bench { store: self, runner, sides, commands: &plan.commands };
         let gathered = match plan.repeats.or((plan.commands.len() == 1).then_some(REPEATS)) {

@@ -8,6 +8,7 @@ use super::{Store, check_tags};
 use crate::error::{Error, Result};
 use crate::ingest::{self, Change, Job, MergeRequest, Outcome};
 use crate::parallel;
+use crate::readers::Origin;
 use crate::store::RunId;
 use crate::store::tables::NoteRow;
 use crate::table::Row;
@@ -18,6 +19,7 @@ use crate::table::Row;
 pub struct IngestOptions {
     pub(crate) run: Option<String>,
     pub(crate) merge: bool,
+    pub(crate) device: Option<String>,
     pub(crate) options: ingest::Options,
 }
 
@@ -62,7 +64,7 @@ impl Store {
     /// # Errors
     /// If a path cannot be opened, or an option is wrong. Nothing has been stored then.
     pub fn ingest_all(&self, paths: &[PathBuf], options: &IngestOptions) -> Result<Vec<Result<Ingested>>> {
-        let whole = options.checked()?;
+        let whole = options.checked_for(self)?;
         // The merged run takes the name, and it alone is replaced.
         let each =
             if options.merge { ingest::Options { run: None, replace: false, ..whole.clone() } } else { whole.clone() };
@@ -164,6 +166,23 @@ impl IngestOptions {
         self
     }
 
+    /// Gives an ONNX model that ran, for MACs, blocks and nodes. Otherwise one is looked for among the files.
+    pub fn onnx(mut self, file: impl Into<PathBuf>) -> Self {
+        self.options.models.push((file.into(), Origin::Onnx));
+        self
+    }
+
+    /// Gives the size of one of the model's dynamic dimensions, for where no profile shows it.
+    pub fn dimension(mut self, name: impl Into<String>, size: u32) -> Self {
+        self.options.hints.dimensions.insert(name.into(), size.into());
+        self
+    }
+
+    /// Names the row of the view `devices` whose peaks apply. `strix:4` is a partition of four columns.
+    pub fn device(self, name: impl Into<String>) -> Self {
+        Self { device: Some(name.into()), ..self }
+    }
+
     /// Overwrites a run of the same name, which keeps its model and tags.
     pub fn replace(mut self, replace: bool) -> Self {
         self.options.replace = replace;
@@ -197,6 +216,13 @@ impl IngestOptions {
     /// Keeps each capture as a run, and merges them too. The run's name is then the merged one's.
     pub fn merge(self, merge: bool) -> Self {
         Self { merge, ..self }
+    }
+
+    /// The same, with the device as a tag, if the store knows it.
+    pub(super) fn checked_for(&self, store: &Store) -> Result<ingest::Options> {
+        let (mut options, device) = (self.checked()?, self.device.as_deref().map(|it| store.known_device(it)));
+        options.tags.extend(device.transpose()?.map(|name| ("device".to_owned(), name)));
+        Ok(options)
     }
 
     pub(super) fn checked(&self) -> Result<ingest::Options> {

@@ -4,6 +4,7 @@
 #[cfg(feature = "cli")]
 pub(crate) mod bench;
 mod compare;
+mod device;
 pub(crate) mod export;
 mod ingest;
 mod parameter;

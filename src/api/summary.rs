@@ -6,11 +6,12 @@ use super::report::Report;
 use crate::engine::{Engine, Kept, Value};
 use crate::error::Result;
 use crate::ingest::{Change, Outcome};
+use crate::model::tables::ModelRow;
 use crate::render::{BOLD, Block, Document, Look, Page, printable};
 use crate::store::tables::SourceFileRow;
 use crate::store::{RunId, Snapshot, StoredRow, table_named};
 use crate::table::Row;
-use crate::wording::{count, duration, some_of};
+use crate::wording::{brief, count, duration, some_of};
 
 impl Store {
     /// The rows are those of the report `summary`. Also returns the most telling report about the last run.
@@ -71,7 +72,16 @@ fn heading(store: &Snapshot, Outcome { run, change }: &Outcome) -> Result<Vec<Bl
     let describe =
         |file: &StoredRow| file.text("status").filter(|status| status != "taken").or_else(|| file.text("format"));
     let files = tally(store.read(SourceFileRow::TABLE, run, describe)?.into_iter().flatten().collect());
-    Ok(vec![Block::Styled(line), Block::Labelled("  files: ", files)])
+    let models = store.read(ModelRow::TABLE, run, |model| {
+        let amount = |column, noun| model.integer(column).map(|it| format!(", {} {noun}", brief(it)));
+        let amounts = [amount("parameters", "parameters"), amount("macs", "MACs")].into_iter().flatten();
+        let nodes = count(model.integer("nodes").unwrap_or(0) as usize, "node");
+        Block::Labelled(
+            "  model: ",
+            format!("{}, {nodes}{}", model.text("file").unwrap_or_default(), String::from_iter(amounts)),
+        )
+    })?;
+    Ok([Block::Styled(line), Block::Labelled("  files: ", files)].into_iter().chain(models).collect())
 }
 
 /// The formats that were read, and how many files were not.
@@ -134,6 +144,7 @@ fn next_report(engine: &Engine, run: &RunId) -> Result<&'static str> {
         ("vtune_metrics WHERE metric = 'Elapsed Time'", "metrics"),
         ("vtune_metrics", "findings"),
         ("host_timers WHERE source <> 'benchmark_app'", "host"),
+        ("model_files", "model"),
         ("graph_nodes", "partitioning"),
     ];
     for (rows, name) in choices {

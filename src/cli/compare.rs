@@ -21,9 +21,12 @@ pub(super) struct Arguments {
 /// The options that every command which compares takes.
 #[derive(clap::Args)]
 pub(super) struct Judging {
-    /// Compare layers, or operator types, which survive a recompile that renames everything
+    /// Compare layers, operator types, which survive a recompile that renames everything, or the model's blocks
     #[arg(long, value_enum, default_value_t)]
     by: By,
+    /// How deep the blocks are: 1 is /encoder, and 2 is /encoder/layer.0 [default: until none has over a tenth of the time]
+    #[arg(long, value_name = "N")]
+    depth: Option<String>,
     /// Take all inferences as one kind, to compare runs whose inputs differ in shape
     #[arg(long)]
     ignore_shapes: bool,
@@ -67,6 +70,7 @@ impl Judging {
     /// The store with the settings that these options stand for, and the rest of them.
     pub(super) fn resolve(&self, context: &Context) -> Result<(Store, CompareOptions)> {
         let settings = [
+            ("block_depth", self.depth.as_deref()),
             ("alpha", self.alpha.as_deref()),
             ("min_change_pct", self.min_change.as_deref()),
             ("min_share_pct", self.min_share.as_deref()),

@@ -30,6 +30,15 @@ pub(super) struct Arguments {
 pub(super) struct Reading {
     #[command(flatten)]
     labels: Labels,
+    /// The ONNX model that ran, for MACs, blocks and a roofline [default: one found among the files]
+    #[arg(long, value_name = "FILE")]
+    onnx: Vec<PathBuf>,
+    /// The size of one of its dynamic dimensions, where no profile shows it
+    #[arg(long = "dim", value_name = "NAME=SIZE", value_parser = parse_dimension)]
+    dimensions: Vec<(String, u32)>,
+    /// The chip, from `vaisql report devices`, and perhaps the partition's columns, as in strix:4
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
     /// The NPU's clock, in place of the file's
     #[arg(long, value_name = "MHZ")]
     frequency: Option<f64>,
@@ -67,14 +76,20 @@ impl Labels {
 
 impl Reading {
     pub(super) fn options(self, run: Option<String>, design: Option<PathBuf>) -> IngestOptions {
-        let mut all = IngestOptions { run, ..IngestOptions::default() }
+        let mut all = IngestOptions { run, device: self.device, ..IngestOptions::default() }
             .all_files(self.all_files)
             .replace(self.replace)
             .strict(self.strict);
         (all.options.design, all.options.names, all.options.tags) = (design, self.names, self.labels.into_tags());
-        all.options.hints = Hints { frequency_mhz: self.frequency, trace: self.trace.into() };
-        all
+        all.options.hints = Hints { frequency_mhz: self.frequency, trace: self.trace.into(), ..Hints::default() };
+        let all = self.onnx.into_iter().fold(all, IngestOptions::onnx);
+        self.dimensions.into_iter().fold(all, |all, (name, size)| all.dimension(name, size))
     }
+}
+
+fn parse_dimension(text: &str) -> Result<(String, u32), &'static str> {
+    let parsed = text.rsplit_once('=').and_then(|(name, size)| Some((name.to_owned(), size.trim().parse().ok()?)));
+    parsed.ok_or("write NAME=SIZE, such as sequence_length=128")
 }
 
 pub(super) fn run(context: &Context, Arguments { paths, run, merge, design, reading }: Arguments) -> Result<Status> {

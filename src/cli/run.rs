@@ -45,6 +45,9 @@ pub(super) struct Arguments {
     /// The run's name [default: the model's]
     #[arg(long, value_name = "NAME")]
     run: Option<String>,
+    /// The chip, from `vaisql report devices`, and perhaps the partition's columns, as in strix:4
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
     #[command(flatten)]
     labels: Labels,
     /// Overwrite a run of the same name
@@ -79,10 +82,11 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
         seed,
         python,
         run,
+        device,
         labels,
         replace,
     } = arguments;
-    let mut ingest = IngestOptions { run, ..IngestOptions::default() }.replace(replace);
+    let mut ingest = IngestOptions { run, device, ..IngestOptions::default() }.replace(replace);
     ingest.options.tags = labels.into_tags();
     let options = ProfileOptions {
         providers,

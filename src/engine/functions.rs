@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray, Float64Array, StringArray};
+use arrow::array::{ArrayRef, AsArray, BooleanArray, Float64Array, StringArray};
 use arrow::datatypes::{DataType, Float64Type, Int64Type};
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{ColumnarValue, ScalarUDF, Volatility, create_udf};
 
+use crate::model::{block, multiplies};
 use crate::wording::{count, duration};
 
 pub(super) fn all() -> Vec<ScalarUDF> {
@@ -22,8 +23,40 @@ pub(super) fn all() -> Vec<ScalarUDF> {
         }),
         // A timeline's name in a merged run, given `run_members.renamed_timelines`.
         function("renamed", vec![DataType::Utf8; 2], DataType::Utf8, renamed),
+        // Whether an operator type has MACs.
+        function("multiplies", vec![DataType::Utf8], DataType::Boolean, |arrays| {
+            Arc::new(BooleanArray::from_iter(
+                arrays[0].as_string::<i32>().iter().map(|op| Some(op.is_some_and(multiplies))),
+            ))
+        }),
+        // The innermost block that holds two others.
+        function("block_around", vec![DataType::Utf8; 2], DataType::Utf8, |arrays| {
+            let pairs = arrays[0].as_string::<i32>().iter().zip(arrays[1].as_string::<i32>());
+            Arc::new(StringArray::from_iter(pairs.map(|(a, b)| block::around(a?, b?))))
+        }),
+        // The block at a depth that holds this one: `block_at('/a/b', 1)` is `/a`, and at 3 it is `/a/b/(rest)`.
+        function("block_at", vec![DataType::Utf8, DataType::Int64], DataType::Utf8, |arrays| {
+            let pairs = arrays[0].as_string::<i32>().iter().zip(arrays[1].as_primitive::<Int64Type>());
+            Arc::new(StringArray::from_iter(
+                pairs.map(|(own, depth)| Some(block::at_depth(own, depth?.try_into().ok()?))),
+            ))
+        }),
+        function("joined_names", vec![DataType::Utf8], DataType::Utf8, |arrays| {
+            Arc::new(StringArray::from_iter(arrays[0].as_string::<i32>().iter().map(|lines| lines.map(joined_names))))
+        }),
         of_a_number("erfc", DataType::Float64, |numbers| Arc::new(numbers.unary::<_, Float64Type>(libm::erfc))),
     ]
+}
+
+/// A name for a group of layers, one to a line: `/ffn/up/MatMul + Add`.
+fn joined_names(lines: &str) -> String {
+    let (first, others) = lines.split_once('\n').unwrap_or((lines, ""));
+    let scope = first.rfind('/').map_or("", |end| &first[..=end]);
+    match Vec::from_iter(others.lines().map(|name| name.strip_prefix(scope).unwrap_or(name)))[..] {
+        [] => first.to_owned(),
+        [only] if only.len() <= 24 => format!("{first} + {only}"),
+        ref more => format!("{first} + {} more", more.len()),
+    }
 }
 
 fn renamed(arrays: &[ArrayRef]) -> ArrayRef {

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow::array::{ArrayRef, Int32Array, RecordBatch, StringArray};
 use arrow::error::ArrowError;
 
-use super::script;
 use super::sql_file::{Relation, SqlFile, load};
+use super::{own_devices, script};
 use crate::error::{Error, FileContext, Result};
 use crate::store::{Store, TABLES, table_named};
 use crate::wording::nearest;
@@ -25,6 +25,8 @@ pub(crate) struct Library {
     panels: Vec<SqlFile>,
     /// Why some of the user's files were left out.
     pub(crate) problems: Vec<Error>,
+    /// A hash of the user's own devices, on which our views depend.
+    pub(super) own_devices: u64,
 }
 
 impl Library {
@@ -35,6 +37,7 @@ impl Library {
             functions: load("functions"),
             panels: load("panels"),
             problems: Vec::new(),
+            own_devices: 0,
         };
         for (folder, is_view) in [("views", true), ("reports", false)] {
             let entries = fs::read_dir(store.sql_folder().join(folder)).into_iter().flatten().flatten();
@@ -51,7 +54,20 @@ impl Library {
                 }
             }
         }
+        let path = store.devices_file();
+        if let Err(cause) = path.exists().then(|| library.add_devices(&path)).transpose() {
+            library.problems.push(left_out(&path, cause));
+        }
         library
+    }
+
+    fn add_devices(&mut self, path: &Path) -> Result<()> {
+        let rows = own_devices::as_sql(&encoding_rs::UTF_8.decode(&fs::read(path).or_cannot("read", path)?).0)?;
+        for view in self.views.iter_mut().filter(|view| view.name == "devices") {
+            view.text = lasting(view.text.replace(own_devices::PLACE, &rows));
+        }
+        self.own_devices = xxhash_rust::xxh3::xxh3_64(rows.as_bytes());
+        Ok(())
     }
 
     fn read_own(&self, path: &Path, is_view: bool) -> Result<SqlFile> {

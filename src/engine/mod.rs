@@ -11,6 +11,7 @@ mod library;
 mod memo;
 mod mends;
 mod narrowing;
+mod own_devices;
 mod percentile;
 mod read_only;
 mod reader;

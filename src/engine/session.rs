@@ -50,7 +50,7 @@ impl Sessions {
             .set_bool("datafusion.sql_parser.collect_spans", true)
             // `ORDER BY median_us DESC LIMIT 5` must give the slowest, and not five that were never measured.
             .set_str("datafusion.sql_parser.default_null_ordering", "nulls_last")
-            .with_extension(Terms::new(self.time_zone.as_deref(), &self.empty_tables))
+            .with_extension(Terms::new(self.time_zone.as_deref(), &self.empty_tables, self.library.own_devices))
             .with_option_extension(self.settings.clone());
         // With none, `now() AT TIME ZONE 'Asia/Tokyo'` would take UTC's hour for Tokyo's.
         config.options_mut().execution.time_zone = Some(self.time_zone.as_deref().unwrap_or("UTC").to_owned());

@@ -82,6 +82,18 @@ pub(crate) const SETTINGS: &[Setting] = &[
         description: "At 1, a comparison takes all inferences as one kind, whatever their input shapes.",
     },
     Setting {
+        name: "block_depth",
+        default: 0.0,
+        most: 12.0,
+        description: "The depth at which blocks are compared. At 0, it is the first at which none has over a tenth of the time.",
+    },
+    Setting {
+        name: "overhead_pct",
+        default: 10.0,
+        most: 100.0,
+        description: "A layer that reaches less than this of its roof is estimated to be bound by overhead.",
+    },
+    Setting {
         name: "peak_gmacs",
         default: 0.0,
         most: f64::MAX,

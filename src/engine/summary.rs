@@ -26,8 +26,8 @@ pub(super) struct Terms {
 pub(super) struct Summary(Shelf);
 
 impl Terms {
-    pub(super) fn new(time_zone: Option<&str>, empty_tables: &[&str]) -> Arc<Self> {
-        let fixed = format!("{} {time_zone:?} {empty_tables:?}", env!("VAISQL_BUILD"));
+    pub(super) fn new(time_zone: Option<&str>, empty_tables: &[&str], own_devices: u64) -> Arc<Self> {
+        let fixed = format!("{} {time_zone:?} {empty_tables:?} {own_devices}", env!("VAISQL_BUILD"));
         Arc::new(Self { fixed, are_void: AtomicBool::new(false) })
     }
 

@@ -14,7 +14,7 @@ use crate::capture::Capture;
 use crate::error::{Error, FileContext, Result};
 use crate::note::Note;
 use crate::outputs::{draft_for, hash_of};
-use crate::readers::{Origin, Role, Source};
+use crate::readers::{Origin, Role};
 
 const ARCHIVE: &str = "vai_profile.zip";
 /// The archive's comment, by which a later `collect` knows it for an earlier pass.
@@ -44,7 +44,8 @@ pub(crate) fn collect(folder: &Path, all_files: bool, force: bool) -> Result<Col
         .cloned()
         .chain((!all_files).then(|| newest::skip_older(&mut sources, &readers)).flatten())
         .collect();
-    sources.retain(Source::is_taken);
+    // An archive is for sending, and the weights are not.
+    sources.retain(|source| source.is_taken() && source.role() != Some(Role::Model));
     if !sources.iter().any(|source| source.role() == Some(Role::Measurement)) {
         return Err(Error::new(format!("{} holds no profiling data to collect", folder.display()))
             .found("no timer file, trace, dtrace dump or ONNX Runtime profile at its top level")

@@ -22,15 +22,23 @@ pub(super) struct Fingerprints {
     /// Of where it lies: in full, and as seen from the store, since the two may move together.
     pub(super) paths: [String; 2],
     files: Vec<u8>,
+    models: Vec<u8>,
 }
 
 impl Fingerprints {
     pub(super) fn of(job: &Job, store: &Path) -> Self {
         let has_measurements = job.has_measurements();
+        let has_compiler_files =
+            job.sources.iter().any(|it| it.origin == Origin::Capture && it.role() == Some(Role::Compiler));
         let is_content = |source: &Source| {
-            source.origin == Origin::Capture && (!has_measurements || source.role() == Some(Role::Measurement))
+            let is_of_its_kind = match source.role() {
+                Some(Role::Measurement) => true,
+                Some(Role::Model) => !has_measurements && !has_compiler_files,
+                _ => !has_measurements,
+            };
+            source.origin == Origin::Capture && is_of_its_kind
         };
-        let (mut files, mut content, mut last_archive) = (Vec::new(), Vec::new(), None);
+        let (mut files, mut models, mut content, mut last_archive) = (Vec::new(), Vec::new(), Vec::new(), None);
         for source in job.sources.iter().filter(|source| source.is_taken()) {
             let digest = match source.file.disk_path() {
                 Some(path) => digest(path, name_that_matters(source)),
@@ -43,7 +51,8 @@ impl Fingerprints {
             if is_content(source) || (source.origin == Origin::Capture && source.given_kind == Kind::Archive) {
                 content.extend(&digest);
             }
-            files.extend(digest);
+            let is_a_model = source.role() == Some(Role::Model) && source.given_kind != Kind::Archive;
+            if is_a_model { &mut models } else { &mut files }.extend(digest);
         }
         let (store, paths) = (full(store), Vec::from_iter(job.paths.iter().map(|path| full(path))));
         let from_store = |path: &PathBuf| {
@@ -52,11 +61,20 @@ impl Fingerprints {
         };
         let paths = [Vec::from_iter(paths.iter().map(from_store)), paths]
             .map(|paths| hash(&Vec::from_iter(paths.iter().flat_map(|path| terminated(&path.to_string_lossy())))));
-        Self { content: hash(&content), paths, files }
+        Self { content: hash(&content), paths, files, models }
     }
 
-    /// Of every file and option. Only runs of store format 1 were given `tags`.
-    pub(super) fn whole(&self, job: &Job, options: &Options, tags: &[(String, String)]) -> String {
+    /// Of every file and option.
+    pub(super) fn whole(&self, job: &Job, options: &Options) -> String {
+        let others = self.without_models(job, options, &[]);
+        if self.models.is_empty() {
+            return others;
+        }
+        hash(&[others.as_bytes(), &self.models, format!("{:?}", options.hints.dimensions).as_bytes()].concat())
+    }
+
+    /// Runs of store format 1 have this one, and only they were given `tags`.
+    pub(super) fn without_models(&self, job: &Job, options: &Options, tags: &[(String, String)]) -> String {
         let tags = BTreeMap::from_iter(tags.iter().cloned()).into_iter().map(|(key, value)| format!("{key}={value}"));
         // Only what is set counts, so that a new option leaves the fingerprints in a store as they are.
         let set = [

@@ -13,7 +13,7 @@ use crate::readers::{self, Origin, Role, Source};
 use crate::store::RunId;
 
 /// File names that say nothing about the run, without their extensions.
-const GENERIC_NAMES: [&str; 4] = ["profile", "capture", "archive", "trace"];
+const GENERIC_NAMES: [&str; 5] = ["profile", "capture", "archive", "trace", "model"];
 
 pub(crate) struct Job {
     /// The paths, as a message names them.
@@ -97,6 +97,24 @@ impl Job {
         self.sources.iter().any(|source| source.role() == Some(Role::Measurement))
     }
 
+    /// The model is among its own files, and not one that an option gave.
+    pub(super) fn has_own_model(&self) -> bool {
+        self.sources.iter().any(|source| source.role() == Some(Role::Model) && source.origin == Origin::Capture)
+    }
+
+    /// Models that the user gave replace those that were found. Of those, only the least deep are tried,
+    /// since a Python environment holds thousands.
+    pub(super) fn limit_models(&mut self) {
+        const MOST_FOUND: usize = 16;
+        let models = self.sources.iter_mut().filter(|source| source.role() == Some(Role::Model));
+        let (given, mut found): (Vec<_>, Vec<_>) = models.partition(|source| source.given_kind == Kind::File);
+        found.sort_by_key(|source| (source.origin, source.file.path.matches('/').count()));
+        found
+            .into_iter()
+            .skip(if given.is_empty() { MOST_FOUND } else { 0 })
+            .for_each(|source| source.is_skipped = true);
+    }
+
     pub(super) fn note_archives(&mut self) {
         for source in self.sources.iter().filter(|source| source.is_archive) {
             let remedy = "if it is a capture, give it to ingest by itself";
@@ -121,7 +139,7 @@ impl Job {
     pub(super) fn check_readable(&self) -> Result<()> {
         self.check_wanted()?;
         self.failure.clone().map_or(Ok(()), Err)?;
-        let taken = self.sources.iter().filter(|source| source.is_taken());
+        let taken = self.sources.iter().filter(|source| source.is_taken() && source.role() != Some(Role::Model));
         if !expand_past(&Vec::from_iter(taken.map(|source| &source.file)), EXPANDED_LIMIT) {
             return Ok(());
         }
@@ -132,7 +150,7 @@ impl Job {
 
 fn default_name(capture: &Capture) -> RunId {
     let name = own_name(&capture.path, 0).unwrap_or_default();
-    let extensions = [".gz", ".zip", ".json", ".txt", ".bin", ".py", ".csv", ".log", ".md", ".xml", ".pop"]
+    let extensions = [".gz", ".zip", ".json", ".txt", ".bin", ".py", ".csv", ".log", ".md", ".xml", ".pop", ".onnx"]
         .iter()
         .filter(|_| capture.kind != Kind::Folder);
     let stem = extensions.fold(name.as_str(), |name, extension| name.strip_suffix(extension).unwrap_or(name));

@@ -25,7 +25,7 @@ pub(crate) use write::is_generic;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::parallel;
-use crate::readers::Hints;
+use crate::readers::{Hints, Origin};
 use crate::store::tables::NoteRow;
 use crate::store::{RunId, Store};
 use crate::table::Row;
@@ -40,6 +40,8 @@ pub(crate) struct Options {
     pub(crate) run: Option<RunId>,
     pub(crate) design: Option<PathBuf>,
     pub(crate) names: Option<PathBuf>,
+    /// ONNX files. A fault in one is an error if it comes from `--onnx`, and otherwise a note.
+    pub(crate) models: Vec<(PathBuf, Origin)>,
     pub(crate) hints: Hints,
     /// `--model` is the tag `model`.
     pub(crate) tags: Vec<(String, String)>,

@@ -11,7 +11,7 @@ use crate::capture::{Capture, Kind, natural_order};
 use crate::error::{Error, Result};
 use crate::note::Note;
 use crate::progress::Progress;
-use crate::readers::{Format, LAYER_NAMES, Origin, Role, Source, check_layer_names};
+use crate::readers::{Defect, Format, LAYER_NAMES, Origin, Role, Source, check_layer_names};
 
 /// Opens every path before anything is ingested, so that a typing mistake costs nothing.
 pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress>) -> Result<Vec<Job>> {
@@ -22,6 +22,9 @@ pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress
     if let Some(path) = &options.design {
         shared.extend(design_files(survey(&Capture::open(path, progress)?, Origin::Design, &options.readers)));
     }
+    for (path, origin) in &options.models {
+        shared.push(model_file(path, *origin, options, progress)?);
+    }
     let mut jobs = Vec::new();
     for path in paths {
         jobs.extend(divide(Job::open(path, options, progress)?, options));
@@ -31,6 +34,7 @@ pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress
     }
     for job in &mut jobs {
         job.sources.extend(shared.iter().cloned());
+        job.limit_models();
         job.design_name = options.design.as_deref().and_then(|design| own_name(design, 0));
     }
     Ok(jobs)
@@ -42,6 +46,9 @@ fn divide(mut job: Job, options: &Options) -> Vec<Job> {
         return by_archive(job, &archives, options);
     }
     let folders = if options.run.is_none() && !options.all_files { captures_in_subfolders(&job) } else { Vec::new() };
+    if let Some(models) = several_models(&job).filter(|_| options.run.is_none()) {
+        return models.iter().map(|model| job.open_part(model, options)).collect();
+    }
     if folders.is_empty() {
         job.note_archives();
         return vec![job];
@@ -51,6 +58,14 @@ fn divide(mut job: Job, options: &Options) -> Vec<Job> {
     beside.retain(|source| !folders.iter().any(|folder| Path::new(&source.file.path).starts_with(folder)));
     let parts = folders.iter().flat_map(|folder| divide(job.open_part(&job.paths[0].join(folder), options), options));
     parts.map(|part| part.with_sources(beside.clone())).collect()
+}
+
+/// The models at the top of a folder that holds nothing else to read. Each is a run.
+fn several_models(job: &Job) -> Option<Vec<PathBuf>> {
+    let known = Vec::from_iter(job.sources.iter().filter(|source| source.is_taken()));
+    let models = known.iter().filter(|source| source.file.folder().is_empty()).filter_map(|it| it.file.disk_path());
+    let models = Vec::from_iter(models.map(Path::to_owned));
+    (models.len() > 1 && known.iter().all(|source| source.role() == Some(Role::Model))).then_some(models)
 }
 
 /// The subfolders that are captures of their own, if the folder is no capture itself. One execution may
@@ -112,7 +127,7 @@ fn by_archive(job: Job, archives: &[PathBuf], options: &Options) -> Vec<Job> {
 
 /// A design folder holds gigabytes of other files, and perhaps timers of other runs.
 fn design_files(mut sources: Vec<Source>) -> Vec<Source> {
-    sources.retain(|source| matches!(source.role(), Some(Role::Compiler | Role::Companion)));
+    sources.retain(|source| matches!(source.role(), Some(Role::Compiler | Role::Companion | Role::Model)));
     sources.retain(|source| source.format.is_some_and(|format| !format.is_of_a_process));
     sources.iter_mut().for_each(|source| source.origin = Origin::Design);
     sources
@@ -131,4 +146,19 @@ fn names_file(path: &Path, options: &Options, progress: &Arc<Progress>) -> Resul
     source.format = Some(LAYER_NAMES);
     source.text().and_then(|text| check_layer_names(&text)).map_err(|damage| refuse(&damage))?;
     Ok(source)
+}
+
+fn model_file(path: &Path, origin: Origin, options: &Options, progress: &Arc<Progress>) -> Result<Source> {
+    let capture = Capture::open(path, progress)?;
+    let source = (capture.kind == Kind::File).then(|| survey(&capture, origin, &options.readers).pop()).flatten();
+    let refuse = |cause: &dyn std::fmt::Display, help| Error::new(format!("{} {cause}", path.display())).help(help);
+    let usual = "--onnx takes a model as ONNX saves it, such as model.onnx";
+    let source = source.ok_or_else(|| refuse(&"is a folder or an archive", usual))?;
+    match &source.defect {
+        Some(defect) if origin == Origin::Onnx => {
+            Err(refuse(&defect.damage(), defect.remedy().filter(|_| *defect != Defect::Empty).unwrap_or(usual)))
+        }
+        _ if origin == Origin::Onnx && source.role() != Some(Role::Model) => Err(refuse(&"is no ONNX model", usual)),
+        _ => Ok(source),
+    }
 }

@@ -53,7 +53,7 @@ impl Reading<'_> {
     }
 
     /// Each kind of option that says how to read, with whether the stored run had it and this ingest has.
-    fn inputs(&self, store: &Snapshot, run: &RunId) -> [(String, bool, bool); 3] {
+    fn inputs(&self, store: &Snapshot, run: &RunId) -> [(String, bool, bool); 4] {
         let origins = store.salvage(SourceFileRow::TABLE, run, |file| file.text("origin")).unwrap_or_default();
         let files = |origin: Origin| {
             let had = origins.iter().flatten().any(|own| own == origin.as_str());
@@ -62,7 +62,7 @@ impl Reading<'_> {
         let trace = store.run(run).ok().and_then(|run| run.trace_options);
         let named = format!("options for its traces ({})", trace.as_deref().unwrap_or_default());
         let trace = (named, trace.is_some(), !self.options.hints.trace.as_flags().is_empty());
-        [files(Origin::Design), files(Origin::Names), trace]
+        [files(Origin::Design), files(Origin::Names), files(Origin::Onnx), trace]
     }
 }
 
@@ -72,8 +72,9 @@ impl Subject for Reading<'_> {
             return *hash == self.fingerprints.content;
         }
         // A run of store format 1 has only a fingerprint, which took in the options and the tags.
-        let matches =
-            |options: &Options, tags: &[_]| self.fingerprints.whole(self.job, options, tags) == run.fingerprint;
+        let matches = |options: &Options, tags: &[_]| {
+            self.fingerprints.without_models(self.job, options, tags) == run.fingerprint
+        };
         if matches(self.options, &[]) || matches(self.options, &self.options.tags) {
             return true;
         }
@@ -90,7 +91,7 @@ impl Subject for Reading<'_> {
     fn may_update(&self, store: &Snapshot, run: &Entry) -> bool {
         let is_copy = || {
             let as_then = self.options_at(given_clock(store, &run.id));
-            self.fingerprints.whole(self.job, &as_then, &[]) == run.fingerprint
+            self.fingerprints.whole(self.job, &as_then) == run.fingerprint
         };
         let contradicts = |(key, value): &(String, String)| match key.as_str() {
             "model" => run.model.as_ref().is_some_and(|model| model != value),
@@ -118,7 +119,7 @@ impl Subject for Reading<'_> {
         let is_sound = is_whole && outdated_formats(store, &entry.id)?.is_empty();
         let (inputs, options) = (self.inputs(store, &entry.id), self.options_after(store, &entry.id));
         let Some((lacking, ..)) = inputs.iter().find(|(_, had, has)| *had && !has) else {
-            return Ok(is_sound && self.fingerprints.whole(self.job, &options, &[]) == entry.fingerprint);
+            return Ok(is_sound && self.fingerprints.whole(self.job, &options) == entry.fingerprint);
         };
         // To read it with less than it had would lose names or counters.
         if is_sound && self.options.hints.frequency_mhz.is_none() && inputs.iter().all(|(.., has)| !has) {

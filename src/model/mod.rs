@@ -1,6 +1,9 @@
 //! What every reader turns its files into, and the tables that hold it.
 
+pub(crate) mod block;
 mod graph;
+pub(crate) mod network;
+pub(crate) mod operators;
 pub(crate) mod tables;
 pub(crate) mod tensor;
 mod timeline;
@@ -16,7 +19,9 @@ pub(crate) use timeline::{
     Basis, Clock, Execution, Inference, InputShapes, Layer, Phase, Relation, Reported, Tick, Timeline, TimelineKind,
 };
 pub(crate) use unique::UniqueNames;
-pub(crate) use work::{Work, macs_of, multiplies};
+pub(crate) use work::{Work, macs_of};
+
+pub(crate) use operators::multiplies;
 
 use crate::parse::Properties;
 

@@ -40,6 +40,11 @@ pub(crate) fn element_named(number: usize) -> Option<&'static str> {
     ELEMENTS.get(number.checked_sub(1)?).map(|(name, _)| *name)
 }
 
+/// The same name, from the list.
+pub(crate) fn element_called(name: &str) -> Option<&'static str> {
+    ELEMENTS.iter().map(|(own, _)| *own).find(|own| *own == name)
+}
+
 pub(crate) fn element_bits(element: &str) -> Option<i64> {
     ELEMENTS.iter().find(|(name, bits)| *name == element && *bits > 0).map(|(_, bits)| *bits)
 }
@@ -67,6 +72,22 @@ impl Tensor {
 
 pub(crate) fn product(sizes: &[i64]) -> Option<i64> {
     sizes.iter().try_fold(1_i64, |product, size| product.checked_mul(*size))
+}
+
+/// Known only if every part is.
+pub(crate) fn sum(parts: impl IntoIterator<Item = Option<i64>>) -> Option<i64> {
+    parts.into_iter().try_fold(0_i64, |total, part| total.checked_add(part?))
+}
+
+/// The inputs and the outputs of a signature. A size that is no number is dynamic.
+pub(crate) fn of_signature(signature: &str) -> [Vec<Tensor>; 2] {
+    let tensor = |text: &str| {
+        let (element, sizes) = text.trim().strip_suffix(']')?.split_once('[')?;
+        let shape = (sizes != "?").then(|| sizes.split_terminator(',').map(|it| it.parse().unwrap_or(-1)).collect());
+        Some(Tensor { element: Some(element.to_owned()).filter(|it| !it.is_empty()), shape })
+    };
+    let (inputs, outputs) = signature.split_once(" -> ").unwrap_or((signature, ""));
+    [inputs, outputs].map(|side| side.split(", ").filter_map(tensor).collect())
 }
 
 /// `float[1,8], int64[] -> float[8]`.

@@ -34,6 +34,8 @@ pub(crate) enum Role {
     Measurement,
     /// Written when the model is compiled. Enough for a run, though one with no times.
     Compiler,
+    /// The model itself. Enough for a run. Most of its bytes are passed over, and it is never copied.
+    Model,
     /// Of use only beside a measurement.
     Companion,
     /// Known, and not read. The user is told what to export instead.

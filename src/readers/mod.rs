@@ -11,6 +11,7 @@ mod input;
 pub(crate) mod intel;
 #[cfg(test)]
 pub(crate) mod made_up;
+pub(crate) mod onnx;
 pub(crate) mod onnxruntime;
 mod outline;
 mod sitting;
@@ -34,6 +35,7 @@ pub(crate) const READERS: &[&dyn Reader] = &[
     &intel::Intel,
     #[cfg(test)]
     &made_up::MadeUp,
+    &onnx::Onnx,
     &onnxruntime::OnnxRuntime,
     &stopwatch::Stopwatch,
 ];
@@ -100,6 +102,8 @@ pub(crate) struct Habits {
 pub(crate) struct Hints {
     pub(crate) frequency_mhz: Option<f64>,
     pub(crate) trace: TraceOptions,
+    /// The sizes of the model's dynamic dimensions, where no profile shows them.
+    pub(crate) dimensions: std::collections::BTreeMap<String, i64>,
 }
 
 /// One kind of habit, of every reader.

@@ -2,6 +2,7 @@
 
 use super::input::Input;
 use crate::error::Result;
+use crate::model::network::Network;
 use crate::model::{Facts, Graph, Timeline};
 use crate::table::Tables;
 
@@ -9,6 +10,8 @@ use crate::table::Tables;
 pub(crate) struct Outline<'a> {
     pub(crate) timelines: Vec<Timeline>,
     pub(crate) graph: Option<Graph>,
+    /// The models among the files, of which any may have run.
+    pub(crate) networks: Vec<Network>,
     pub(crate) facts: Facts,
     pub(crate) bulk: Vec<BulkRows<'a>>,
 }

@@ -29,6 +29,7 @@ pub(crate) struct Source {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Origin {
     Names,
+    Onnx,
     Capture,
     Design,
 }
@@ -68,6 +69,12 @@ impl Source {
     }
 
     pub(crate) fn damage_note(&self, damage: &Damage) -> Note {
+        if self.role() == Some(Role::Model) {
+            let remedy = self.defect.as_ref().filter(|it| **it != Defect::Empty).and_then(Defect::remedy);
+            let remedy =
+                remedy.unwrap_or("times are not affected; for MACs and blocks, copy or export the model again");
+            return Note::warning("model_unreadable", format!("it {damage}"), remedy).about(&self.path);
+        }
         if damage.is_over_limit {
             return damage.over_limit_note().about(&self.path);
         }
@@ -109,6 +116,7 @@ impl Origin {
     pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Names => "names",
+            Self::Onnx => "onnx",
             Self::Capture => "capture",
             Self::Design => "design",
         }

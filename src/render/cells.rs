@@ -35,7 +35,7 @@ pub(crate) fn friendly(column: &str, value: &Value) -> String {
         "pct" if n.abs() < 0.05 => "0.0%".to_owned(),
         "pct" => format!("{sign}{n:.1}%"),
         "mhz" => format!("{n} MHz"),
-        "macs" => scaled(n, &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, " ")]),
+        "macs" | "parameters" => scaled(n, &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, " ")]),
         "bytes" if n.abs() < 1e3 && n.fract() == 0.0 => format!("{n} B "),
         "bytes" => scaled(n, &[(1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B ")]),
         "id" | "inference" | "tile" | "step" => plain(value),
@@ -63,6 +63,11 @@ pub(super) fn heading(column: &str) -> String {
     let name = match column {
         "change_pct" => "change %",
         "own_change_pct" => "its own",
+        "weight_bytes" => "weights",
+        "activation_bytes" => "activations",
+        "saved_pct" => "saved %",
+        "peak_gmacs" => "peak GMAC/s",
+        "macs_time_pct" => "time with MACs",
         "macs_pct" | "npu_macs_pct" => &format!("{name} %"),
         _ => name,
     };

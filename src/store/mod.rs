@@ -98,7 +98,8 @@ impl Store {
         // Listed first, since another process makes the manifest before any other visible file.
         let has_files = match fs::read_dir(root) {
             Ok(entries) => entries.flatten().any(|entry| {
-                !entry.file_name().to_string_lossy().starts_with('.') && entry.path() != store.sql_folder()
+                !entry.file_name().to_string_lossy().starts_with('.')
+                    && ![store.sql_folder(), store.devices_file()].contains(&entry.path())
             }),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => false,
             Err(cause) => return Err(Error::file("open the store", root, &cause)),
@@ -124,6 +125,11 @@ impl Store {
     /// Where users keep their own views and reports.
     pub(crate) fn sql_folder(&self) -> PathBuf {
         self.root.join("sql")
+    }
+
+    /// The user's own rows of the view `devices`.
+    pub(crate) fn devices_file(&self) -> PathBuf {
+        self.root().join("devices.csv")
     }
 
     pub(crate) fn table_folder(&self, table: &Table) -> PathBuf {

@@ -51,6 +51,7 @@ fn parse(mut bytes: &[u8], text: &str) {
         }
         "host_timers" => drop((host_timers::parse_inference(text), host_timers::parse_subgraph(text), host_timers::parse_partition(text, "x_1.json"))),
         "ort" => drop(ort::Reading::default().read(&mut bytes, |_, _| Ok(()))),
+        "onnx" => onnx(bytes),
         "aie_trace" => trace(bytes),
         "aie_config" => drop(aie_config::parse(text)),
         "dtrace" => drop((dtrace::parse_python(text, "d.py"), dtrace::parse_json(&mut bytes, "d.json"), dtrace::parse_metadata(text))),
@@ -86,6 +87,14 @@ fn parse(mut bytes: &[u8], text: &str) {
 
 fn recognise(head: &Head) -> usize {
     readers::READERS.iter().flat_map(|reader| reader.formats()).filter(|format| (format.recognise)(head)).count()
+}
+
+fn onnx(mut bytes: &[u8]) {
+    let Ok(network) = readers::onnx::parse::parse(&mut bytes).and_then(readers::onnx::assemble) else { return };
+    let named = network.dimensions().map(|name| (name.to_owned(), 4)).collect();
+    let known = network.infer(&model::network::Sizes { named, ..Default::default() });
+    _ = (network.macs(&known), network.parameters(&known), network.activation_bytes(&known));
+    model::Graph::default().add_network(&network, &known);
 }
 
 fn trace(mut bytes: &[u8]) {

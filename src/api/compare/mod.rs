@@ -41,6 +41,8 @@ pub enum By {
     Layer,
     /// An operator type, which survives a recompile that renames everything
     Op,
+    /// A module of the model, such as /encoder/layer.3/attention
+    Block,
 }
 
 /// What must not get slower.
@@ -124,7 +126,7 @@ impl By {
     /// The gate that judges these.
     pub fn gate(self) -> Gate {
         match self {
-            Self::Layer => Gate::Layers,
+            Self::Layer | Self::Block => Gate::Layers,
             Self::Op => Gate::Ops,
         }
     }
@@ -153,7 +155,11 @@ impl<'a> Pair<'a> {
 
     /// The function that judges what `--by` chose, and the column that names a row.
     fn items(&self) -> (String, &'static str) {
-        if self.options.by == By::Op { (self.call("compare_ops"), "op_type") } else { (self.call("compare"), "layer") }
+        match self.options.by {
+            By::Layer => (self.call("compare"), "layer"),
+            By::Op => (self.call("compare_ops"), "op_type"),
+            By::Block => (self.call("compare_blocks"), "block"),
+        }
     }
 
     /// The rows that the Compare page shows under that name.

@@ -44,10 +44,11 @@ fn describe_items(pair: &Pair, document: &mut Document) -> Result<()> {
                 verdict = 'same' AND least(abs(shift_pct), abs(change_pct)) > setting('min_change_pct') AS has_shifted
          FROM {items} ORDER BY abs(change_us) DESC, timeline, {name}, shapes"
     ))?;
-    let noun = if is_by_layer { "layer" } else { "operator type" };
-    document.push(Block::Paragraph(tally(&rest, noun)));
+    document.push(Block::Paragraph(tally(&rest, &name.replace("op_", "operator "))));
 
-    let all = pair.options.all;
+    // Blocks often move all together, and which of them gained most is still the question.
+    let (all, is_by_block) = (pair.options.all, pair.options.by == By::Block);
+    let shows_the_same = all || is_by_block;
     let look = Look {
         is_report: true,
         rows: (!all).then_some(ROWS),
@@ -57,14 +58,21 @@ fn describe_items(pair: &Pair, document: &mut Document) -> Result<()> {
         ..Look::default()
     };
     let changed = rest.take_rows(|page, row| {
-        ["slower", "faster"].contains(&verdict(page, row).as_str()) || (all && verdict(page, row) == "same")
+        ["slower", "faster"].contains(&verdict(page, row).as_str()) || (shows_the_same && verdict(page, row) == "same")
     });
     let room = if changed.rows.is_empty() { ROWS } else { 5 };
     let added_or_removed = rest.take_rows(|page, row| ["added", "removed"].contains(&verdict(page, row).as_str()));
     let noisy = rest.take_rows(|page, row| verdict(page, row) == "too_noisy");
     let rebound = rest.take_rows(|page, row| *page.get(row, "boundness") != Value::Null);
     let undecided = rest.take_rows(|page, row| verdict(page, row) == "too_few_samples");
-    document.section(if all { "By time lost or gained" } else { "Changed, by time lost or gained" }, changed, &look);
+    if is_by_block {
+        document.section("Repeated blocks", pair.panel("compared_repeats")?, &look);
+    }
+    document.section(
+        if shows_the_same { "By time lost or gained" } else { "Changed, by time lost or gained" },
+        changed,
+        &look,
+    );
     document.section("Too noisy to judge", noisy, &look);
     document.section("Added and removed", added_or_removed, &look);
     document.section("Changed in boundness only", rebound, &look);

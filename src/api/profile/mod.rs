@@ -13,6 +13,7 @@ use super::ingest::{IngestOptions, Ingested};
 use super::side::{Side, empty_folder};
 use crate::error::{Error, ErrorKind, FileContext, Result};
 use crate::ingest::{self, Change, Outcome};
+use crate::readers::Origin;
 use crate::readers::stopwatch::CallTimeRow;
 use crate::store::RunId;
 use crate::table::Row;
@@ -89,10 +90,11 @@ impl Store {
         let model = whole_path(model.as_ref())?;
         options.check()?;
         let (name, scratch, mut options) = (name_of(&model), empty_folder()?, options.clone());
-        let mut reading = options.ingest.checked()?;
+        let mut reading = options.ingest.checked_for(self)?;
         reading.tags.splice(..0, (!ingest::is_generic(&name)).then(|| ("model".to_owned(), name.clone())));
         let cache = vitis_ai::keep_the_cache(&mut options.providers, scratch.path());
         reading.design = reading.design.or(cache.clone());
+        reading.models.push((model.clone(), Origin::Design));
         let usual = RunId::derived_from(&name);
         let side = || {
             Side::plan(&self.store, 1, options.ingest.run.as_deref(), usual.as_str(), &reading)

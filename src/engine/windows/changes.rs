@@ -38,13 +38,15 @@ fn fields() -> Fields {
 }
 
 pub(super) fn function() -> WindowUDF {
-    let takes = [vec![DataType::Utf8; 3], vec![DataType::Boolean; 2], vec![DataType::Float64; 5]].concat();
+    let takes =
+        [vec![DataType::Utf8; 3], vec![DataType::Boolean; 2], vec![DataType::Float64; 5], vec![DataType::Boolean]]
+            .concat();
     super::function("estimate_change", takes, DataType::Struct(fields()), apply)
 }
 
 fn apply(columns: &[ArrayRef]) -> Result<ArrayRef> {
     let [names, devices, captures] = [0, 1, 2].map(|at| Vec::from_iter(columns[at].as_string::<i32>()));
-    let [is_candidate, counts_cycles] = [3, 4].map(|at| Vec::from_iter(columns[at].as_boolean()));
+    let [is_candidate, counts_cycles, is_rebuilt] = [3, 4, 10].map(|at| Vec::from_iter(columns[at].as_boolean()));
     let [samples, low_us, median_us] =
         [5, 6, 7].map(|at| Vec::from_iter(numbers(&columns[at]).map(|it| it.unwrap_or(0.0))));
     let clock =
@@ -57,6 +59,7 @@ fn apply(columns: &[ArrayRef]) -> Result<ArrayRef> {
         let (side, capture) =
             (usize::from(is_candidate[row] == Some(true)), known_captures.insert_full(captures[row]).0);
         on[side] = devices[row];
+        item.is_rebuilt |= is_rebuilt[row] == Some(true);
         item.sides[side].push(Value {
             capture,
             samples: samples[row] as usize,

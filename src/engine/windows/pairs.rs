@@ -53,18 +53,33 @@ pub(super) fn shapes() -> WindowUDF {
     })
 }
 
-/// `paired_layer(is_candidate, is_named, timer_id, layer, stem, op_family, shapes, node)`, over one timeline of two
-/// runs in order, gives a key that a layer shares with its counterpart.
+/// `paired_layer(is_candidate, is_named, is_linked, timer_id, layer, stem, op_family, shapes, node, origins, block, device)`,
+/// over one timeline of two runs in order, gives a key that a layer shares with its counterparts.
 pub(super) fn layers() -> WindowUDF {
-    function("paired_layer", [vec![Boolean, Boolean, Int64], vec![Utf8; 5]].concat(), Utf8, |columns| {
+    function("paired_layer", [vec![Boolean, Boolean, Boolean, Int64], vec![Utf8; 8]].concat(), Utf8, |columns| {
         let layer = |row: usize| {
-            let [is_candidate, is_named] =
-                [0, 1].map(|at| columns[at].is_valid(row) && columns[at].as_boolean().value(row));
-            let [name, stem, op_family, shapes, node] =
-                [3, 4, 5, 6, 7].map(|at| columns[at].is_valid(row).then(|| columns[at].as_string::<i32>().value(row)));
-            let timer_id = columns[2].is_valid(row).then(|| columns[2].as_primitive::<Int64Type>().value(row));
-            let (name, stem) = (name.unwrap_or_default(), stem.unwrap_or_default());
-            Layer { is_candidate, name, stem, is_named, op_family, shapes, timer_id, node }
+            let [is_candidate, is_named, is_linked] =
+                [0, 1, 2].map(|at| columns[at].is_valid(row) && columns[at].as_boolean().value(row));
+            let [name, stem, op_family, shapes, node, origins, block, device] = [4, 5, 6, 7, 8, 9, 10, 11]
+                .map(|at| columns[at].is_valid(row).then(|| columns[at].as_string::<i32>().value(row)));
+            let timer_id = columns[3].is_valid(row).then(|| columns[3].as_primitive::<Int64Type>().value(row));
+            let (name, stem, multiplies) =
+                (name.unwrap_or_default(), stem.unwrap_or_default(), op_family.is_some_and(crate::model::multiplies));
+            Layer {
+                is_candidate,
+                name,
+                stem,
+                is_named,
+                op_family,
+                shapes,
+                timer_id,
+                node,
+                origins,
+                is_linked,
+                multiplies,
+                block,
+                device,
+            }
         };
         Ok(Arc::new(StringArray::from(counterparts::keys(&Vec::from_iter((0..columns[0].len()).map(layer))))))
     })

@@ -45,6 +45,8 @@ pub(crate) struct Item {
     pub(crate) sides: [Vec<Value>; 2],
     /// Items of one group run on one device, so they share its luck.
     pub(crate) group: usize,
+    /// It runs other kernels than before, so its change says nothing of that luck.
+    pub(crate) is_rebuilt: bool,
 }
 
 /// What is known of a clock before the comparison.

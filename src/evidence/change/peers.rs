@@ -48,8 +48,9 @@ struct Shift {
 
 impl<'a> Peers<'a> {
     pub(super) fn of(pairs: &'a [Pair]) -> Self {
-        let total: f64 = pairs.iter().map(time_us).sum();
-        let weights = Vec::from_iter(pairs.iter().map(|pair| (time_us(pair) / total).min(MOST_SHARE)));
+        let say = |pair: &Pair| if pair.item.is_rebuilt { 0.0 } else { time_us(pair) };
+        let total = pairs.iter().map(say).sum::<f64>().max(f64::MIN_POSITIVE);
+        let weights = Vec::from_iter(pairs.iter().map(|pair| (say(pair) / total).min(MOST_SHARE)));
         let (all, heaviest) = (weights.iter().sum(), weights.iter().copied().fold(0.0, f64::max));
         let mut peers = Self {
             pairs,
@@ -104,7 +105,7 @@ impl<'a> Peers<'a> {
     /// The change of the pair at this place beyond the shift, and that shift.
     pub(super) fn own_change(&self, at: usize) -> Option<(Estimate, f64)> {
         let (pair, all, heaviest) = (&self.pairs[at], self.all, self.heaviest);
-        if self.weights[at] > LONE_SHARE * all {
+        if self.weights[at] > LONE_SHARE * all || pair.item.is_rebuilt && heaviest >= LONE_SHARE * all {
             return None;
         }
         let (doubt, freedom) = match pair.clock.counts_cycles {

@@ -57,7 +57,7 @@ fn a_change_that_spares_the_fastest_inferences_takes_eight_captures_a_side() {
         let side = |median_us| {
             Vec::from_iter((0..captures).map(|capture| Value { capture, samples: 29, low_us: 1000.0, median_us }))
         };
-        estimate(&[Item { sides: [side(1020.0), side(2040.0)], group: 0 }], HOST, 0.05)[0].unwrap()
+        estimate(&[Item { sides: [side(1020.0), side(2040.0)], ..Item::default() }], HOST, 0.05)[0].unwrap()
     };
     assert_eq!((change(5).p_value, change(5).captures_needed), (1.0, 8));
     assert!(change(8).p_value < 0.001 && (change(8).tested - 2_f64.ln()).abs() < 0.001);
@@ -67,7 +67,7 @@ fn a_change_that_spares_the_fastest_inferences_takes_eight_captures_a_side() {
 fn a_layer_whose_inferences_scatter_more_than_its_peers_needs_a_larger_change() {
     let p_value = |base_median_us: f64| {
         let value = |low_us, median_us| vec![Value { capture: 0, samples: 29, low_us, median_us }];
-        let mut items = vec![Item { sides: [value(1000.0, 1020.0), value(1000.0, 1020.0)], group: 0 }; 20];
+        let mut items = vec![Item { sides: [value(1000.0, 1020.0), value(1000.0, 1020.0)], ..Item::default() }; 20];
         items[0].sides = [value(1000.0, base_median_us), value(1300.0, 1326.0)];
         estimate(&items, HOST, 0.05)[0].unwrap().p_value
     };

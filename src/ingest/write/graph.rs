@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::regions;
 use crate::error::Result;
-use crate::model::tables::{EdgeRow, GraphRow, NodeRow, TensorRow};
+use crate::ingest::link::Used;
+use crate::model::tables::{EdgeRow, GraphRow, ModelRow, NodeRow, TensorRow};
 use crate::model::{Extent, Graph, Totals};
 use crate::table::Tables;
 
@@ -47,6 +48,10 @@ pub(super) fn write(graph: &Graph, out: &mut Tables) -> Result<()> {
             reason: node.reason.as_deref(),
             splits_npu: splits[at].filter(|_| !graph.nodes[at].is_on_npu()),
             region: regions[at],
+            block: node.block.as_deref(),
+            attributes: node.attributes.as_deref(),
+            multiplies: node.multiplies,
+            is_removed: node.is_removed,
         })?;
     }
     for &(from, to, tensor) in &edges {
@@ -59,10 +64,28 @@ pub(super) fn write(graph: &Graph, out: &mut Tables) -> Result<()> {
             tensor: name,
             element_type,
             shape: shape.as_deref(),
-            size_bytes: tensor.bytes_as(element_type),
+            size_bytes: tensor.bytes_as(element_type).filter(|_| !(graph.is_the_model && tensor.has_dynamic_batch())),
+            is_weight: graph.is_the_model.then(|| graph.stored.contains(name)),
         })?;
     }
     Ok(())
+}
+
+pub(super) fn write_model(Used { network, known }: &Used, out: &mut Tables) -> Result<()> {
+    let inputs =
+        network.inputs.iter().map(|&input| format!("{} {}", network.values[input].name, known[input].tensor()));
+    out.push(&ModelRow {
+        file: &network.file,
+        producer: network.producer.as_deref(),
+        opset: network.opset,
+        inputs: &Vec::from_iter(inputs).join(", "),
+        nodes: network.steps.len() as i64,
+        parameters: network.parameters(known),
+        weight_bytes: network.weight_bytes(known),
+        activation_bytes: network.activation_bytes(known),
+        macs: network.macs(known),
+        has_external_data: network.has_external_data,
+    })
 }
 
 type Edges<'a> = BTreeSet<(usize, usize, &'a str)>;
@@ -78,7 +101,12 @@ impl Graph {
     }
 
     fn regions(&self, edges: &Edges, is_profile: bool) -> Vec<i32> {
-        let devices: Vec<_> = self.nodes.iter().map(|node| node.device.as_deref()).collect();
+        let mut devices: Vec<_> = self.nodes.iter().map(|node| node.device.as_deref()).collect();
+        // A node that was optimised away parts nothing.
+        edges
+            .iter()
+            .filter(|(_, to, _)| self.nodes[*to].is_removed)
+            .for_each(|&(from, to, _)| devices[to] = devices[to].or(devices[from]));
         // In a profile, a node's subgraph is its session.
         let places = devices.iter().zip(&self.nodes).map(|(device, node)| (device, &node.subgraph));
         if is_profile {
@@ -88,7 +116,7 @@ impl Graph {
         } else {
             regions::by_edges(
                 &devices,
-                |at| self.nodes[at].is_on_npu(),
+                |at| devices[at] == Some("NPU"),
                 &Vec::from_iter(edges.iter().map(|&(from, to, _)| (from, to))),
             )
         }

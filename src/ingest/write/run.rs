@@ -26,6 +26,7 @@ pub(crate) struct Findings<'a> {
     pub(super) notes: Vec<Note>,
     pub(super) passed_over: HashSet<&'a str>,
     pub(super) has_measurements: bool,
+    pub(super) has_a_model: bool,
 }
 
 /// The faults that show before any parsing. A file that the user named was meant to be read, even if
@@ -59,7 +60,7 @@ impl Findings<'_> {
             clock_mhz: self.clock.map(|clock| clock.mhz),
             clock_source: self.clock.map(|clock| clock.source.to_owned()),
             paths: Some(self.job.stored_paths()),
-            fingerprint: fingerprints.whole(self.job, self.options, &[]),
+            fingerprint: fingerprints.whole(self.job, self.options),
             content_hash: Some(fingerprints.content.clone()),
             paths_hash: Some(fingerprints.paths.join(" ")),
             trace_options: Some(self.options.hints.trace.as_flags().join(" ")).filter(|flags| !flags.is_empty()),
@@ -121,12 +122,18 @@ impl Findings<'_> {
         let is_compiler_file = |source: &Source| {
             source.origin == Origin::Capture && source.role() == Some(Role::Compiler) && self.status(source) == "taken"
         };
+        let is_only_a_model = || self.has_a_model && !self.job.has_measurements() && self.job.has_own_model();
         if !self.has_measurements {
-            if !self.job.sources.iter().any(is_compiler_file) {
+            let note = if self.job.sources.iter().any(is_compiler_file) {
+                let message = "the capture has compiler files but no timer records and no ONNX Runtime inferences, so nothing is timed";
+                Note::warning("no_timers", message, HOW_TO_CAPTURE)
+            } else if is_only_a_model() {
+                let remedy = "`vaisql run MODEL.onnx` profiles it; or ingest your own capture with --onnx MODEL.onnx";
+                Note::info("model_only", "this is a model with no profile, so nothing is timed", remedy)
+            } else {
                 return Err(self.nothing_usable());
-            }
-            let message = "the capture has compiler files but no timer records and no ONNX Runtime inferences, so nothing is timed";
-            self.notes.push(Note::warning("no_timers", message, HOW_TO_CAPTURE));
+            };
+            self.notes.push(note);
         }
         let errors: Vec<&Note> = self.notes.iter().filter(|note| note.severity == Severity::Error).collect();
         if let Some(first) = errors.first().filter(|_| self.options.strict) {

@@ -4,11 +4,11 @@ use crate::error::Result;
 use crate::model::tables::{
     ExecutionRow, InferenceRow, LayerNodeRow, LayerRow, LayerShapeRow, ReportedRow, TimelineRow,
 };
-use crate::model::{Basis, Phase, Reported, Timeline};
+use crate::model::{Basis, Graph, Phase, Reported, Timeline};
 use crate::parse::time::{self, Latency};
 use crate::table::Tables;
 
-pub(super) fn write(timeline: &Timeline, out: &mut Tables) -> Result<()> {
+pub(super) fn write(timeline: &Timeline, graph: &Graph, out: &mut Tables) -> Result<()> {
     out.push(&TimelineRow {
         timeline: &timeline.name,
         flow: timeline.flow,
@@ -19,7 +19,7 @@ pub(super) fn write(timeline: &Timeline, out: &mut Tables) -> Result<()> {
         kind: timeline.kind.as_str(),
         spans_inference: timeline.spans_inference,
     })?;
-    write_layers(timeline, out)?;
+    write_layers(timeline, graph, out)?;
     write_layer_shapes(timeline, out)?;
     write_inferences(timeline, out)?;
     timeline.write_executions(&timeline.executions, 0, out)?;
@@ -44,8 +44,10 @@ fn write_layer_shapes(timeline: &Timeline, out: &mut Tables) -> Result<()> {
     })
 }
 
-fn write_layers(timeline: &Timeline, out: &mut Tables) -> Result<()> {
+fn write_layers(timeline: &Timeline, graph: &Graph, out: &mut Tables) -> Result<()> {
     for ((ordinal, layer), is_timed) in (0..).zip(&timeline.layers).zip(timeline.timed_layers()) {
+        let origins =
+            (!layer.origins.is_empty()).then(|| "\n".repeat(layer.is_subgraph.into()) + &layer.origins.join("\n"));
         out.push(&LayerRow {
             timeline: &timeline.name,
             layer: &layer.name,
@@ -63,9 +65,19 @@ fn write_layers(timeline: &Timeline, out: &mut Tables) -> Result<()> {
             timer_id: layer.timer_id,
             is_named: layer.is_named,
             is_timed,
+            block: layer.block.as_deref(),
+            model_nodes: layer.model_nodes.map(|count| count as i64),
+            origins: origins.as_deref(),
         })?;
-        for node in &layer.nodes {
-            out.push(&LayerNodeRow { timeline: &timeline.name, layer: &layer.name, node, macs: layer.work.macs })?;
+        for (place, node) in layer.nodes.iter().enumerate() {
+            let (macs, is_main) = match layer.model_nodes.filter(|_| graph.is_the_model) {
+                Some(count) => {
+                    let own = graph.find(node).filter(|_| count > 0).and_then(|at| graph.work[at].macs);
+                    (own, Some(place == 0 && !layer.is_subgraph))
+                }
+                None => (layer.work.macs, None),
+            };
+            out.push(&LayerNodeRow { timeline: &timeline.name, layer: &layer.name, node, macs, is_main })?;
         }
     }
     Ok(())

@@ -1,9 +1,11 @@
 //! The model's graph, as far as a file or a profile shows it.
 
+mod network;
 mod sizes;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::operators::{is_dequantiser, is_quantiser};
 use super::tensor::Tensor;
 use super::timeline::Layer;
 use super::unique::UniqueNames;
@@ -15,14 +17,19 @@ pub(crate) struct Graph {
     pub(crate) source: Option<(&'static str, Extent)>,
     /// Its file names every tensor, so a layer that makes another is no part of it.
     pub(crate) has_all_tensors: bool,
+    /// It comes from the model itself, where a size that is open is no batch.
+    pub(crate) is_the_model: bool,
     pub(crate) nodes: Vec<Node>,
     /// By node.
     pub(crate) work: Vec<Work>,
     pub(crate) tensors: BTreeMap<String, Tensor>,
+    /// The tensors whose content lies in the model.
+    pub(crate) stored: HashSet<String>,
     pub(crate) totals: Totals,
     /// Nodes by their names, aliases and outputs.
     by_name: HashMap<String, usize>,
     names: UniqueNames,
+    tensor_names: UniqueNames,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +61,13 @@ pub(crate) struct Node {
     pub(crate) reason: Option<String>,
     /// The layers that implement it.
     pub(crate) layers: Vec<String>,
+    pub(crate) block: Option<String>,
+    /// As a JSON object.
+    pub(crate) attributes: Option<String>,
+    /// Whether it has MACs, known or not, if more than its type says so.
+    pub(crate) multiplies: Option<bool>,
+    /// It does no work when the model runs.
+    pub(crate) is_removed: bool,
 }
 
 /// Counts that a file states outright.
@@ -95,12 +109,16 @@ impl Extent {
 }
 
 impl Node {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.name].into_iter().chain(&self.aliases).chain(&self.outputs)
+    }
+
     pub(crate) fn is_on_npu(&self) -> bool {
         self.device.as_deref() == Some("NPU")
     }
 
     pub(crate) fn is_quantiser(&self) -> bool {
-        self.op_type.as_deref().is_some_and(|op| op.ends_with("QuantizeLinear") || op.ends_with("DequantizeLinear"))
+        self.op_type.as_deref().is_some_and(|op| is_quantiser(op) || is_dequantiser(op))
     }
 }
 

@@ -31,8 +31,8 @@ table! {
 }
 
 table! {
-    /// One row per node of the model's graph, from the compiler's files or else from an ONNX Runtime
-    /// profile, where a whole NPU subgraph is one node.
+    /// One row per node of the model's graph: from the compiler's files or the ONNX model, or else from an
+    /// ONNX Runtime profile, where a whole NPU subgraph is one node.
     graph_nodes: NodeRow<'a> {
         /// The node's name. An EP report has none, so there it is the first output's.
         node: &'a str,
@@ -62,6 +62,14 @@ table! {
         splits_npu: Option<bool>,
         /// The part of the graph that its device runs without handing over to another, from 0.
         region: i32,
+        /// The innermost module around it.
+        block: Option<&'a str>,
+        /// Its attributes as JSON, from the ONNX model. Long lists and texts are left out.
+        attributes: Option<&'a str>,
+        /// Whether it has MACs, known or not. NULL if only its type says so.
+        multiplies: Option<bool>,
+        /// True if it does no work when the model runs: it is constant, or the runtime optimised it away.
+        is_removed: bool,
     }
 }
 
@@ -88,12 +96,14 @@ table! {
         shape: Option<&'a str>,
         /// Its size, with a dynamic batch counted as 1.
         size_bytes: Option<i64>,
+        /// Whether its content is stored with the model. NULL without the ONNX model.
+        is_weight: Option<bool>,
     }
 }
 
 table! {
     /// One row per layer and a node that it implements. An AMD layer also covers fused neighbours of
-    /// that node, which no file names; OpenVINO's execution graph names them all.
+    /// that node, which no file names. A layer that the runtime added has the node that it serves.
     layer_nodes: LayerNodeRow<'a> {
         /// The layer's timeline.
         timeline: &'a str,
@@ -103,6 +113,8 @@ table! {
         node: &'a str,
         /// The layer's part of the node's MACs. A node split over several layers shares them out equally.
         macs: Option<i64>,
+        /// Whether the layer's time counts as this node's. NULL if the layer is not linked to the ONNX model.
+        is_main: Option<bool>,
     }
 }
 
@@ -116,5 +128,31 @@ table! {
         to_layer: &'a str,
         /// The tensor.
         tensor: &'a str,
+    }
+}
+
+table! {
+    /// One row per ONNX model of a run. Its figures are for the sizes in `inputs`.
+    model_files: ModelRow<'a> {
+        /// The file.
+        file: &'a str,
+        /// The program that wrote it.
+        producer: Option<&'a str>,
+        /// The version of ONNX's operators that it uses.
+        opset: Option<i64>,
+        /// Its inputs' names, types and shapes, in which -1 is not known. Where they vary, those of the first inference.
+        inputs: &'a str,
+        /// Its nodes, without the constants.
+        nodes: i64,
+        /// The numbers that were learnt. Scalars, indices, and a quantiser's scales do not count.
+        parameters: i64,
+        /// The size of all that is stored, in the file or beside it.
+        weight_bytes: i64,
+        /// The size of all that its nodes make in one inference.
+        activation_bytes: Option<i64>,
+        /// Multiply-accumulate operations in one inference. NULL if any node's are not known.
+        macs: Option<i64>,
+        /// Whether its weights lie in other files, which are never opened.
+        has_external_data: bool,
     }
 }

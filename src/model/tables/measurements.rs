@@ -64,6 +64,14 @@ table! {
         is_named: bool,
         /// False when the source lists the layer but never timed it.
         is_timed: bool,
+        /// The innermost module around it, as in `/encoder/layer.3/attention`, from its nodes or else its name.
+        block: Option<&'a str>,
+        /// How many of the ONNX model's nodes it runs. 0 if the runtime added it for the sake of a neighbour,
+        /// and NULL if it is not linked to the model.
+        model_nodes: Option<i64>,
+        /// The nodes that it stands for, one to a line and as the float model names them. The main one comes
+        /// first, and a subgraph has an empty line there. NULL if only its own name is known.
+        origins: Option<&'a str>,
     }
 }
 

@@ -26,4 +26,5 @@ pub(crate) const COMMON_TABLES: &[&Table] = &[
     TensorRow::TABLE,
     LayerNodeRow::TABLE,
     LayerEdgeRow::TABLE,
+    ModelRow::TABLE,
 ];

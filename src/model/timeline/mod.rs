@@ -131,6 +131,13 @@ pub(crate) struct Layer {
     pub(crate) nodes: Vec<String>,
     /// The tensor that it makes, which identifies its work even with no graph.
     pub(crate) tensor: Option<String>,
+    /// It is a part of the model that was compiled as a whole.
+    pub(crate) is_subgraph: bool,
+    /// Its nodes as the float model names them, the main one first. Empty if only its own name is known.
+    pub(crate) origins: Vec<String>,
+    /// How many of a model's nodes it runs, once it is linked to one.
+    pub(crate) model_nodes: Option<usize>,
+    pub(crate) block: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy)]

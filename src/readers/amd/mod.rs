@@ -1,6 +1,7 @@
 //! AMD's NPUs: timers, AI Engine traces, dtrace dumps, host timers and the compiler's files. Traces and
 //! dumps are clipped to the timers' layers, so they are all one reader.
 
+mod array;
 mod compiler;
 mod counter_names;
 mod counter_totals;
@@ -42,11 +43,11 @@ formats! {
     VAIML_NAMES "layer_name_map" 1 Compiler, vaiml_names::recognise_names, "layer_name_map*.json";
     VAIML_TIMERS "aie_record_timer" 1 Compiler, vaiml_names::recognise_timers, "aie_record_timer*.json";
     LAYER_NAMES "layer_names" 1 Companion, layer_names::recognise, "layer_names*.csv", is_typed_by_hand: true;
-    CONTEXT "context" 2 Compiler, context::recognise, "";
+    CONTEXT "context" 3 Compiler, context::recognise, "";
     EP_REPORT "vitisai_ep_report" 2 Compiler, ep_report::recognise, "vitisai_ep_report*.json";
     FUSED_GRAPH "fused_viz" 1 Compiler, fused_graph::recognise, "fused*viz.json";
     VITIS_CONFIG "vitisai_config" 1 Compiler, config::recognise, "vitisai_config*.json", is_typed_by_hand: true;
-    FINAL_SUMMARY "final_pass_summary" 2 Compiler, pass_summary::recognise_final, "final-vaiml-pass-summary.txt";
+    FINAL_SUMMARY "final_pass_summary" 3 Compiler, pass_summary::recognise_final, "final-vaiml-pass-summary.txt";
     PRELIMINARY_SUMMARY "preliminary_pass_summary" 2 Compiler, pass_summary::recognise_preliminary, "*vaiml-pass-summary.txt";
     GOPS "gops" 2 Compiler, node_lists::recognise_work, "gops.csv";
     PARTITION_TRACE "graph_partition_trace" 2 Compiler, node_lists::recognise_placement, "graph_partition_trace.csv";
@@ -100,6 +101,7 @@ impl Reader for Amd {
         let generation = input.hints.trace.generation.or(is_versal_2.then_some(Generation::Aie2ps));
         let traces = trace::read(input, &mut outline, generation)?;
         compiler::drop_if_foreign(input, &mut outline, graph_path);
+        array::name(&mut outline.facts);
 
         outline.write_later(move |timelines, input, out| {
             let mut counters = CounterWriter::new(out);

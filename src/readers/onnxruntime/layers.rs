@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::parse::{Descriptions, Subject};
 use super::recording::SUFFIX;
 use super::stretch::Stretch;
-use super::work;
+use super::{names, work};
 use crate::model::Layer;
 
 /// A name or an index is unique only inside its own graph, so the parent is part of the identity.
@@ -111,7 +111,11 @@ fn describe(subject: &Subject, order: u32) -> Layer {
     // Later releases call a nameless node `<op>_<index>` themselves.
     let made_up =
         || format!("{}_{}", subject.op_name.as_deref().unwrap_or("node"), subject.node_index.unwrap_or(order.into()));
+    let nodes = names::earlier(name);
     Layer {
+        origins: Vec::from_iter(names::origin(&nodes, subject.op_name.as_deref().unwrap_or_default())),
+        nodes,
+        is_subgraph: is_subgraph(subject, name),
         name: if name.is_empty() { made_up() } else { name.to_owned() },
         is_named: !name.is_empty(),
         op_type: subject.op_name.clone(),
@@ -121,18 +125,29 @@ fn describe(subject: &Subject, order: u32) -> Layer {
     }
 }
 
+/// Whether a provider compiled it from many nodes. DirectML's have a name of their own.
+fn is_subgraph(subject: &Subject, name: &str) -> bool {
+    let op = subject.op_name.as_deref().unwrap_or_default();
+    let is_named_so = |provider: &String| name.starts_with(&format!("{provider}_{op}_"));
+    is_numbered(op, &["vitis_ai_ep_", "vitisai_", "DmlFusedNode_"])
+        || subject.provider.as_ref().is_some_and(is_named_so)
+}
+
+fn is_numbered(op: &str, prefixes: &[&str]) -> bool {
+    prefixes
+        .iter()
+        .filter_map(|prefix| op.strip_prefix(prefix))
+        .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
 /// The Vitis AI provider also runs leftover nodes on the CPU, so only its fused nodes are NPU
 /// time. An application may register it under any name, which leaves the generated operator name.
 fn device(subject: &Subject, name: &str) -> Option<String> {
     let provider = subject.provider.as_deref()?;
     let op = subject.op_name.as_deref().unwrap_or_default();
-    let is_generated =
-        |prefix: &str| op.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     let short = provider.strip_suffix("ExecutionProvider").unwrap_or(provider);
     let is_vitis = short.to_lowercase().contains("vitisai");
-    let is_fused = is_generated("vitis_ai_ep_")
-        || is_generated("vitisai_")
-        || (is_vitis && name.starts_with(&format!("{provider}_{op}_")));
+    let is_fused = is_numbered(op, &["vitis_ai_ep_", "vitisai_"]) || is_vitis && is_subgraph(subject, name);
     let device = match short.to_lowercase().as_str() {
         _ if is_fused => "NPU",
         _ if is_vitis => "CPU",

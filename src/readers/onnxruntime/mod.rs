@@ -12,6 +12,7 @@ mod courses;
 mod files;
 mod inputs;
 mod layers;
+mod names;
 mod nesting;
 mod outcomes;
 pub(crate) mod parse;
@@ -36,7 +37,7 @@ use session::Session;
 use spool::{Spool, no_room};
 
 formats! {
-    ORT_PROFILE "onnxruntime_profile" 2 Measurement, parse::recognise, "onnxruntime_*profile*.json";
+    ORT_PROFILE "onnxruntime_profile" 3 Measurement, parse::recognise, "onnxruntime_*profile*.json";
 }
 
 /// A node's execution.

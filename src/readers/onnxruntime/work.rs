@@ -17,7 +17,7 @@ pub(super) fn of(subject: &Subject, detail: &Detail) -> Work {
         let op = subject.op_name.as_deref().unwrap_or_default();
         // The CPU's blocked layout pads the channels, and no event says from how many.
         let is_padded = subject.name.contains("_nchwc");
-        work.macs = outputs.first().filter(|_| !is_padded).and_then(|output| macs_of(op, &inputs, output));
+        work.macs = macs_of(op, &inputs, &outputs).filter(|_| !is_padded);
         // Weights that a kernel has repacked are left out, of the shapes and of the sizes.
         let is_matrix = |input: &Tensor| input.shape.as_ref().is_some_and(|shape| shape.len() >= 2);
         // A recurrent node's bias and state stay. Its weights have a row per gate and unit, and a column per unit.
@@ -30,7 +30,7 @@ pub(super) fn of(subject: &Subject, detail: &Detail) -> Work {
         let lacks_them = match op {
             "GRU" => !has_gates(3),
             _ if op.contains("LSTM") => !has_gates(4),
-            _ => (multiplies(op) || op.ends_with("Attention")) && !inputs.iter().skip(1).any(is_matrix),
+            _ => multiplies(op) && !inputs.iter().skip(1).any(is_matrix),
         };
         work.weight_bytes = weight_bytes.filter(|_| !lacks_them);
     }

@@ -35,6 +35,7 @@ pub(super) fn colour(name: &str) -> RGBColor {
         "cpu" | "input" | "ifm" | "write0" | "warmup" => ORANGE,
         "slower" | "added" | "weights" | "outlier" | "stalled" | "peak" => RED,
         "faster" | "removed" | "compute" | "active" => GREEN,
+        "overhead" => ORANGE,
         "gpu" | "memory" | "l1" | "host" => PURPLE,
         "stream" | "read1" => TEAL,
         "write1" | "ofm" | "data" => YELLOW,
@@ -43,6 +44,12 @@ pub(super) fn colour(name: &str) -> RGBColor {
         "other" | "same" | "too" | "unknown" | "unsplit" | "unattributed" | "incomplete" | "idle" => GREY,
         _ => BLUE,
     }
+}
+
+/// One of the colours, and always the same for the same text.
+pub(super) fn any_colour(text: &str) -> RGBColor {
+    const ALL: [RGBColor; 7] = [BLUE, ORANGE, GREEN, PURPLE, TEAL, YELLOW, PINK];
+    ALL[xxhash_rust::xxh3::xxh3_64(text.as_bytes()) as usize % ALL.len()]
 }
 
 pub(super) fn css(RGBColor(red, green, blue): RGBColor) -> String {

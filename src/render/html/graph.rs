@@ -10,7 +10,7 @@ use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
 use maud::{Markup, html};
 
-use super::chart::{self, colour, css};
+use super::chart::{self, GREY, RED, colour, css, number};
 use super::{Link, cell};
 use crate::engine::Value;
 use crate::render::{Page, text};
@@ -22,8 +22,15 @@ const REGION_SIZE: Point = Point { x: 330.0, y: 76.0 };
 /// The library leaves more room between ranks than a long chain can afford.
 const SQUEEZE: f64 = 26.0;
 
-/// The rows are those of the panel `graph`.
-pub(crate) fn graph(page: &Page, link: Link) -> Markup {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Colours {
+    ByDevice,
+    /// Or by MACs, where nothing is timed.
+    ByTime,
+}
+
+/// The rows are those of the panel `graph` or `model_graph`.
+pub(crate) fn graph(page: &Page, colours: Colours, link: Link) -> Markup {
     if page.rows.len() > MOST_BOXES {
         return html! { p.empty { "Even folded, the graph has " (page.rows.len()) " parts, too many to draw. The tables below list them." } };
     }
@@ -50,21 +57,31 @@ pub(crate) fn graph(page: &Page, link: Link) -> Markup {
 
     let corners = graph.iter_nodes().map(|node| graph.pos(node).bbox(true).1);
     let (width, height) = corners.fold((0.0, 0.0), |(x, y): (f64, f64), corner| (x.max(corner.x), y.max(corner.y)));
+    let most = |column| {
+        page.rows.iter().filter_map(|row| number(page, row, column)).reduce(f64::max).map(|most| (column, most))
+    };
+    let hottest = most("mean_us").or(most("macs"));
+    let style =
+        |row: &[Value]| match (colours, hottest.and_then(|(column, most)| Some(number(page, row, column)? / most))) {
+            (Colours::ByDevice, _) => format!("--colour:{}", css(colour(&cell("device", page.get(row, "device"))))),
+            (Colours::ByTime, Some(heat @ 0.02..)) => format!("--colour:{};--heat:{:.0}%", css(RED), 4.0 + 56.0 * heat),
+            (Colours::ByTime, _) => format!("--colour:{};--heat:6%", css(GREY)),
+        };
     html! {
-        (chart::legend(page.rows.iter().map(|row| cell("device", page.get(row, "device")))))
+        @if colours == Colours::ByDevice { (chart::legend(page.rows.iter().map(|row| cell("device", page.get(row, "device"))))) }
         div.scroll.tall {
             svg.graph width=(width.ceil()) height=(height.ceil()) viewBox=(format!("0 0 {width:.0} {height:.0}")) {
                 marker #arrowhead viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto" { path d="M0 0 8 4 0 8z" {} }
                 @for path in &arrows.0 { path.arrow d=(path) marker-end="url(#arrowhead)" {} }
                 @for row in &page.rows {
-                    (chart::hit_area(page, row, link, draw_box(page, row, is_folded(row), graph.pos(own(row)).center(), size(row))))
+                    (chart::hit_area(page, row, link, draw_box(page, row, is_folded(row), &style(row), graph.pos(own(row)).center(), size(row))))
                 }
             }
         }
     }
 }
 
-fn draw_box(page: &Page, row: &[Value], is_folded: bool, centre: Point, size: Point) -> Markup {
+fn draw_box(page: &Page, row: &[Value], is_folded: bool, style: &str, centre: Point, size: Point) -> Markup {
     let text = |column: &str| cell(column, page.get(row, column));
     let known = |column: &str, unit: &str| (*page.get(row, column) != Value::Null).then(|| text(column) + unit);
     let lines = if is_folded {
@@ -76,7 +93,7 @@ fn draw_box(page: &Page, row: &[Value], is_folded: bool, centre: Point, size: Po
     };
     let (left, top) = (-size.x / 2.0, -size.y / 2.0);
     html! {
-        g transform=(format!("translate({:.0} {:.0})", centre.x, centre.y)) style=(format!("--colour:{}", css(colour(&text("device"))))) {
+        g transform=(format!("translate({:.0} {:.0})", centre.x, centre.y)) style=(style) {
             @if is_folded { rect x=(left + 5.0) y=(top + 5.0) width=(size.x) height=(size.y) rx="7" {} }
             rect x=(left) y=(top) width=(size.x) height=(size.y) rx="7" {}
             @for (at, line) in lines.iter().enumerate() {

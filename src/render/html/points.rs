@@ -63,60 +63,55 @@ impl Trend<'_> {
     }
 }
 
-/// Points on two logarithmic axes. The rows hold positive numbers, the most important first.
-pub(crate) struct Scatter<'a> {
-    pub(crate) x: &'a str,
-    pub(crate) y: &'a str,
-    /// A percentage, which sizes the point.
-    pub(crate) share: &'a str,
-    pub(crate) coloured_by: &'a str,
-    /// The most that `y` could be, drawn as a line where it is known.
-    pub(crate) ceiling: &'a str,
-}
-
-impl Scatter<'_> {
-    pub(crate) fn draw(&self, page: &Page, width: Width, link: Link) -> Markup {
-        let (mut points, mut ceiling) = (placed(page, self.x, self.y), placed(page, self.x, self.ceiling));
-        points.truncate(MOST_POINTS);
-        ceiling.sort_by(|(_, a), (_, b)| a.0.total_cmp(&b.0));
-        let decades = |(least, most): (f64, f64)| {
-            (10_f64.powf((least.max(1e-6) / 1.1).log10().floor()) * 0.99..most.max(1e-6) * 1.5).log_scale()
+/// The rows of the panel `roofline_plot`, on two logarithmic axes.
+pub(crate) fn roofline(page: &Page, width: Width, link: Link) -> Markup {
+    let (x, y) = ("macs_per_byte", "gmacs_per_s");
+    let mut points = placed(page, x, y);
+    points.truncate(MOST_POINTS);
+    let most = |column| page.rows.iter().filter_map(|row| number(page, row, column)).reduce(f64::max);
+    let (peak, bandwidth) = (most("roof_gmacs_per_s").unwrap_or(1.0), most("roof_gb_per_s"));
+    let ridge = bandwidth.map(|bandwidth| peak / bandwidth);
+    let decades =
+        |(least, most): (f64, f64)| 10_f64.powf((least.max(1e-6) / 1.1).log10().floor()) * 0.99..most.max(1e-6) * 1.5;
+    let across = decades(extent(points.iter().map(|(_, (x, _))| *x).chain(ridge)));
+    let up = decades(extent(points.iter().map(|(_, (_, y))| *y).chain([peak])));
+    let start = bandwidth.map_or(across.start, |bandwidth| across.start.max(up.start / bandwidth));
+    let roof = [start]
+        .into_iter()
+        .chain(ridge)
+        .chain([across.end])
+        .map(|x| (x, bandwidth.map_or(peak, |it| peak.min(x * it))));
+    let roof = Vec::from_iter(roof);
+    let radius = |row: &[Value]| 3.0 + 2.2 * number(page, row, "share_pct").unwrap_or(0.0).clamp(0.0, 100.0).sqrt();
+    let name = |row: &[Value]| page.get(row, "estimated_bound").to_text();
+    let drawn = chart::frame(width, 380, |area| {
+        let mut plot = ChartBuilder::on(area)
+            .margin(14)
+            .x_label_area_size(40)
+            .y_label_area_size(60)
+            .build_cartesian_2d(across.log_scale(), up.log_scale())?;
+        let tick = |at: &f64| {
+            let is_round = format!("{at:.0e}").starts_with(['1', '2', '5']);
+            if is_round { ((at * 1e9).round() / 1e9).to_string() } else { String::new() }
         };
-        let all = || points.iter().chain(&ceiling).map(|(_, point)| *point);
-        let (across, up) = (decades(extent(all().map(|(x, _)| x))), decades(extent(all().map(|(_, y)| y))));
-        let radius = |row: &[Value]| 3.0 + 2.2 * number(page, row, self.share).unwrap_or(0.0).clamp(0.0, 100.0).sqrt();
-        let name = |row: &[Value]| page.get(row, self.coloured_by).to_text();
-        let drawn = chart::frame(width, 380, |area| {
-            let mut plot = ChartBuilder::on(area)
-                .margin(14)
-                .x_label_area_size(40)
-                .y_label_area_size(60)
-                .build_cartesian_2d(across, up)?;
-            let tick = |at: &f64| {
-                let is_round = format!("{at:.0e}").starts_with(['1', '2', '5']);
-                if is_round { ((at * 1e9).round() / 1e9).to_string() } else { String::new() }
-            };
-            plot.configure_mesh()
-                .max_light_lines(0)
-                .x_labels(40)
-                .y_labels(30)
-                .x_desc(cells::heading(self.x))
-                .y_desc(cells::heading(self.y))
-                .x_label_formatter(&tick)
-                .y_label_formatter(&tick)
-                .draw()?;
-            plot.draw_series(LineSeries::new(ceiling.iter().map(|(_, point)| *point), GREY.stroke_width(2)))?;
-            plot.draw_series(
-                points
-                    .iter()
-                    .map(|(row, point)| Circle::new(*point, radius(row), colour(&name(row)).mix(0.6).filled())),
-            )?;
-            Ok(
-                html! { @for (row, point) in &points { (target(page, row, link, plot.backend_coord(point), radius(row) + 1.0)) } },
-            )
-        });
-        html! { (chart::legend(points.iter().map(|(row, _)| name(row)).filter(|name| !name.is_empty()))) (drawn) }
-    }
+        plot.configure_mesh()
+            .max_light_lines(0)
+            .x_labels(40)
+            .y_labels(30)
+            .x_desc(cells::heading(x))
+            .y_desc(cells::heading(y))
+            .x_label_formatter(&tick)
+            .y_label_formatter(&tick)
+            .draw()?;
+        plot.draw_series(LineSeries::new(roof, GREY.stroke_width(2)))?;
+        plot.draw_series(
+            points.iter().map(|(row, point)| Circle::new(*point, radius(row), colour(&name(row)).mix(0.6).filled())),
+        )?;
+        Ok(
+            html! { @for (row, point) in &points { (target(page, row, link, plot.backend_coord(point), radius(row) + 1.0)) } },
+        )
+    });
+    html! { (chart::legend(points.iter().map(|(row, _)| name(row)).filter(|name| !name.is_empty()))) (drawn) }
 }
 
 /// The rows that have both numbers.

@@ -6,6 +6,7 @@
 mod compare;
 mod document;
 mod hardware;
+mod model;
 mod panel;
 mod run;
 mod runs;
@@ -28,6 +29,7 @@ use crate::store::RunId;
 pub(crate) enum Tab {
     Runs,
     Overview,
+    Model,
     Partitioning,
     Insights,
     Performance,
@@ -38,9 +40,10 @@ pub(crate) enum Tab {
 }
 
 /// Each tab's path and title.
-const TABS: [(Tab, &str, &str); 9] = [
+const TABS: [(Tab, &str, &str); 10] = [
     (Tab::Runs, "runs", "Runs"),
     (Tab::Overview, "overview", "Overview"),
+    (Tab::Model, "model", "Model"),
     (Tab::Partitioning, "partitioning", "Partitioning"),
     (Tab::Insights, "insights", "NPU insights"),
     (Tab::Performance, "performance", "Performance"),
@@ -123,6 +126,7 @@ impl Site<'_> {
         match tab {
             Tab::Runs => self.runs(),
             Tab::Overview => self.overview(),
+            Tab::Model => self.model(),
             Tab::Partitioning => self.partitioning(),
             Tab::Insights => self.insights(),
             Tab::Performance => self.performance(),

@@ -7,7 +7,7 @@ use crate::engine::Value;
 use crate::error::Result;
 use crate::render::Page;
 use crate::render::html::Width::{Full, Half};
-use crate::render::html::{self, Bars, NO_LINK, Scatter};
+use crate::render::html::{self, Bars, NO_LINK};
 
 impl Site<'_> {
     /// Leads from a row to the table of a page, searched for the row's value in `column`.
@@ -75,27 +75,19 @@ impl Site<'_> {
             (self.panel("offload")?.titled("Where the model runs").show(Full, |page| html::tiles(page, &numbers)))
             (self.panel("nodes_by_operator")?.bars(Half, nodes, &to_nodes))
             (self.panel("macs_by_operator")?.bars(Half, macs, &to_nodes))
-            (self.panel("graph")?.show(Full, |page| html::graph(page, &self.finds(Tab::Partitioning, "name"))))
+            (self.panel("graph")?.show(Full, |page| html::graph(page, html::Colours::ByDevice, &self.finds(Tab::Partitioning, "name"))))
             (self.panel("fallbacks")?.table(NO_LINK))
             div.found { (self.panel("nodes")?.table(NO_LINK)) }
         })
     }
 
     pub(super) fn insights(&self) -> Result<Markup> {
-        let plot = Scatter {
-            x: "macs_per_byte",
-            y: "gmacs_per_s",
-            share: "share_pct",
-            coloured_by: "device",
-            ceiling: "roofline_gmacs_per_s",
-        };
         let (to_layers, to_layer) = (self.finds(Tab::Insights, "op_type"), self.finds(Tab::Performance, "layer"));
         let if_timed =
             |page: &Page, row: &[Value]| to_layer(page, row).filter(|_| *page.get(row, "mean_us") != Value::Null);
         Ok(html! {
             (self.panel("work_by_operator")?.bars(Half, Bars::of("op_type", "macs"), &to_layers))
             (self.panel("time_by_operator")?.bars(Half, Bars::of("op_type", "mean_us"), &to_layers))
-            (self.panel("efficiency_plot")?.show(Full, |page| html::per_group(page, &["timeline"], |page| plot.draw(page, Full, &to_layer))))
             div.found { (self.panel("fused_layers")?.table(&if_timed)) }
         })
     }

@@ -18,6 +18,7 @@ pub(super) fn link(layers: &mut [Layer], graph: Option<&Graph>) {
             None => Vec::new(),
         };
         layer.nodes = nodes.into_iter().map(str::to_owned).collect();
+        layer.origins.clone_from(&layer.nodes);
     }
 }
 

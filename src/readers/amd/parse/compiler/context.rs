@@ -18,8 +18,9 @@ struct Context {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Subgraph {
+    dpu_param: Value,
     id: String,
     device: String,
     /// Their first outputs.
@@ -36,6 +37,8 @@ pub(crate) fn parse(text: &str) -> Result<Build, Damage> {
     let versions = packages.filter_map(|package| {
         Some((format!("version.{}", package["packageName"].as_str()?), package["version"].as_str()?.to_owned()))
     });
+    let mut programs = meta_def.iter().filter_map(|subgraph| subgraph.dpu_param["compiledXmodel"].as_str());
+    let overlay = programs.find_map(|file| file.split(['.', '/', '\\']).find(|part| part.ends_with("_Overlay")));
     let member = |subgraph: &Subgraph, name: &String| Node {
         name: name.clone(),
         placement: Some(subgraph.device.clone()),
@@ -47,7 +50,7 @@ pub(crate) fn parse(text: &str) -> Result<Build, Damage> {
     let are_known = meta_def.iter().all(|subgraph| ["NPU", "CPU"].contains(&device_of(&subgraph.device)));
     Ok(Build {
         model: config["onnxPath"].as_str().and_then(model_name),
-        properties: versions.collect(),
+        properties: versions.chain(overlay.map(|name| ("overlay".to_owned(), name.to_owned()))).collect(),
         facts: meta_def
             .iter()
             .flat_map(|subgraph| subgraph.nodes.iter().map(move |name| member(subgraph, name)))

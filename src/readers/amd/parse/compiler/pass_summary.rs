@@ -4,7 +4,8 @@ use super::{Build, model_name};
 use crate::parse::{self, Damage, Head};
 
 /// The labels that describe the build, and not how long it took or where it ran.
-const KEPT: [&str; 7] = [
+const KEPT: [&str; 8] = [
+    "overlay",
     "model signature",
     "vaip commit",
     "model data type",

@@ -3,6 +3,9 @@
 //! Each step gives the layers that are still unmatched a key, and keeps the keys that both runs have.
 //! Position comes first, because generated names move between nodes. But where shapes are not known,
 //! it yields to a name that both runs have at different positions. A name that ONNX Runtime numbered never counts.
+//! Layers that were fused differently are paired as `groups`.
+
+mod groups;
 
 use std::hash::Hash;
 
@@ -18,6 +21,13 @@ pub(crate) struct Layer<'a> {
     pub(crate) shapes: Option<&'a str>,
     pub(crate) timer_id: Option<i64>,
     pub(crate) node: Option<&'a str>,
+    /// As in `layers.origins`.
+    pub(crate) origins: Option<&'a str>,
+    /// A model shows all of its nodes.
+    pub(crate) is_linked: bool,
+    pub(crate) multiplies: bool,
+    pub(crate) block: Option<&'a str>,
+    pub(crate) device: Option<&'a str>,
 }
 
 /// Takes the base's layers and then the candidate's, each in order. A layer and its counterpart get one
@@ -54,6 +64,11 @@ pub(crate) fn keys(layers: &[Layer]) -> Vec<Option<String>> {
             keys[at] = Some(key("node", number, [layers[at].op_family, layers[at].node]));
         }
     }
+    for (pair, Place { number, .. }) in unmatched_pairs(layers, &keys, |it| Some((it.origins?, it.op_family))) {
+        let Layer { op_family, origins, .. } = layers[pair[0]];
+        pair.into_iter().for_each(|at| keys[at] = Some(key("node", number, [op_family, origins])));
+    }
+    groups::join(layers, &mut keys, is_generated);
     for (pair, Place { number, is_even }) in unmatched_pairs(layers, &keys, |it| Some((it.op_family?, it.shapes))) {
         for at in pair.into_iter().filter(|&at| is_even || layers[at].shapes.is_some()) {
             keys[at] = Some(key("order", number, [layers[at].op_family, layers[at].shapes]));

@@ -1,0 +1,19 @@
+-- The most that each change could save, the largest first.
+--
+-- run_id      The run.
+-- timeline    The clock.
+-- change      What to do.
+-- saved_us    The time that it saves in an average inference, at most.
+-- saved_pct   The same as a share of the inference.
+-- assumption  What must hold for all of that to be saved.
+--
+-- @title Most to be saved
+-- @rows 12
+-- @bar saved_pct
+-- @detail assumption
+-- @footnote These are upper bounds, and they overlap, so do not add them up.
+-- @empty No change that vaisql can size would save a thousandth of the time. It knows more with --onnx MODEL.onnx and --device NAME.
+SELECT run_id, timeline, change, saved_us, saved_pct, assumption
+FROM whatif
+WHERE run_id = $run
+ORDER BY rank
