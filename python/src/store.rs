@@ -144,7 +144,8 @@ impl Store {
         let mut options = filled!(ProfileOptions, how: dimensions, inputs, threads, optimization, session_config, processes, inferences, seed, python);
         let providers: Vec<(String, Pairs)> = how.get_item("providers")?.extract()?;
         options.providers = providers.into_iter().map(|(name, options)| Provider { name, options }).collect();
-        options.ingest = labels.into();
+        let device: Option<String> = how.get_item("device")?.extract()?;
+        options.ingest = device.into_iter().fold(labels.into(), IngestOptions::device);
         self.call(py, Vec::new(), move |store| Ok(store.profile(model, &options)?.run_id))
     }
 

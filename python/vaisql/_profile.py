@@ -32,6 +32,7 @@ def profile(
     processes: int | None = None,
     inferences: int | None = None,
     seed: int = 0,
+    device: str | None = None,
     store: Store | Path | None = None,
     run: str | None = None,
     tags: Mapping[str, object] | None = None,
@@ -51,6 +52,7 @@ def profile(
         processes: How many are profiled; otherwise 5. As many more run with the profiler off.
         inferences: Per process and shape; otherwise half a second's, from 5 to 100.
         seed: Of the random inputs.
+        device: The chip, from the view `devices`, for the roofline.
         store: As for `vaisql.open`.
         run: The run's name; otherwise the model's.
         tags: Its labels. The key "model" names its model.
@@ -87,6 +89,7 @@ def profile(
             "processes": processes,
             "inferences": inferences,
             "seed": seed,
+            "device": device,
             "python": sys.executable,
         }
         name = store._native.profile(whole(model), labels(run, None, tags, replace), how)

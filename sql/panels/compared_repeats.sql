@@ -5,4 +5,4 @@ SELECT timeline, shapes, regexp_replace(block, '([._/])[0-9]+\b', '\1*', 'g') AS
 FROM compare_blocks($base, $candidate)
 GROUP BY 1, 2, 3
 HAVING count(*) > 1
-ORDER BY abs(sum(change_us)) DESC, 1, 2, 3
+ORDER BY 7, 1, 2, 3

@@ -1,6 +1,6 @@
 -- @title Graph, by time
 -- @empty No file has the model's edges. Ingest it with `--onnx MODEL.onnx`.
--- @footnote The redder a box, the more time it takes; for a model with no times, the more MACs. A large model is drawn by its blocks. A fused layer's time lies with its main node.
+-- @footnote The redder a box, the more time it takes; for a model with no times, the more MACs. A large model is drawn by its blocks, without the arrows that skip some. A fused layer's time lies with its main node.
 WITH nodes AS (
     SELECT *, row_number() OVER (ORDER BY ordinal) - 1 AS place, count(*) OVER () AS total
     FROM run_nodes
@@ -19,7 +19,8 @@ cut AS (
 ),
 placed AS (
     SELECT *, total > 60 AS is_folded,
-           CASE WHEN total <= 60 THEN node WHEN depth IS NULL THEN concat('part ', place * 40 / total + 1) ELSE block_at(block, depth) END AS name
+           CASE WHEN total <= 60 THEN node WHEN depth IS NULL THEN concat('part ', place * 40 / total + 1) 
+                ELSE regexp_replace(block_at(block, depth), '(.)/\(rest\)$', '\1') END AS name
     FROM cut
     CROSS JOIN nodes
 ),

@@ -7,11 +7,11 @@
 -- saved_pct   The same as a share of the inference.
 -- assumption  What must hold for all of that to be saved.
 --
--- @title Most to be saved
+-- @title Possible savings
 -- @rows 12
 -- @bar saved_pct
 -- @detail assumption
--- @footnote These are upper bounds, and they overlap, so do not add them up.
+-- @footnote Each is an upper bound on what the layers that it names can give. They overlap, so do not add them up.
 -- @empty No change that vaisql can size would save a thousandth of the time. It knows more with --onnx MODEL.onnx and --device NAME.
 SELECT run_id, timeline, change, saved_us, saved_pct, assumption
 FROM whatif

@@ -25,7 +25,7 @@ changes(run_id, timeline, kind, change, layer, saved_us, assumption) AS (
     WHERE device = 'CPU' AND uses_the_npu
     UNION ALL
     SELECT run_id, timeline, 'conversions', concat('Remove ', amount(layers, op_type || ' layer')), layer, mean_us,
-           'The layers on both sides take one type and layout, and are no slower for it.'
+           'The layers on both sides take one type and layout, and keep their own times.'
     FROM by_type
     WHERE regexp_like(op_type, '^(reorder|memcpy|transpose|cast|convert|upload|download|float2fix|fix2float)|quantizelinear$', 'i') AND NOT multiplies(op_type)
     UNION ALL

@@ -139,12 +139,12 @@ fn next_report(engine: &Engine, run: &RunId) -> Result<&'static str> {
         ("vtune_tables WHERE timeline = 'gpu'", "gpu"),
         ("vtune_rows", "hotspots"),
         ("layer_shapes", "shapes"),
+        ("model_files", "model"),
         ("layer_executions", "layers"),
         ("ipu_tiles", "tile_memory"),
         ("vtune_metrics WHERE metric = 'Elapsed Time'", "metrics"),
         ("vtune_metrics", "findings"),
         ("host_timers WHERE source <> 'benchmark_app'", "host"),
-        ("model_files", "model"),
         ("graph_nodes", "partitioning"),
     ];
     for (rows, name) in choices {

@@ -113,7 +113,7 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     console::unless_closed(context.console.print_report(&context.store.report("summary", &about)?))?;
     if !only_rows {
         let slowest = context.store.report("layers", &ReportOptions { limit: Some(5), ..about })?;
-        let next = announce::next(context, "layers", &run.run_id);
+        let next = announce::next(context, "model", &run.run_id);
         let print = |text: &str| context.console.print(text);
         console::unless_closed(
             print("\n").and_then(|()| context.console.print_report(&slowest)).and_then(|()| print(&next)),

@@ -93,7 +93,7 @@ fn a_vaiml_design_folder_is_a_run_by_itself() {
     sandbox.check("SELECT round(npu_share_pct), model FROM models", "67.0,net");
     sandbox.check(
         "SELECT key, value FROM run_properties ORDER BY key",
-        "vaiml.optimize_level,2 | vaiml.target_device,ve2",
+        "npu,vek385 | vaiml.optimize_level,2 | vaiml.target_device,ve2",
     );
     sandbox.check(
         "SELECT buffer, l1_bytes, l2_bytes, l3_bytes, transfers FROM layer_buffers ORDER BY 1",

@@ -35,6 +35,8 @@ mod layering;
 mod library;
 mod limits;
 mod merge;
+mod model_files;
+mod model_links;
 mod mutations;
 mod noise;
 mod npu_tasks;
@@ -46,6 +48,7 @@ mod peers;
 mod platforms;
 mod popvision;
 mod reference;
+mod roofline;
 mod samples;
 mod sandbox;
 #[cfg(unix)]

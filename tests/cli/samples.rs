@@ -37,7 +37,7 @@ fn the_samples_are_sound_and_hold_every_format_that_is_read() {
     }
     let readers = files_in(&project("src/readers")).into_iter().filter(|(path, _)| !path.starts_with("made_up/"));
     let registry = String::from_utf8(readers.flat_map(|(_, text)| text).collect()).unwrap();
-    let names = regex::Regex::new(r#""(\w+)" \d+ (?:Measurement|Compiler|Companion),"#).unwrap();
+    let names = regex::Regex::new(r#""(\w+)" \d+ (?:Measurement|Compiler|Companion|Model),"#).unwrap();
     let mut formats: Vec<&str> = names.captures_iter(&registry).map(|found| found.get(1).unwrap().as_str()).collect();
     formats.sort_unstable();
     sandbox.check("SELECT DISTINCT format FROM source_files WHERE status = 'taken' ORDER BY 1", &formats.join(" | "));

@@ -102,7 +102,8 @@ fn each_sample_gives_the_same_rows_in_each_variant() {
         };
         for (variant, change) in VARIANTS {
             let changed = |(name, bytes): (&String, &Vec<u8>)| {
-                let text = std::str::from_utf8(bytes).ok().filter(|_| !name.ends_with(".pop"));
+                let text =
+                    std::str::from_utf8(bytes).ok().filter(|_| !name.ends_with(".pop") && !name.ends_with(".onnx"));
                 (name.clone(), text.and_then(|text| change(name, text)).unwrap_or_else(|| bytes.clone()))
             };
             let changed: Files = files.iter().map(changed).collect();

@@ -73,7 +73,7 @@ pub(super) fn join(layers: &[Layer], keys: &mut [Option<String>], is_generated: 
 }
 
 /// Without the model, a layer that only one run has goes with the neighbour that changed its type: if they are
-/// in one block, or if it is the product that the other run fused into that neighbour.
+/// in one block, or if it is the product that the other run fused into that neighbour, which follows it.
 fn join_neighbours(layers: &[Layer], open: &[usize], sets: &mut Sets) {
     let mut changed = sets.of_both(layers, open);
     let is_alone = |at: usize, sets: &mut Sets| !changed.contains_key(&sets.leader(at));
@@ -87,7 +87,7 @@ fn join_neighbours(layers: &[Layer], open: &[usize], sets: &mut Sets) {
         let (layer, other, own) = (&layers[at], &layers[neighbour], changed.entry(leader).or_default());
         let has_a_product = |side: bool| own.iter().any(|&it| layers[it].is_candidate == side && layers[it].multiplies);
         let belongs = match layer.multiplies {
-            true => !has_a_product(layer.is_candidate) && has_a_product(!layer.is_candidate),
+            true => neighbour > at && !has_a_product(layer.is_candidate) && has_a_product(!layer.is_candidate),
             false => layer.block.is_some() && layer.block == other.block,
         };
         if belongs && (layer.is_candidate, layer.device) == (other.is_candidate, other.device) {

@@ -1,6 +1,6 @@
 //! Boxes and arrows, placed by `layout-rs`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use layout::core::base::Orientation;
 use layout::core::format::{ClipHandle, RenderBackend};
@@ -46,11 +46,17 @@ pub(crate) fn graph(page: &Page, colours: Colours, link: Link) -> Markup {
     };
     let boxes: HashMap<String, _> = page.rows.iter().map(add).collect();
     let own = |row: &[Value]| boxes[&page.get(row, "box").to_text()];
-    for row in &page.rows {
-        let mut fed: Vec<_> =
-            page.get(row, "feeds").to_text().split(' ').filter_map(|name| boxes.get(name).copied()).collect();
-        fed.sort_by_key(|to| to.get_index());
-        fed.into_iter().for_each(|to| graph.add_edge(Arrow::simple(""), own(row), to));
+    let fed = |row: &Vec<Value>| {
+        BTreeSet::from_iter(
+            page.get(row, "feeds").to_text().split(' ').filter_map(|name| Some(boxes.get(name)?.get_index())),
+        )
+    };
+    let mut feeds = Vec::from_iter(page.rows.iter().map(fed));
+    if colours == Colours::ByTime && page.rows.iter().any(|row| is_folded(row)) {
+        drop_shortcuts(&mut feeds);
+    }
+    for (row, fed) in page.rows.iter().zip(feeds) {
+        fed.into_iter().for_each(|to| graph.add_edge(Arrow::simple(""), own(row), own(&page.rows[to])));
     }
     let mut arrows = Arrows::default();
     graph.do_it(false, false, false, &mut arrows);
@@ -81,12 +87,28 @@ pub(crate) fn graph(page: &Page, colours: Colours, link: Link) -> Markup {
     }
 }
 
+/// Leaves out each arrow that a longer path implies. A mask that feeds every block would fill the picture. All point forwards.
+fn drop_shortcuts(feeds: &mut [BTreeSet<usize>]) {
+    let mut reached = vec![BTreeSet::new(); feeds.len()];
+    for from in (0..feeds.len()).rev() {
+        let beyond = BTreeSet::from_iter(feeds[from].iter().flat_map(|&to| &reached[to]).copied());
+        feeds[from].retain(|to| !beyond.contains(to));
+        reached[from] = &beyond | &feeds[from];
+    }
+}
+
 fn draw_box(page: &Page, row: &[Value], is_folded: bool, style: &str, centre: Point, size: Point) -> Markup {
     let text = |column: &str| cell(column, page.get(row, column));
     let known = |column: &str, unit: &str| (*page.get(row, column) != Value::Null).then(|| text(column) + unit);
     let lines = if is_folded {
-        let facts: Vec<String> =
-            [known("nodes", " nodes"), known("macs", "MACs"), known("mean_us", "")].into_iter().flatten().collect();
+        let facts: Vec<String> = [
+            known("nodes", if text("nodes") == "1" { " node" } else { " nodes" }),
+            known("macs", "MACs"),
+            known("mean_us", ""),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
         vec![text("name"), facts.join(" · "), text("operators")]
     } else {
         vec![text("operators"), text("name")]
@@ -97,7 +119,7 @@ fn draw_box(page: &Page, row: &[Value], is_folded: bool, style: &str, centre: Po
             @if is_folded { rect x=(left + 5.0) y=(top + 5.0) width=(size.x) height=(size.y) rx="7" {} }
             rect x=(left) y=(top) width=(size.x) height=(size.y) rx="7" {}
             @for (at, line) in lines.iter().enumerate() {
-                text.first[at == 0] y=((at as f64 - (lines.len() - 1) as f64 / 2.0) * 18.0) { (text::shorten(line, (size.x / 6.6) as usize - 1)) }
+                text.first[at == 0] y=((at as f64 - (lines.len() - 1) as f64 / 2.0) * 18.0) { (text::shorten(line, (size.x / if at == 0 { 7.6 } else { 6.6 }) as usize - 1)) }
             }
         }
     }

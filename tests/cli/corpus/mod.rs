@@ -4,6 +4,7 @@ mod aie;
 mod compare;
 mod graph;
 mod misread;
+mod model;
 mod openvino;
 mod ort;
 mod popvision;

@@ -1,8 +1,15 @@
 //! The element type of each operator's outputs.
 
 use super::Call;
+use super::shapes::{BROADCASTING, KEEPING};
 use crate::model::operators::{is_dequantiser, is_quantiser};
 use crate::model::tensor::element_named;
+
+/// They change the shape of their first input, and keep its type.
+const OTHERS: &str = "Attention Concat Conv ConvTranspose DepthToSpace Dropout DynamicQuantizeMatMul Einsum Expand Flatten \
+    FusedConv FusedGemm FusedMatMul GRU Gather GatherElements GatherND Gemm GemmFastGelu GridSample GroupQueryAttention LSTM \
+    MatMul MatMulBnb4 MatMulNBits MultiHeadAttention Pad QGemm RNN Range Reshape Resize SkipLayerNormalization \
+    SkipSimplifiedLayerNormalization Slice SpaceToDepth Split Squeeze Tile TopK Transpose TransposeMatMul Unsqueeze Upsample";
 
 pub(super) fn of(call: &Call, output: usize) -> Option<&'static str> {
     let input = |at: usize| call.input(at)?.element;
@@ -28,11 +35,11 @@ pub(super) fn of(call: &Call, output: usize) -> Option<&'static str> {
             None => Some("float"),
         },
         ("If", _) => input(1 + output),
-        ("Loop" | "Scan", _) => None,
         (op, _) if is_quantiser(op) => {
             input(2).or(named("output_dtype")).or(call.input(2).is_none().then_some("uint8"))
         }
         (op, _) if is_dequantiser(op) => input(1),
-        _ => named("dtype").or(input(0)),
+        (op, _) if op.starts_with("Reduce") || op.starts_with("QLinear") || op.ends_with("Pool") => input(0),
+        _ => named("dtype").or(input(0).filter(|_| [KEEPING, BROADCASTING, OTHERS].iter().any(|it| call.is_among(it)))),
     }
 }

@@ -79,7 +79,7 @@ impl Network {
     pub(crate) fn infer(&self, sizes: &Sizes) -> Vec<Known> {
         let completed = |at: usize, known: Known| {
             let (value, mut known) = (&self.values[at], known.bounded());
-            known.element = known.element.or(value.element);
+            known.element = value.element.or(known.element);
             self.stated_shape(at, sizes).iter().chain(sizes.seen.get(&at)).for_each(|shape| known.learn(shape));
             known.bounded()
         };
@@ -125,6 +125,10 @@ struct Call<'a> {
 impl Call<'_> {
     fn op(&self) -> &str {
         &self.step.op_type
+    }
+
+    fn is_among(&self, types: &str) -> bool {
+        types.split(' ').any(|name| name == self.op())
     }
 
     fn count(&self) -> usize {

@@ -4,7 +4,7 @@ use super::{Call, OPEN, Shape, as_size, broadcast, layout, products, windows};
 use crate::model::operators::{is_dequantiser, is_quantiser};
 
 /// Their first output has the shape of their first input.
-const KEEPING: &str = "Abs Acos Acosh Asin Asinh Atan Atanh BatchNormalization BiasAdd BiasGelu BiasSoftmax BitwiseNot Cast \
+pub(super) const KEEPING: &str = "Abs Acos Acosh Asin Asinh Atan Atanh BatchNormalization BiasAdd BiasGelu BiasSoftmax BitwiseNot Cast \
     CastLike Ceil Celu Clip Cos Cosh CumSum Elu Erf Exp EyeLike FastGelu Floor Gelu GroupNorm GroupNormalization HardSigmoid \
     HardSwish Hardmax Identity InstanceNormalization IsInf IsNaN LRN LayerNormalization LeakyRelu Log LogSoftmax \
     LpNormalization MeanVarianceNormalization Mish Neg Not PRelu QLinearLeakyRelu QLinearSigmoid QLinearSoftmax QuickGelu \
@@ -12,16 +12,15 @@ const KEEPING: &str = "Abs Acos Acosh Asin Asinh Atan Atanh BatchNormalization B
     ScatterElements ScatterND Selu Shrink Sigmoid Sign SimplifiedLayerNormalization Sin Sinh Softmax Softplus Softsign Sqrt \
     Swish Tan Tanh ThresholdedRelu Trilu";
 
-const BROADCASTING: &str = "Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Equal Greater GreaterOrEqual Less LessOrEqual \
+pub(super) const BROADCASTING: &str = "Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Equal Greater GreaterOrEqual Less LessOrEqual \
     Max Mean Min Mod Mul Or Pow Sub Sum Where Xor";
 
 pub(super) fn of(call: &Call) -> Option<Vec<Shape>> {
-    let is_among = |names: &str| names.split(' ').any(|name| name == call.op());
     let only = match call.op() {
-        _ if is_among(BROADCASTING) => {
+        _ if call.is_among(BROADCASTING) => {
             (0..call.count()).try_fold(Shape::new(), |joined, at| Some(broadcast(&joined, &call.shape(at)?)))?
         }
-        _ if is_among(KEEPING) => call.shape(0)?,
+        _ if call.is_among(KEEPING) => call.shape(0)?,
         "DynamicQuantizeLinear" => return Some(vec![call.shape(0)?, Shape::new(), Shape::new()]),
         op if is_quantiser(op) || is_dequantiser(op) => call.shape(0)?,
         "Dropout" => return Some(vec![call.shape(0)?; 2]),

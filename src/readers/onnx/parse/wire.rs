@@ -30,7 +30,7 @@ impl From<protobuf::Error> for Damage {
         let text = cause.to_string();
         match io::Error::from(cause) {
             cause if cause.kind() == io::ErrorKind::FileTooLarge => cause.into(),
-            _ if ["EOF", "runcated"].iter().any(|word| text.contains(word)) => cut_off(),
+            _ if ["EOF", "end of file", "runcated"].iter().any(|word| text.contains(word)) => cut_off(),
             _ => Self::new(format!("is damaged: {text}")),
         }
     }
