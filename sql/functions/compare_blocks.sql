@@ -56,10 +56,18 @@ keyed AS (
     JOIN paired p ON p.timeline = d.timeline
 ),
 blocks AS (
-    SELECT item, min(block) AS block, first_value(device ORDER BY is_candidate, mean_us DESC, layer) AS device,
-           bool_or(coalesce(matched_by = 'group', true)) AS is_rebuilt
-    FROM keyed
-    GROUP BY item
+    -- A block with no parts is no rest.
+    SELECT item, device, is_rebuilt,
+           CASE WHEN block = '/(rest)' OR starts_with(lag(item) OVER (ORDER BY item), scope) OR starts_with(lead(item) OVER (ORDER BY item), scope)
+                THEN block ELSE replace(block, '/(rest)', '')
+           END AS block
+    FROM (
+        SELECT item, replace(item, '(rest)', '') AS scope, min(block) AS block,
+               first_value(device ORDER BY is_candidate, mean_us DESC, layer) AS device,
+               bool_or(coalesce(matched_by = 'group', true)) AS is_rebuilt
+        FROM keyed
+        GROUP BY item
+    )
 ),
 observations AS (
     SELECT l.is_candidate, s.member_id, l.own_timeline, s.shapes AS own_shapes, l.item,

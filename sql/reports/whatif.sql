@@ -12,7 +12,7 @@
 -- @bar saved_pct
 -- @detail assumption
 -- @footnote Each is an upper bound on what the layers that it names can give. They overlap, so do not add them up.
--- @empty No change that vaisql can size would save a thousandth of the time. It knows more with --onnx MODEL.onnx and --device NAME.
+-- @empty No change that vaisql can size would save a thousandth of the time. It can size the most for a run that has its model (--onnx) and its device (--device).
 SELECT run_id, timeline, change, saved_us, saved_pct, assumption
 FROM whatif
 WHERE run_id = $run

@@ -8,7 +8,7 @@
 -- device      What ran it.
 -- block       The innermost module around it.
 -- macs        Its multiply-accumulate operations.
--- bytes       Its inputs, weights and outputs, each moved once.
+-- bytes       Its inputs, weights and outputs, each moved once. A lookup or a slice reads as much as it writes.
 -- median_us   The median time of one execution; from a source with no samples, its average.
 -- executions  How often it runs in an inference.
 -- mean_us     Its time in an average inference.
@@ -21,7 +21,10 @@ WITH work AS (
     FROM run_layers
 -- @include parts/mean_work
 )
-SELECT s.run_id, s.timeline, s.layer, s.op_type, s.device, l.block, w.macs, w.bytes,
+SELECT s.run_id, s.timeline, s.layer, s.op_type, s.device, l.block, w.macs,
+       CASE WHEN NOT regexp_like(coalesce(s.op_type, ''), '^(gather|slice|strided|embed)', 'i') THEN w.bytes
+            WHEN NOT w.is_over_shapes THEN 2 * l.output_bytes
+       END AS bytes,
        coalesce(w.us, s.median_us / s.executions, s.mean_us) AS median_us, coalesce(s.executions, 1) AS executions,
        s.mean_us, s.share_pct, s.ordinal
 FROM layer_stats s

@@ -11,7 +11,7 @@
 -- activation_bytes  The size of all that its nodes make in one inference.
 -- macs              Multiply-accumulate operations in one inference. NULL if any node's are not known.
 -- linked_time_pct   The part of the layers' time, on the main timeline, in layers that lead to nodes.
--- macs_time_pct     The part in layers with known MACs.
+-- macs_time_pct     The part in layers with known MACs. Both are NULL if the run has several models.
 --
 -- @compute once
 WITH shares AS (
@@ -23,8 +23,10 @@ WITH shares AS (
     GROUP BY t.run_id
 )
 SELECT m.run_id, f.file, f.producer, f.opset, f.inputs, f.nodes, f.parameters, f.weight_bytes, f.activation_bytes, f.macs,
-       s.linked_time_pct, s.macs_time_pct
+       CASE WHEN count(*) OVER own = 1 THEN s.linked_time_pct END AS linked_time_pct,
+       CASE WHEN count(*) OVER own = 1 THEN s.macs_time_pct END AS macs_time_pct
 FROM run_members m
 JOIN model_files f ON f.run_id = m.member_id
 LEFT JOIN shares s ON s.run_id = m.run_id
+WINDOW own AS (PARTITION BY m.run_id, m.ordinal)
 QUALIFY m.ordinal = min(m.ordinal) OVER (PARTITION BY m.run_id)

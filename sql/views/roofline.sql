@@ -33,6 +33,10 @@ WITH rates AS (
 ),
 peaks AS (
     SELECT r.*, r.device = 'NPU' AND setting('peak_gmacs') > 0 AS is_set, d.name, d.roof AS device_roof,
+           CASE WHEN o.name IS NOT NULL THEN concat(o.name, ' is of the kind ', o.kind)
+                WHEN g.value IS NOT NULL THEN concat('no device is named ', g.value)
+                ELSE 'no peak is known'
+           END AS lack,
            -- Cycles became time at the run's clock, so the roof is taken at that clock too, and it cancels.
            d.peak_gmacs * coalesce(t.clock_mhz / d.clock_mhz, 1) * CASE
                WHEN r.op_type ILIKE '%a16w8%' THEN d.int16x8_factor
@@ -46,6 +50,8 @@ peaks AS (
     FROM run_timelines t
     JOIN rates r ON r.run_id = t.run_id AND r.timeline = t.timeline
     LEFT JOIN run_devices d ON d.run_id = r.run_id AND d.kind = r.device
+    LEFT JOIN run_devices o ON o.run_id = r.run_id
+    LEFT JOIN run_properties g ON g.run_id = r.run_id AND g.key = 'device' AND g.origin = 'tag'
     WINDOW alike AS (PARTITION BY r.run_id, r.timeline, r.device)
 ),
 roofs AS (
@@ -67,6 +73,6 @@ judged AS (
 SELECT run_id, timeline, layer, op_type, device, macs, bytes, median_us, gmacs_per_s, macs::DOUBLE / nullif(bytes, 0) AS macs_per_byte,
        roof_gmacs_per_s, roof_gb_per_s, median_us * of_roof_pct / 100 AS least_us, of_roof_pct, tighter_roof,
        CASE WHEN of_roof_pct < setting('overhead_pct') THEN 'overhead' ELSE tighter_roof END AS estimated_bound, is_peak_known,
-       CASE WHEN is_set THEN 'the peaks in the settings' ELSE coalesce(device_roof, 'the best layer of this run, since no peak is known') END AS roof,
+       CASE WHEN is_set THEN 'the peaks in the settings' ELSE coalesce(device_roof, 'the best layer of this run, since ' || lack) END AS roof,
        mean_us, share_pct
 FROM judged

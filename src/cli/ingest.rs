@@ -48,7 +48,7 @@ pub(super) struct Reading {
     /// Take every file, not only those of the newest execution
     #[arg(long)]
     all_files: bool,
-    /// Overwrite a run of the same name, which keeps its model and tags
+    /// Overwrite a run of the same name, which keeps its --model name and its tags
     #[arg(long)]
     replace: bool,
     /// Refuse a capture that has a damaged file

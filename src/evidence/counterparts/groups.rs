@@ -42,6 +42,7 @@ pub(super) fn join(layers: &[Layer], keys: &mut [Option<String>], is_generated: 
         all.take(if layer.is_linked && !are_linked { 1 } else { usize::MAX }).filter(|node| !node.is_empty())
     };
     let (mut sets, mut open, mut firsts) = (Sets((0..layers.len()).collect()), Vec::new(), HashMap::default());
+    let mut strangers = Vec::new();
     for (at, key) in keys.iter().enumerate() {
         let Some(key) = key else {
             open.push(at);
@@ -51,10 +52,17 @@ pub(super) fn join(layers: &[Layer], keys: &mut [Option<String>], is_generated: 
         let has_others =
             || (layers[first].origins.is_some() || layers[at].origins.is_some()) && !nodes(first).eq(nodes(at));
         if layers[first].multiplies != layers[at].multiplies || has_others() {
-            sets.join(first, at);
+            // A name such as `ReorderOutput` can serve one node here and another there.
+            let own = foldhash::HashSet::from_iter(nodes(first));
+            if are_linked && !own.is_empty() && nodes(at).next().is_some() && !nodes(at).any(|it| own.contains(it)) {
+                strangers.extend([first, at]);
+            } else {
+                sets.join(first, at);
+            }
             open.extend([first, at]);
         }
     }
+    strangers.into_iter().for_each(|at| keys[at] = None);
     open.sort_unstable();
     let mut holders = HashMap::default();
     for (at, node) in open.iter().flat_map(|&at| nodes(at).map(move |node| (at, node))) {

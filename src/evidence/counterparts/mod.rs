@@ -35,7 +35,8 @@ pub(crate) struct Layer<'a> {
 pub(crate) fn keys(layers: &[Layer]) -> Vec<Option<String>> {
     let (base, candidate) = layers.split_at(layers.partition_point(|layer| !layer.is_candidate));
     let numbered = HashSet::from_iter(layers.iter().filter(|it| it.stem != it.name).map(|it| it.stem));
-    let is_generated = |layer: &Layer| numbered.contains(layer.stem);
+    let have_moved = were_renumbered(base, candidate);
+    let is_generated = |layer: &Layer| numbered.contains(layer.stem) || have_moved && counted(layer).is_some();
     if are_in_place(base, candidate, is_generated) {
         return (0..layers.len()).map(|at| Some(format!("position {}", at % base.len() + 1))).collect();
     }
@@ -75,6 +76,25 @@ pub(crate) fn keys(layers: &[Layer]) -> Vec<Option<String>> {
         }
     }
     keys
+}
+
+/// The two parts of a name such as `MatMul_2`, which a runtime or an exporter makes by counting nodes.
+fn counted<'a>(layer: &Layer<'a>) -> Option<(u32, &'a str)> {
+    let (op, number) = layer.name.split_once('_')?;
+    Some((number.parse().ok()?, op)).filter(|_| op.chars().all(|c| c.is_ascii_alphabetic()))
+}
+
+/// Whether such a number went to another operator, or to other shapes while its own are still there.
+fn were_renumbered(base: &[Layer], candidate: &[Layer]) -> bool {
+    let [ours, theirs] = [base, candidate]
+        .map(|own| Vec::from_iter(own.iter().filter_map(|layer| Some((counted(layer)?, layer.shapes)))));
+    let by_number = HashMap::from_iter(theirs.iter().map(|&((number, op), shapes)| (number, (op, shapes))));
+    let kinds = HashSet::from_iter(by_number.values());
+    let has_moved = |&((number, op), shapes): &((u32, &str), Option<&str>)| {
+        by_number.get(&number).is_some_and(|it| it.0 != op || it.1 != shapes && kinds.contains(&(op, shapes)))
+    };
+    // TensorFlow counts each operator by itself, so its numbers repeat.
+    by_number.len() == theirs.len() && ours.iter().any(has_moved)
 }
 
 fn are_in_place(base: &[Layer], candidate: &[Layer], is_generated: impl Fn(&Layer) -> bool) -> bool {

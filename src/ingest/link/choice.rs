@@ -84,7 +84,8 @@ fn try_on(at: usize, candidate: &Candidate, timeline: &Timeline, given: &BTreeMa
     let is_timed = timeline.timed_layers();
     let is_telling = |&at: &usize| {
         let is_added = layers[at].op_type.as_deref().is_some_and(converts) && !cover.parts[at].is_named;
-        is_timed[at] && !layers[at].is_subgraph && !is_added
+        // ONNX Runtime inlines a function, and names its nodes anew.
+        is_timed[at] && !layers[at].is_subgraph && !is_added && !layers[at].name.starts_with("_inlfunc_")
     };
     let (named, others): (Vec<usize>, Vec<usize>) =
         (0..layers.len()).filter(is_telling).partition(|&at| cover.parts[at].is_named);
@@ -100,7 +101,7 @@ fn try_on(at: usize, candidate: &Candidate, timeline: &Timeline, given: &BTreeMa
         return Err(format!("no layer runs its nodes {}", some_of(strays.iter().map(|(step, _)| &step.name))));
     }
     let inputs = Some(&timeline.shapes.kinds[..]).filter(|kinds| kinds.len() == 1).map(|kinds| kinds[0].text.as_str());
-    let sight = Sight::new(layers, &cover, layers.iter().map(|layer| &layer.work).enumerate(), inputs);
+    let sight = Sight::new(timeline, &cover, layers.iter().map(|layer| &layer.work).enumerate(), inputs);
     let shaped = sizes::settle(network, Some(&sight), given);
     let (compared, contradicting) = sight.contradictions(network, &shaped.known);
     if 4 * contradicting.len() > compared {

@@ -251,7 +251,8 @@ impl Covering<'_> {
     fn flood(&mut self, is_attention: bool) {
         self.settle_windows();
         let floods = |&at: &usize| {
-            let is_of_the_kind = if is_attention { attends(self.op(at)) } else { !multiplies(self.op(at)) };
+            let has_a_softmax = || self.parts[at].steps.iter().any(|&it| self.network.steps[it].op_type == "Softmax");
+            let is_of_the_kind = if is_attention { attends(self.op(at)) || self.has_a_product(at) && has_a_softmax() } else { !multiplies(self.op(at)) };
             is_of_the_kind && self.is_fused(at) && !self.layers[at].is_subgraph
         };
         let sources = self.timed.iter().copied().filter(floods);
@@ -299,9 +300,11 @@ impl Covering<'_> {
             part.beside = part.beside.filter(|_| part.steps.is_empty());
         }
         let sides = neighbours(&Vec::from_iter(self.parts.iter().map(|part| part.steps.is_empty())));
+        let lacks_a_product = self.timed.iter().any(|&at| self.parts[at].steps.is_empty() && multiplies(self.op(at)));
         for at in self.timed.clone() {
-            // A product with no node is no helper. It stays unlinked.
-            if self.parts[at].steps.is_empty() && !multiplies(self.op(at)) && !self.layers[at].is_subgraph {
+            // A product with no node is no helper, nor is what has a scope of its own beside it. They stay unlinked.
+            let is_no_helper = multiplies(self.op(at)) || lacks_a_product && self.layers[at].name.contains('/');
+            if self.parts[at].steps.is_empty() && !is_no_helper && !self.layers[at].is_subgraph {
                 let neighbour = served(self.layers, at, sides[at]).map(|other| self.parts[other].steps[0]);
                 self.parts[at].beside = self.parts[at].beside.or(neighbour);
             }
@@ -318,6 +321,7 @@ fn could_be(layer: &str, node: &str) -> bool {
         _ if converts(layer) => return layer == node,
         _ if layer.contains("Gelu") => &["Erf", "Tanh", "Sigmoid"],
         _ if layer.contains("Norm") || ["MVN", "RMS"].contains(&layer) => &["ReduceMean"],
+        "Max" => &["Relu"],
         "HardSigmoid" => &["HardSwish"],
         _ => &[],
     };

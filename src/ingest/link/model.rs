@@ -8,7 +8,7 @@ use super::choice::{self, Candidate, Fit};
 use super::cover::{Cover, Names, Part};
 use super::sizes::{self, Shaped, Sight};
 use crate::model::network::{Known, Network};
-use crate::model::{Extent, Graph, Layer, Relation, Timeline, Work, block};
+use crate::model::{Extent, Graph, Layer, Relation, Timeline, Work, block, multiplies};
 use crate::note::Note;
 use crate::wording::some_of;
 
@@ -58,6 +58,7 @@ pub(crate) fn to_models<'a>(
     for (timeline, fit) in timelines.iter_mut().zip(&fits) {
         match fit {
             Some(fit) => {
+                notes.extend(unlinked_products(timeline, &fit.cover).map(|it| it.about(&networks[fit.candidate].file)));
                 describe_layers(timeline, &networks[fit.candidate], fit, given);
                 first_nodes
                     .get(&fit.candidate)
@@ -77,6 +78,16 @@ pub(crate) fn to_models<'a>(
     used.into_values().collect()
 }
 
+fn unlinked_products(timeline: &Timeline, cover: &Cover) -> Option<Note> {
+    let timed = timeline.layers.iter().zip(&cover.parts).zip(timeline.timed_layers()).filter(|(_, is_timed)| *is_timed);
+    let lost = timed.filter(|((layer, part), _)| {
+        part.steps.is_empty() && part.beside.is_none() && !layer.is_subgraph && layer.op_type.as_deref().is_some_and(multiplies)
+    });
+    let names = some_of(lost.map(|((layer, _), _)| &layer.name));
+    let message = format!("it has no node for {names}, so its totals may leave out their work");
+    (!names.is_empty()).then(|| Note::warning("layers_unlinked", message, "check that this is the file that ran"))
+}
+
 fn left_out(candidates: &[Candidate], chosen: &IndexSet<usize>) -> Vec<Note> {
     let unused = candidates.iter().enumerate().filter(|(at, _)| !chosen.contains(at)).map(|(_, it)| it);
     let why =
@@ -84,7 +95,8 @@ fn left_out(candidates: &[Candidate], chosen: &IndexSet<usize>) -> Vec<Note> {
     let (given, found): (Vec<_>, Vec<_>) = unused.partition(|it| it.network.is_given);
     let refused = given.into_iter().map(|it| {
         let message = format!("this model was left out: {}", why(it));
-        Note::warning("model_foreign", message, "give --onnx the very file that the runtime loaded")
+        let remedy = "give --onnx the file that the runtime loaded; if this is it, the runtime changed it past recognition";
+        Note::warning("model_foreign", message, remedy)
             .about(&it.network.file)
     });
     let passed = found.first().filter(|_| chosen.is_empty()).map(|it| {
@@ -148,14 +160,16 @@ fn describe_layers(timeline: &mut Timeline, network: &Network, fit: &Fit, given:
         let part = &parts[layer];
         if part.steps.is_empty() || part.is_unsure { Work::default() } else { network.work_of(&part.steps, known) }
     };
-    for own in timeline.shapes.work.chunk_by_mut(|a, b| a.0 == b.0) {
+    let mut by_shapes = std::mem::take(&mut timeline.shapes.work);
+    for own in by_shapes.chunk_by_mut(|a, b| a.0 == b.0) {
         let (works, inputs) =
             (own.iter().map(|(_, layer, work)| (*layer as usize, work)), &timeline.shapes.kinds[own[0].0 as usize]);
-        let sight = Sight::new(&timeline.layers, &fit.cover, works, Some(&inputs.text));
+        let sight = Sight::new(timeline, &fit.cover, works, Some(&inputs.text));
         let known = sizes::settle(network, Some(&sight), given).known;
         own.iter_mut()
             .for_each(|(_, layer, stated)| *stated = std::mem::take(stated).or(work(*layer as usize, &known)));
     }
+    timeline.shapes.work = by_shapes;
     for (at, layer) in timeline.layers.iter_mut().enumerate() {
         layer.work = std::mem::take(&mut layer.work).or(work(at, &fit.shaped.known));
         describe(layer, network, &parts[at]);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::cover::Cover;
 use crate::model::network::{Dimension, Known, Network, Sizes};
 use crate::model::tensor::{self, Tensor, element_bits};
-use crate::model::{Layer, Work};
+use crate::model::{Fed, Layer, Timeline, Work};
 
 /// What a profile shows of one kind of inference.
 pub(super) struct Sight<'a> {
@@ -15,6 +15,8 @@ pub(super) struct Sight<'a> {
     pub(super) tensors: Vec<[Vec<Tensor>; 2]>,
     /// The model's inputs, in no order.
     pub(super) inputs: Vec<Tensor>,
+    /// What the benchmark was told to feed it, which overrules the model.
+    pub(super) fed: &'a Fed,
 }
 
 /// A model's tensors for some sizes of its inputs.
@@ -29,7 +31,7 @@ pub(super) struct Shaped {
 impl<'a> Sight<'a> {
     /// `works` has those of the layers that ran in it.
     pub(super) fn new<'w>(
-        layers: &'a [Layer],
+        Timeline { layers, fed, .. }: &'a Timeline,
         cover: &'a Cover,
         works: impl Iterator<Item = (usize, &'w Work)>,
         inputs: Option<&str>,
@@ -37,7 +39,7 @@ impl<'a> Sight<'a> {
         let mut tensors = vec![Default::default(); layers.len()];
         works.for_each(|(at, work)| tensors[at] = tensor::of_signature(work.shapes.as_deref().unwrap_or_default()));
         let [inputs, _] = tensor::of_signature(inputs.unwrap_or_default());
-        Self { layers, cover, tensors, inputs }
+        Self { layers, cover, tensors, inputs, fed }
     }
 
     /// A layer's tensors on one side beside its node's, if they are the same ones.
@@ -77,6 +79,11 @@ impl<'a> Sight<'a> {
 
     fn sizes(&self, network: &Network) -> Sizes {
         let mut sizes = Sizes::default();
+        for &input in &network.inputs {
+            let stated = network.stated_shape(input, &sizes);
+            let fed = self.fed.shape(&network.values[input].name, stated);
+            fed.into_iter().for_each(|shape| learn(network, input, &shape, &mut sizes));
+        }
         let candidates = Vec::from_iter(network.inputs.iter().map(|&input| self.candidates(network, input)));
         // What one input shows can tell another's candidates apart.
         for (evidence, at) in (0..4).flat_map(|evidence| (0..candidates.len()).map(move |at| (evidence, at))) {
@@ -84,12 +91,7 @@ impl<'a> Sight<'a> {
             let alike = candidates[at][evidence].iter().filter(|it| is_like(network, input, it, &sizes));
             let shapes = BTreeSet::from_iter(alike.filter_map(|it| it.shape.as_ref()));
             let Some(shape) = shapes.first().filter(|_| shapes.len() == 1) else { continue };
-            for (dimension, &size) in network.values[input].stated.iter().flatten().zip(*shape) {
-                if let (Dimension::Named(name), 0..) = (dimension, size) {
-                    sizes.named.entry(name.clone()).or_insert(size);
-                }
-            }
-            sizes.seen.entry(input).or_insert_with(|| shape.to_vec());
+            learn(network, input, shape, &mut sizes);
         }
         let made = (0..self.layers.len()).flat_map(|layer| self.aligned(network, layer, 1));
         sizes.seen.extend(made.filter_map(|(value, tensor)| Some((value, tensor.shape.clone()?))));
@@ -113,6 +115,15 @@ impl<'a> Sight<'a> {
         let compared = Vec::from_iter((0..self.layers.len()).filter_map(|at| Some((at, differs(at)?))));
         (compared.len(), compared.into_iter().filter(|(_, differs)| *differs).map(|(at, _)| at).collect())
     }
+}
+
+fn learn(network: &Network, input: usize, shape: &[i64], sizes: &mut Sizes) {
+    for (dimension, &size) in network.values[input].stated.iter().flatten().zip(shape) {
+        if let (Dimension::Named(name), 0..) = (dimension, size) {
+            sizes.named.entry(name.clone()).or_insert(size);
+        }
+    }
+    sizes.seen.entry(input).or_insert_with(|| shape.to_vec());
 }
 
 fn is_like(network: &Network, input: usize, seen: &Tensor, sizes: &Sizes) -> bool {

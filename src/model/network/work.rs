@@ -19,7 +19,11 @@ impl Network {
             value.is_an_output || value.readers.iter().any(|step| !inside.contains(step))
         };
         let read = indexmap::IndexSet::<_>::from_iter(own().flat_map(Step::reads).filter(enters));
-        let made = Vec::from_iter(own().flat_map(Step::makes).filter(leaves));
+        // Other layers that need what it dequantises read the integers, as it does.
+        let is_borrowed = |step: &&Step| {
+            steps.len() > 1 && is_dequantiser(&step.op_type) && step.reads().next().is_some_and(|it| enters(&it))
+        };
+        let made = Vec::from_iter(own().filter(|step| !is_borrowed(step)).flat_map(Step::makes).filter(leaves));
         let bytes_read = |are_weights: bool| {
             let values = read.iter().filter(|&&value| (self.values[value].nature == Nature::Constant) == are_weights);
             sum(values.map(|&value| self.bytes_read(value, known)))

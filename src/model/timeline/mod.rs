@@ -2,10 +2,12 @@
 
 mod completeness;
 mod contents;
+mod fed;
 mod rows;
 mod shapes;
 
 use contents::Contents;
+pub(crate) use fed::Fed;
 pub(crate) use shapes::{InputShapes, Phase, Shapes};
 
 use super::Property;
@@ -43,6 +45,7 @@ pub(crate) struct Timeline {
     /// In place of the inferences and executions, from a source that gives each layer one time.
     pub(crate) reported: Option<Reported>,
     pub(crate) shapes: Shapes,
+    pub(crate) fed: Fed,
     /// The inferences that the source shows to have failed.
     pub(crate) failed: Vec<usize>,
     /// This many of the last inferences replay a recording of an earlier one, and have no layers.

@@ -15,7 +15,8 @@ static ADDITION: LazyLock<Regex> = LazyLock::new(|| {
 /// The name, and what it was before each addition. Any of them may be a node's or a tensor's in the model.
 pub(super) fn earlier(name: &str) -> Vec<String> {
     let names = std::iter::successors(Some(name), |&name| {
-        name.strip_prefix("fused ").or_else(|| Some(&name[..ADDITION.find(name)?.start()]))
+        let prefixes = ["fused ", "InsertedPrecisionFreeCast_"];
+        prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)).or_else(|| Some(&name[..ADDITION.find(name)?.start()]))
     });
     names.take(8).map(str::to_owned).collect()
 }
@@ -37,6 +38,7 @@ mod tests {
             ("/attn/MatMul/MatMulScaleFusion//MatmulTransposeFusion/", Some("/attn/MatMul")),
             ("/features.0/Conv_quant_token_1", Some("/features.0/Conv")),
             ("/relu/Relu_output_0_nchwc", Some("/relu/Relu")),
+            ("InsertedPrecisionFreeCast_/relu/Relu_output_0_nchwc", Some("/relu/Relu")),
             ("fused Conv_3", Some("Conv_3")),
             ("GPT2Gelu_token_1", None),
             ("/ffn/Relu", None),

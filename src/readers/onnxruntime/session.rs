@@ -79,9 +79,11 @@ impl Session {
         (timeline.shapes.kinds, timeline.shapes.kind_of) = shapes::sort(&inputs::find(known, &courses, &timeline));
         timeline.failed = outcomes::failed(known, &courses, &timeline);
         notes.extend(outcomes::mark_replays(&courses, &mut timeline));
-        timeline.shapes.work = work::per_shapes(&courses, &timeline, |layer, detail| {
+        let work = |layer, detail| {
             work::of(&known.subjects[layers.subject(layer) as usize], &known.details[detail as usize])
-        });
+        };
+        timeline.shapes.work = work::per_shapes(&courses, &timeline, work);
+        work::settle(known, &courses, &mut timeline, work);
         notes.extend(work::notes(known, &courses, &timeline));
         Ok(Some((timeline, Self { recording, layers, stretches, inference_of_call })))
     }

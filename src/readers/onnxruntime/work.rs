@@ -1,6 +1,7 @@
 //! A node's arithmetic and traffic, which depend on the shapes of the inference's inputs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::repeat;
 
 use super::courses::Courses;
 use super::parse::{Descriptions, Detail, Subject};
@@ -64,6 +65,21 @@ pub(super) fn per_shapes(
     }
     found.sort_by_key(|(kind, layer, _)| (*kind, *layer));
     found
+}
+
+/// Where a layer's shapes depend on the data, its median time goes with its median work, and not with its first.
+pub(super) fn settle(known: &Descriptions, courses: &Courses, timeline: &mut Timeline, work: impl Fn(u32, u32) -> Work) {
+    let mut details = BTreeMap::from_iter(reshaped_layers(known, courses, timeline).into_iter().zip(repeat(Vec::new())));
+    if details.is_empty() || timeline.shapes.kinds.len() > 1 {
+        return;
+    }
+    for step in courses.of.iter().flatten().flat_map(|&course| &courses.distinct[course as usize]) {
+        details.entry(step.layer).and_modify(|own| own.push(step.detail));
+    }
+    for (layer, mut own) in details {
+        own.sort_by_key(|&detail| known.details[detail as usize].sizes());
+        timeline.layers[layer as usize].work = work(layer, own[(own.len() - 1) / 2]);
+    }
 }
 
 pub(super) fn notes(known: &Descriptions, courses: &Courses, timeline: &Timeline) -> Vec<Note> {

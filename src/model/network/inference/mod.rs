@@ -80,7 +80,8 @@ impl Network {
         let completed = |at: usize, known: Known| {
             let (value, mut known) = (&self.values[at], known.bounded());
             known.element = value.element.or(known.element);
-            self.stated_shape(at, sizes).iter().chain(sizes.seen.get(&at)).for_each(|shape| known.learn(shape));
+            // A benchmark can reshape a model, so an input that was seen overrules the file.
+            sizes.seen.get(&at).into_iter().chain(&self.stated_shape(at, sizes)).for_each(|shape| known.learn(shape));
             known.bounded()
         };
         let given = |(at, value): (usize, &super::Value)| match value.producer {

@@ -14,7 +14,7 @@ use super::parse::openvino::{Counter, Counters};
 use super::tables::OpenvinoCounterRow;
 use crate::error::Result;
 use crate::model::tables::{HostTimerRow, LayerEdgeRow};
-use crate::model::{Basis, Facts, Layer, Reported, Timeline, TimelineKind};
+use crate::model::{Basis, Facts, Fed, Layer, Reported, Timeline, TimelineKind};
 use crate::note::Note;
 use crate::parse::time;
 use crate::readers::{Input, Outline};
@@ -82,6 +82,7 @@ fn add<'a>(
         file: source.path.clone(),
         layers,
         reported: Some(reported),
+        fed: Fed::new(report.option(&["data_shape", "shape"]), report.option(&["b", "batch_size"])),
         ..Timeline::default()
     };
     let at = outline.add(timeline, input);

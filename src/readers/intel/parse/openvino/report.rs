@@ -141,6 +141,10 @@ impl Report {
         self.error().is_some() || first(&self.options, &["reporttype"]) == Some("no_counters")
     }
 
+    pub(crate) fn option(&self, names: &[&str]) -> Option<&str> {
+        first(&self.options, names)
+    }
+
     pub(crate) fn latency(&self) -> Latency {
         let number = |keys: &[&str]| first(&self.results, keys).and_then(delimited::decimal);
         // The C++ app calls any percentile its median, and gives the percentile apart.
