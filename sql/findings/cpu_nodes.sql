@@ -1,4 +1,4 @@
--- In a model that uses the NPU, CPU nodes take a fifth of the inference or more.
+-- In a model that uses the NPU or a provider's subgraphs, CPU nodes take a fifth of the inference or more.
 --
 -- @needs ort_events
 WITH slowest AS (
@@ -10,13 +10,14 @@ WITH slowest AS (
 )
 SELECT b.run_id, 'warning' AS severity, 'cpu_nodes' AS code, s.layer,
        concat('CPU nodes take ', percent(b.share_pct), ' of the inference (', duration(b.mean_us), '); the slowest is a ',
-              coalesce(s.op_type, 'node'), ' at ', duration(s.mean_us), '.') AS evidence,
+              coalesce(s.op_type, 'node'), ' at ', duration(s.mean_us), '.',
+              ' ' || p.offloaded_to || ' has ' || percent(p.offloaded_time_pct) || '.') AS evidence,
        CASE WHEN s.op_type ILIKE '%quantizelinear'
            THEN 'Give the model quantised inputs and outputs, so that it need not convert them on the CPU.'
-           ELSE 'See `vaisql report fallbacks`, and move the slowest node to the NPU first.'
+           ELSE concat('See `vaisql report fallbacks`, and move the slowest node to ', coalesce(p.offloaded_to, 'the NPU'), ' first.')
        END AS advice,
        b.mean_us AS impact_us
 FROM breakdown b
 JOIN slowest s ON s.run_id = b.run_id
 JOIN partition_summary p ON p.run_id = b.run_id
-WHERE b.part = 'CPU nodes' AND b.share_pct >= 20 AND p.npu_time_pct > 0
+WHERE b.part = 'CPU nodes' AND b.share_pct >= 20 AND (p.npu_time_pct > 0 OR p.offloaded_time_pct > 0)

@@ -1,4 +1,4 @@
--- A CPU node lies between NPU nodes. The conversions around it are on the CPU only because it is,
+-- A CPU node lies between offloaded nodes. The conversions around it are on the CPU only because it is,
 -- so they are named only when there is nothing else.
 --
 -- @needs graphs
@@ -16,9 +16,9 @@ culprits AS (
     QUALIFY is_conversion IS NOT TRUE OR bool_and(is_conversion IS TRUE) OVER (PARTITION BY run_id)
 )
 SELECT c.run_id, 'warning' AS severity, 'cpu_split' AS code, c.node AS layer,
-       concat(coalesce(c.op_type, 'An operator'), ' runs on the CPU between NPU nodes (', amount(c.nodes, 'node'), ', ' || duration(c.mean_us), ')',
-              ', and the model is cut into ' || amount(p.npu_subgraphs, 'NPU subgraph'), '.', ' The compiler says: ' || c.reason) AS evidence,
-       concat('Replace ', coalesce(c.op_type, 'it'), ' with operators that the NPU supports, or cut the model before it and do the rest in post-processing.') AS advice,
+       concat(coalesce(c.op_type, 'An operator'), ' runs on the CPU between ', coalesce(p.offloaded_to, 'NPU'), ' nodes (', amount(c.nodes, 'node'), ', ' || duration(c.mean_us), ')',
+              ', and the model is cut into ' || amount(coalesce(p.offloaded_subgraphs, p.npu_subgraphs), coalesce(p.offloaded_to, 'NPU') || ' subgraph'), '.', ' The compiler says: ' || c.reason) AS evidence,
+       concat('Replace ', coalesce(c.op_type, 'it'), ' with operators that ', coalesce(p.offloaded_to, 'the NPU'), ' supports, or cut the model before it and do the rest in post-processing.') AS advice,
        c.mean_us AS impact_us
 FROM culprits c
 JOIN partition_summary p ON p.run_id = c.run_id

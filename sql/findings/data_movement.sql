@@ -2,8 +2,8 @@
 WITH movers AS (
     SELECT run_id, timeline, op_type, count(*) AS layers, sum(mean_us) AS mean_us, sum(share_pct) AS share_pct,
            first_value(layer ORDER BY mean_us DESC, ordinal) AS layer
-    FROM layer_stats
-    WHERE regexp_like(op_type, '^(transpose|reshape|concat|(strided_)?slice|split|pad|upload|download|reorder|memcpy|flatten|(un)?squeeze|depthtospace|spacetodepth|pixel.?shuffle)', 'i')
+    FROM layer_work
+    WHERE NOT is_queued AND regexp_like(op_type, '^(reformat|transpose|reshape|concat|(strided_)?slice|split|pad|upload|download|reorder|memcpy|flatten|(un)?squeeze|depthtospace|spacetodepth|pixel.?shuffle)', 'i')
     GROUP BY run_id, timeline, op_type
 ),
 largest AS (
@@ -16,6 +16,8 @@ SELECT run_id, 'warning' AS severity, 'data_movement' AS code, layer,
               CASE WHEN all_pct > share_pct + 0.05 THEN concat('; all layout and copy layers take ', percent(all_pct)) END, '.') AS evidence,
        CASE WHEN op_type ILIKE 'transpose%'
            THEN 'Export the model with NHWC inputs and outputs, and move reshaping of the outputs into post-processing.'
+           WHEN op_type = 'Reformat' THEN 'Keep neighbouring layers in one precision, and give trtexec the --inputIOFormats and --outputIOFormats that they use.'
+           WHEN op_type LIKE 'Memcpy%' THEN 'Keep the inputs and outputs on the device, and move any node that forces a copy off the CPU.'
            ELSE concat('Restructure the model around its slowest ', op_type, ', so that neighbouring layers share one layout.')
        END AS advice,
        all_us AS impact_us

@@ -68,6 +68,9 @@ whole AS (
 damaged AS (
     SELECT first_value(damage ORDER BY code <> 'run_failed', run_id, code) AS damage FROM compare_damage($base, $candidate)
 ),
+apart AS (
+    SELECT bool_or(is_apart) AS is_apart FROM compare_tools($base, $candidate)
+),
 moves AS (
     SELECT count(*) AS moves, min(coalesce(op_type, name)) AS moved
     FROM compare_moves($base, $candidate)
@@ -128,9 +131,10 @@ judged AS (
                w.slower,
                CASE WHEN g.slower = 1 THEN concat(coalesce(g.slowest, 'one ' || g.noun), ' is slower')
                     WHEN g.slower > 1 THEN concat(amount(g.slower, g.noun), ' are slower', ', most of all ' || g.slowest) END,
-               CASE WHEN m.moves > 0 AND g.gate <> 'total' THEN concat('work moved off the NPU', ': ' || m.moved) END
+               CASE WHEN m.moves > 0 AND a.is_apart IS NOT TRUE AND g.gate <> 'total' THEN concat('work moved off the NPU', ': ' || m.moved) END
            ), '') AS failure,
            CASE
+               WHEN a.is_apart THEN 'different tools timed the runs, and their times include different things; to judge them, profile both through ONNX Runtime'
                WHEN coalesce(x.base_shapes, x.candidate_shapes) IS NOT NULL THEN concat(
                    'the runs share no input shape: the base has ', coalesce(x.base_shapes, 'others'), ' and the candidate ', coalesce(x.candidate_shapes, 'others'),
                    '; give both the same inputs, or use --ignore-shapes')
@@ -158,7 +162,7 @@ judged AS (
                 WHEN w.noisy IS NOT NULL THEN 'the fastest inferences look slower'
                 ELSE g.noisy || ' looks slower'
            END AS noise
-    FROM gates g CROSS JOIN whole w CROSS JOIN moves m CROSS JOIN lost l CROSS JOIN damaged f CROSS JOIN series x
+    FROM gates g CROSS JOIN whole w CROSS JOIN moves m CROSS JOIN lost l CROSS JOIN damaged f CROSS JOIN series x CROSS JOIN apart a
     LEFT JOIN needs n ON n.gate = g.gate
 ),
 outcomes AS (

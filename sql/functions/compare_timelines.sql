@@ -1,5 +1,6 @@
 -- `compare_timelines('base', 'candidate')` says which timelines of two runs are the same one. Sessions
--- pair by their layers, since their numbers follow the order in which they happened to start.
+-- pair by their layers, since their numbers follow the order in which they happened to start. Timelines that
+-- include different things are never the same one.
 --
 -- is_candidate   Which run the timeline is from.
 -- run_id         That run.
@@ -14,7 +15,7 @@ WITH
 -- @include parts/sides
 , paired AS (
     SELECT r.is_candidate, r.run_id, l.timeline AS own_timeline,
-           paired_timeline(r.is_candidate::BIGINT, l.timeline, l.layer, l.op_family) OVER (PARTITION BY t.kind) AS timeline
+           paired_timeline(r.is_candidate::BIGINT, l.timeline, l.layer, l.op_family) OVER (PARTITION BY t.kind, t.includes) AS timeline
     FROM runs_compared r
     JOIN run_timelines t ON t.run_id = r.run_id
     JOIN run_layers l ON l.run_id = t.run_id AND l.timeline = t.timeline
@@ -22,16 +23,21 @@ WITH
 ),
 clocks AS (
     SELECT r.is_candidate, r.run_id, renamed(t.timeline, m.renamed_timelines) AS own_timeline, t.clock_mhz, t.clock_source = 'assumed' AS is_assumed,
-           k.kind, k.spans_inference
+           k.kind, k.spans_inference, coalesce(k.includes, '') AS includes
     FROM runs_compared r
     JOIN run_members m ON m.run_id = r.run_id
     JOIN timelines t ON t.run_id = m.member_id
     JOIN run_timelines k ON k.run_id = m.run_id AND k.timeline = renamed(t.timeline, m.renamed_timelines)
 ),
 named AS (
-    SELECT c.*, coalesce(p.timeline, c.own_timeline) AS timeline
-    FROM clocks c
-    LEFT JOIN (SELECT DISTINCT * FROM paired) p ON p.is_candidate = c.is_candidate AND p.own_timeline = c.own_timeline
+    SELECT * EXCLUDE (timeline),
+           CASE WHEN min(includes) OVER alike = max(includes) OVER alike THEN timeline ELSE concat(timeline, ' of ', run_id) END AS timeline
+    FROM (
+        SELECT c.*, coalesce(p.timeline, c.own_timeline) AS timeline
+        FROM clocks c
+        LEFT JOIN (SELECT DISTINCT * FROM paired) p ON p.is_candidate = c.is_candidate AND p.own_timeline = c.own_timeline
+    )
+    WINDOW alike AS (PARTITION BY timeline)
 )
 SELECT DISTINCT is_candidate, run_id, own_timeline, timeline,
        bool_or(is_candidate) OVER pair AND NOT bool_and(is_candidate) OVER pair AS is_shared,

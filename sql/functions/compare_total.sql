@@ -32,16 +32,18 @@ WITH
     FROM runs_compared r
     JOIN steady_inferences i ON i.run_id = r.run_id
     UNION ALL
-    -- A tool's median, unless one capture has only a mean. VTune has neither, and its layers' sum stands in.
+    -- A tool's median, unless one capture has only a mean. VTune has neither, nor has a TensorRT profile
+    -- by itself, and their layers' sum stands in.
     SELECT r.is_candidate, m.member_id, t.timeline, NULL, 'whole', NULL, false, NULL,
-           CASE WHEN t.basis = 'total' THEN t.layer_sum_ns
+           CASE WHEN t.basis = 'total' OR bool_or(coalesce(t.median_ns, t.mean_ns) IS NULL) OVER (PARTITION BY t.timeline) THEN t.layer_sum_ns
                 WHEN bool_and(t.median_ns IS NOT NULL) OVER (PARTITION BY t.timeline) THEN t.median_ns
                 ELSE coalesce(t.mean_ns, t.median_ns) END,
            NULL
     FROM runs_compared r
     JOIN run_members m ON m.run_id = r.run_id
     JOIN reported_times t ON t.run_id = m.member_id
-    WHERE t.basis = 'total' OR coalesce(t.median_ns, t.mean_ns) IS NOT NULL
+    JOIN timelines k ON k.run_id = t.run_id AND k.timeline = t.timeline
+    WHERE t.basis = 'total' OR coalesce(t.median_ns, t.mean_ns, CASE WHEN k.includes IS NOT NULL THEN t.layer_sum_ns END) IS NOT NULL
 ),
 -- @include parts/change_test
 , shared AS (
@@ -59,7 +61,7 @@ layers AS (
     CROSS JOIN compare($base, $candidate) l
     JOIN kinds k ON k.kind_of = l.timeline
     WHERE (l.timeline = w.timeline AND coalesce(l.shapes, '') = coalesce(w.shapes, '')) OR (w.holds_the_npu AND k.is_npu_part AND l.matched_by IS NOT NULL)
-    QUALIFY NOT (k.spans_inference AND l.matched_by IS NOT NULL AND coalesce(l.base_device, '') = 'NPU' AND bool_or(k.is_npu_part) OVER ())
+    QUALIFY NOT (k.spans_inference AND l.matched_by IS NOT NULL AND coalesce(l.base_device, 'CPU') <> 'CPU' AND coalesce(l.op_type, '') NOT LIKE 'Memcpy%' AND bool_or(k.is_npu_part) OVER ())
 ),
 causes AS (
     SELECT whole_timeline, whole_shapes, count(own_us) AS standing_out, coalesce(sum(own_us), 0) AS own_us, sum(change_us) AS all_layers_us,

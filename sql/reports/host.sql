@@ -13,7 +13,7 @@
 -- @bar share_pct
 -- @spare calls, mean_us
 -- @footnote Shares add up within one source and stage. An NPU call includes copying and waiting.
--- @empty The run has no host times. Set ONNX Runtime's enable_profiling, and ingest the working directory.
+-- @empty The run has no host times. Set ONNX Runtime's enable_profiling, or give trtexec --exportTimes, and ingest what that writes.
 SELECT *
 FROM host_stats
 WHERE run_id = $run

@@ -12,11 +12,14 @@
 -- npu_time_pct   The NPU calls' part of an average inference.
 -- npu_ops_pct    Its part of the operations that the compiler counts.
 -- macs_time_pct  The part of the layers' time that lies in layers with known MACs.
+-- offloaded_to   The device or provider that runs the subgraphs in a profile, if that is not known to be an NPU.
+-- offloaded_subgraphs  How many it runs.
+-- offloaded_time_pct   Their part of an average inference on the host.
 --
 -- @title Partitioning
 -- @layout record
 -- @hide npu_nodes_pct
--- @empty No file describes the graph. Set XLNX_ONNX_EP_REPORT_FILE when you compile, or give --design.
+-- @empty No file describes the graph. Give the model with --onnx; or for Vitis AI, set XLNX_ONNX_EP_REPORT_FILE when you compile, and give --design.
 SELECT * EXCLUDE (extent)
 FROM partition_summary
 WHERE run_id = $run

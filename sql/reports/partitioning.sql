@@ -13,7 +13,7 @@
 -- @rows 30
 -- @hide npu_subgraphs, mean_us
 -- @sections offload, partitioning
--- @empty No file lists the nodes. Set XLNX_ONNX_EP_REPORT_FILE when you compile, or give --design.
+-- @empty No file lists the nodes. Give the model with --onnx; or for Vitis AI, set XLNX_ONNX_EP_REPORT_FILE when you compile, and give --design.
 SELECT run_id, device, op_type, nodes, mean_us, macs, macs_pct, npu_subgraphs
 FROM partitioning
 WHERE run_id = $run

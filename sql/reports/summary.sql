@@ -22,13 +22,13 @@
 -- timed_layers           The layers that have a time.
 -- clock_mhz              The clock that turned cycles into time.
 -- clock_source           Where it came from.
--- measured               For an NPU's own clock, what its times leave out.
+-- measured               For a device's own clock or tool, what its times include.
 --
 -- @title Summary
 -- @layout record
 -- @keep timeline
 -- @sections summary, mixed_shapes, unprofiled, distinct_notes, findings
--- @empty Nothing in this run is timed per inference. See `vaisql report partitioning` for a compiler's files, `metrics` for VTune's, or `tile_memory` for an IPU's.
+-- @empty Nothing in this run is timed per inference. See `vaisql report partitioning` for a compiler's files, `metrics` for VTune's, `dpu` for vaitrace's, or `tile_memory` for an IPU's.
 WITH layer_counts AS (
     SELECT timeline, count(*) AS timed_layers
     FROM run_layers
@@ -39,7 +39,7 @@ SELECT s.run_id, s.timeline, s.device, nullif(s.basis, 'sample') AS basis, s.med
        s.layer_sum_us, s.frames_per_s, s.elapsed_us, s.median_cycles,
        s.inferences, nullif(s.input_shapes, 1) AS input_shapes, s.incomplete_inferences, s.total_inferences, coalesce(l.timed_layers, 0) AS timed_layers,
        c.clock_mhz, c.clock_source,
-       CASE WHEN c.kind = 'npu' AND NOT c.spans_inference AND s.basis = 'sample' THEN 'on the NPU, without CPU nodes or copies' END AS measured
+       coalesce(c.includes, CASE WHEN c.kind = 'npu' AND NOT c.spans_inference AND s.basis = 'sample' THEN 'on the NPU, without CPU nodes or copies' END) AS measured
 FROM run_summary s
 JOIN run_timelines c ON c.run_id = $run AND c.timeline = s.timeline
 LEFT JOIN layer_counts l ON l.timeline = s.timeline

@@ -52,7 +52,7 @@ device_times AS (
     GROUP BY s.run_id
 ),
 means AS (
-    SELECT o.run_id, t.spans_inference AS is_on_host, t.kind, p.on_host, p.on_npu, p.npus,
+    SELECT o.run_id, t.spans_inference AS is_on_host, t.kind, t.includes, p.on_host, p.on_npu, p.npus,
            avg(o.duration_ns) / 1e3 AS total_us, avg(o.unattributed_ns) / 1e3 AS unattributed_us,
            max(d.cpu_us) AS cpu_us, max(d.other_us) AS other_us, max(d.npu_us) AS npu_us,
            CASE WHEN p.do_counts_allow AND bool_and(n.is_complete) THEN avg(n.layers_ns) / 1e3 END AS paired_us
@@ -61,11 +61,12 @@ means AS (
     LEFT JOIN device_times d ON d.run_id = o.run_id
     JOIN pairing p ON p.run_id = o.run_id
     LEFT JOIN npu_inferences n ON n.run_id = o.run_id AND n.member_id = o.member_id AND n.inference = o.inference
-    GROUP BY o.run_id, t.spans_inference, t.kind, p.do_counts_allow, p.on_host, p.on_npu, p.npus
+    GROUP BY o.run_id, t.spans_inference, t.kind, t.includes, p.do_counts_allow, p.on_host, p.on_npu, p.npus
 ),
 settled AS (
     SELECT *, (paired_us <= npu_us) IS TRUE AS is_paired,
            CASE
+               WHEN includes IS NOT NULL THEN includes
                WHEN NOT is_on_host AND npus > 1 THEN concat(
                    'only the first of ', npus, ' NPU timelines; set ONNX Runtime''s enable_profiling to see them in one inference')
                WHEN NOT is_on_host THEN concat(upper(kind), ' times only; set ONNX Runtime''s enable_profiling to see the host''s part')

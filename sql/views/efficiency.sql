@@ -23,4 +23,4 @@ SELECT w.run_id, w.timeline, w.layer, w.op_type, w.device, w.macs, w.bytes, w.me
        w.mean_us, w.share_pct
 FROM layer_work w
 LEFT JOIN roofline r ON r.run_id = w.run_id AND r.timeline = w.timeline AND r.layer = w.layer AND r.is_peak_known
-WHERE w.macs > 0
+WHERE w.macs > 0 AND NOT w.is_queued

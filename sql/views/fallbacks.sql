@@ -3,7 +3,7 @@
 -- run_id      The capture or merged run.
 -- node        The node.
 -- op_type     Its operator type.
--- splits_npu  Whether it lies between NPU nodes, and so costs a further NPU call. NULL if no file says.
+-- splits_npu  Whether it lies between nodes on the NPU or in a provider's subgraphs, and so costs a further call. NULL if no file says.
 -- mean_us     Its time in an average inference, where the run has an ONNX Runtime profile.
 -- macs        Its multiply-accumulate operations.
 -- reason      The compiler's reason, where a file has one.

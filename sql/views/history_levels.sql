@@ -17,10 +17,12 @@ WITH observations AS (
     UNION ALL
     SELECT run_id, member_id, timeline, shapes, NULL, inference, duration_ns, cycles FROM steady_inferences
     UNION ALL
-    SELECT m.run_id, m.member_id, t.timeline, NULL, NULL, NULL, t.median_ns, NULL
+    SELECT m.run_id, m.member_id, t.timeline, NULL, NULL, NULL, coalesce(t.median_ns, t.mean_ns, t.layer_sum_ns), NULL
     FROM run_members m
     JOIN reported_times t ON t.run_id = m.member_id
-    WHERE t.median_ns IS NOT NULL
+    JOIN timelines k ON k.run_id = t.run_id AND k.timeline = t.timeline
+    -- vaitrace has only means, and a TensorRT profile by itself only its layers.
+    WHERE t.median_ns IS NOT NULL OR (k.includes IS NOT NULL AND coalesce(t.mean_ns, t.layer_sum_ns) IS NOT NULL)
 ),
 per_capture AS (
     SELECT run_id, timeline, shapes, layer, count(inference) AS samples,

@@ -19,7 +19,7 @@ WITH sessions AS (
     SELECT DISTINCT run_id, timeline, name
     FROM (
         SELECT l.run_id, l.timeline,
-               paired_timeline(r.ordinal, l.timeline, l.layer, l.op_family) OVER (PARTITION BY r.model, t.kind) AS name
+               paired_timeline(r.ordinal, l.timeline, l.layer, l.op_family) OVER (PARTITION BY r.model, t.kind, t.includes) AS name
         FROM history_runs r
         JOIN run_timelines t ON t.run_id = r.run_id
         JOIN run_layers l ON l.run_id = t.run_id AND l.timeline = t.timeline
@@ -31,10 +31,11 @@ assumed AS (
 ),
 wholes AS (
     SELECT r.run_id, r.ordinal, w.timeline, w.shapes, w.median_us AS whole_us, w.samples, w.captures, a.run_id IS NOT NULL AS is_assumed,
-           concat_ws(' ', r.model, 'on ' || s.device, coalesce(n.name, w.timeline)) AS clock
+           concat_ws(' ', r.model, 'on ' || s.device, CASE WHEN t.includes IS NOT NULL THEN 'by ' || t.flow END, coalesce(n.name, w.timeline)) AS clock
     FROM history_runs r
     JOIN history_levels w ON w.run_id = r.run_id AND w.layer IS NULL
     JOIN run_summary s ON s.run_id = w.run_id AND s.timeline = w.timeline
+    JOIN run_timelines t ON t.run_id = w.run_id AND t.timeline = w.timeline
     LEFT JOIN sessions n ON n.run_id = w.run_id AND n.timeline = w.timeline
     LEFT JOIN assumed a ON a.run_id = w.run_id AND a.timeline = w.timeline
     WHERE r.model IS NOT NULL

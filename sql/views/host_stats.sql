@@ -43,7 +43,8 @@ outside_nodes AS (
 ),
 timers AS (
     SELECT m.run_id, t.source || ' timers' AS source,
-           CASE WHEN t.source = 'benchmark_app' OR t.phase = 'context_init' OR t.phase LIKE 'ExecuteRunner preparation%' THEN 'setup' ELSE 'inference' END AS stage,
+           CASE WHEN t.source = 'benchmark_app' OR t.phase = 'context_init' OR t.phase LIKE 'QNN (%' AND t.phase <> 'QNN (execute) time'
+                      OR t.phase LIKE 'ExecuteRunner preparation%' THEN 'setup' ELSE 'inference' END AS stage,
            concat_ws(': ', t.phase, t.subgraph, t.section) AS part,
            count(*) AS calls, sum(t.self_ns) / 1e3 AS total_us
     FROM run_members m

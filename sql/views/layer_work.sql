@@ -14,6 +14,7 @@
 -- mean_us     Its time in an average inference.
 -- share_pct   Its part of the time in all layers.
 -- ordinal     Its place in execution order.
+-- is_queued   Whether its time is only that of queueing its work on a GPU.
 --
 -- @compute once
 WITH work AS (
@@ -26,7 +27,7 @@ SELECT s.run_id, s.timeline, s.layer, s.op_type, s.device, l.block, w.macs,
             WHEN NOT w.is_over_shapes THEN 2 * l.output_bytes
        END AS bytes,
        coalesce(w.us, s.median_us / s.executions, s.mean_us) AS median_us, coalesce(s.executions, 1) AS executions,
-       s.mean_us, s.share_pct, s.ordinal
+       s.mean_us, s.share_pct, s.ordinal, l.is_queued
 FROM layer_stats s
 JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
 JOIN work w ON w.run_id = s.run_id AND w.timeline = s.timeline AND w.layer = s.layer

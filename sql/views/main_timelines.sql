@@ -8,9 +8,10 @@
 -- device           The device that a benchmark reported.
 -- kind             What it times.
 -- spans_inference  Whether its inferences are whole.
+-- includes         What its latency includes, if that is particular to its source.
 --
 -- @compute once
-SELECT s.run_id, s.timeline, s.inferences, s.median_us, s.mean_us, s.device, t.kind, t.spans_inference
+SELECT s.run_id, s.timeline, s.inferences, s.median_us, s.mean_us, s.device, t.kind, t.spans_inference, t.includes
 FROM run_summary s
 JOIN run_timelines t ON t.run_id = s.run_id AND t.timeline = s.timeline
 QUALIFY row_number() OVER (

@@ -14,6 +14,9 @@
 -- npu_ops_pct    Its part of the operations that the compiler counts, which leave out integer products.
 -- extent         What the nodes cover, as in `run_graphs`.
 -- macs_time_pct  The part of the layers' time that lies in layers with known MACs.
+-- offloaded_to   The device or provider that runs the subgraphs in a profile, if that is not known to be an NPU.
+-- offloaded_subgraphs  How many it runs.
+-- offloaded_time_pct   Their part of an average inference on the host.
 --
 -- @compute once
 WITH counted AS (
@@ -33,6 +36,15 @@ host_time AS (
     WHERE t.spans_inference
     GROUP BY s.run_id
     HAVING bool_and((s.device IN ('NPU', 'CPU', 'GPU')) IS TRUE)
+),
+offloaded AS (
+    SELECT t.run_id, first_value(l.device ORDER BY s.mean_us DESC, l.layer) AS device, count(*) AS subgraphs,
+           100 * sum(s.mean_us) / nullif(max(t.mean_us), 0) AS time_pct
+    FROM main_timelines t
+    JOIN run_layers l ON l.run_id = t.run_id AND l.timeline = t.timeline
+    JOIN layer_stats s ON s.run_id = l.run_id AND s.timeline = l.timeline AND s.layer = l.layer
+    WHERE t.kind = 'host' AND l.is_subgraph AND l.device NOT IN ('NPU', 'CPU')
+    GROUP BY t.run_id
 ),
 counted_time AS (
     SELECT w.run_id, sum(CASE WHEN w.macs > 0 THEN w.share_pct ELSE 0 END) AS macs_time_pct
@@ -62,7 +74,9 @@ SELECT s.run_id, source, nodes, npu_nodes, cpu_nodes, npu_subgraphs,
        CASE WHEN NOT is_npu_hidden THEN counted_macs END AS macs,
        CASE WHEN is_placed AND NOT is_npu_hidden THEN 100e0 * npu_nodes / nullif(nodes, 0) END AS npu_nodes_pct,
        CASE WHEN is_placed AND NOT is_npu_hidden THEN 100e0 * counted_npu_macs / nullif(counted_macs, 0) END AS npu_macs_pct,
-       h.npu_time_pct, 100e0 * stated_npu_macs / nullif(stated_macs, 0) AS npu_ops_pct, extent, c.macs_time_pct
+       h.npu_time_pct, 100e0 * stated_npu_macs / nullif(stated_macs, 0) AS npu_ops_pct, extent, c.macs_time_pct,
+       o.device AS offloaded_to, o.subgraphs AS offloaded_subgraphs, o.time_pct AS offloaded_time_pct
 FROM settled s
 LEFT JOIN host_time h ON h.run_id = s.run_id
 LEFT JOIN counted_time c ON c.run_id = s.run_id
+LEFT JOIN offloaded o ON o.run_id = s.run_id

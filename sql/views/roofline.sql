@@ -28,7 +28,7 @@ WITH rates AS (
     SELECT *, CASE WHEN macs > 0 THEN macs / median_us / 1e3 END AS gmacs_per_s, bytes / median_us / 1e3 AS own_gb_per_s
     FROM layer_work
     -- These touch only a part of their input, or none of it. A subgraph or a product with no MACs has work that is not known.
-    WHERE median_us > 0 AND (macs > 0 OR (bytes > 0 AND NOT multiplies(op_type) AND NOT regexp_like(op_type,
+    WHERE median_us > 0 AND NOT is_queued AND (macs > 0 OR (bytes > 0 AND NOT multiplies(op_type) AND NOT regexp_like(op_type,
         '^(reshape|flatten|(un)?squeeze|shape|size|identity|dropout|gather|slice|strided|embed|if$|loop$|scan$|subgraph)|[0-9]$', 'i')))
 ),
 peaks AS (

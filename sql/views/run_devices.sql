@@ -38,3 +38,9 @@ SELECT run_id, name, kind, coalesce(own_columns, columns) AS columns, clock_mhz,
             ELSE concat(amount(own_columns, 'column'), ' of ', name)
        END AS roof
 FROM chosen
+UNION ALL
+SELECT m.run_id, 'this DPU', 'NPU', 1, NULL, TRY_CAST(p.value AS DOUBLE), NULL, NULL, 1, 1, 1, 'the peak that the file''s own efficiencies imply'
+FROM run_members m
+JOIN run_properties p ON p.run_id = m.run_id
+LEFT JOIN chosen c ON c.run_id = m.run_id
+WHERE m.ordinal = 0 AND p.key = 'peak_gmacs' AND p.origin = 'result' AND c.run_id IS NULL

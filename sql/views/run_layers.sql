@@ -21,12 +21,16 @@
 -- block         The innermost module around it.
 -- model_nodes   How many of the ONNX model's nodes it runs. NULL if it is not linked to the model.
 -- origins       The nodes that it stands for, as in `layers`.
+-- is_subgraph   Whether it is a part of the model that was compiled as a whole.
+-- is_queued     Whether its time is only that of queueing its work on a GPU.
+-- provider      The ONNX Runtime execution provider.
 --
 -- @compute once
 SELECT m.run_id, renamed(l.timeline, m.renamed_timelines) AS timeline, l.layer, l.ordinal, l.op_type,
        regexp_replace(l.op_type, '(_[0-9]+)+$', '') AS op_family,
        l.device, l.shapes, l.macs, l.input_bytes, l.weight_bytes, l.output_bytes, l.parent_layer, l.timer_id,
-       l.is_named, l.is_timed, l.kernel, regexp_replace(l.layer, '_token_[0-9]+$', '') AS stem, l.block, l.model_nodes, l.origins
+       l.is_named, l.is_timed, l.kernel, regexp_replace(l.layer, '_token_[0-9]+$', '') AS stem, l.block, l.model_nodes, l.origins,
+       l.is_subgraph IS TRUE AS is_subgraph, l.is_queued IS TRUE AS is_queued, l.provider
 FROM run_members m
 JOIN layers l ON l.run_id = m.member_id
 -- A layer that was given an earlier member's name is described by that member.

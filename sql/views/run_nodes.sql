@@ -8,7 +8,7 @@
 -- shapes      Its input and output types and shapes.
 -- macs        Its multiply-accumulate operations.
 -- reason      The compiler's reason for leaving it on the CPU.
--- splits_npu  Whether NPU nodes both feed it and wait for it.
+-- splits_npu  Whether offloaded nodes both feed it and wait for it.
 -- mean_us     The time of its layers on its own device, in an average inference. That of a fused layer
 --             is its main node's.
 -- region      Its row in `graph_regions`.
@@ -17,7 +17,8 @@
 --
 -- @compute once
 WITH times AS (
-    SELECT g.run_id, n.node, s.device, sum(s.mean_us) AS mean_us
+    -- A GPU's own time goes before that of the launch.
+    SELECT g.run_id, n.node, s.device, coalesce(sum(s.mean_us) FILTER (WHERE starts_with(s.timeline, 'gpu')), sum(s.mean_us)) AS mean_us
     FROM run_graphs g
     JOIN layer_nodes n ON n.run_id = g.member_id
     JOIN layer_stats s ON s.run_id = g.run_id AND s.timeline = n.timeline AND s.layer = n.layer

@@ -2,8 +2,7 @@
 
 use super::quote;
 use crate::error::{Error, Result};
-use crate::parse::delimited::{self, heading};
-use crate::parse::lines;
+use crate::parse::delimited::{self, Header, heading};
 
 /// The line of the view that they replace.
 pub(super) const PLACE: &str = "-- The rows of devices.csv go here.";
@@ -12,20 +11,12 @@ const COLUMNS: [&str; 7] = ["name", "peak_gmacs", "gb_per_s", "columns", "clock_
 
 /// As further rows of a `VALUES` list.
 pub(super) fn as_sql(text: &str) -> Result<String> {
-    let header = |(at, line): (usize, &str)| {
-        b",;\t".iter().find_map(|&delimiter| {
-            let cells = Vec::from_iter(delimited::cells(line, delimiter).iter().map(|cell| heading(cell)));
-            let places = COLUMNS.map(|column| cells.iter().position(|cell| *cell == heading(column)));
-            places[0].and(places[1]).map(|_| (at, delimiter, places, cells.len()))
-        })
-    };
     let help = format!("its columns are {}, of which the first two are needed", COLUMNS.join(", "));
     let refuse = |cause: String| Error::new(cause).help(&help);
-    let (start, delimiter, places, width) =
-        lines(text).enumerate().find_map(header).ok_or_else(|| refuse("it has no header row".to_owned()))?;
-    let (body, mut sql) = (Vec::from_iter(lines(text).skip(start + 1)).join("\n"), String::new());
-    let mut names = std::collections::HashSet::new();
-    for row in delimited::rows(&body, delimiter).filter(|row| row.iter().any(|cell| !cell.is_empty())) {
+    let header = Header::find(text, &["name", "peakgmacs"]).ok_or_else(|| refuse("it has no header row".to_owned()))?;
+    let (places, width) = (COLUMNS.map(|column| header.column(&heading(column))), header.headings.len());
+    let (mut names, mut sql) = (std::collections::HashSet::new(), String::new());
+    for row in header.rows(text) {
         let cell = |column: usize| row.get(places[column]?).filter(|cell| !cell.is_empty());
         let name = cell(0).filter(|name| !name.contains(':')).map(str::to_lowercase);
         let name = name.ok_or_else(|| refuse("a row has no name, or one with a colon".to_owned()))?;

@@ -16,7 +16,8 @@ use chrono::{DateTime, Utc};
 
 pub(crate) use graph::{Extent, Graph, Node, Totals};
 pub(crate) use timeline::{
-    Basis, Clock, Execution, Fed, Inference, InputShapes, Layer, Phase, Relation, Reported, Tick, Timeline, TimelineKind,
+    Basis, Clock, Counted, Execution, Fed, Inference, InputShapes, Layer, Measure, Phase, Relation, Reported, Shapes,
+    Tick, Timeline, TimelineKind,
 };
 pub(crate) use unique::UniqueNames;
 pub(crate) use work::{Work, macs_of};

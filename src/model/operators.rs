@@ -22,7 +22,7 @@ pub(crate) fn is_dequantiser(op_type: &str) -> bool {
 
 /// Whether it changes only a tensor's type, layout or place.
 pub(crate) fn converts(op_type: &str) -> bool {
-    let starts = ["Reorder", "Memcpy", "Transpose", "Cast", "Convert", "Reshape", "Squeeze", "Unsqueeze"];
+    let starts = ["Reorder", "Reformat", "Memcpy", "Transpose", "Cast", "Convert", "Reshape", "Squeeze", "Unsqueeze"];
     is_quantiser(op_type)
         || is_dequantiser(op_type)
         || starts.iter().any(|it| op_type.starts_with(it)) && !multiplies(op_type)

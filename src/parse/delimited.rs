@@ -44,3 +44,38 @@ pub(crate) fn grouped(cell: &str, mark: char) -> Option<f64> {
 fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
+
+/// A table's header row, wherever it stands and whichever separator it has.
+pub(crate) struct Header {
+    /// Its number among the lines, from 0.
+    pub(crate) line: usize,
+    pub(crate) delimiter: u8,
+    pub(crate) headings: Vec<String>,
+}
+
+impl Header {
+    /// The first line that has all of these headings.
+    pub(crate) fn find(text: &str, wanted: &[&str]) -> Option<Self> {
+        let may_be_it = |(_, line): &(usize, &str)| line.len() < 1024 && heading(line).contains(wanted[0]);
+        super::lines(text).enumerate().filter(may_be_it).take(16).find_map(|(line, text)| {
+            b",;\t".iter().find_map(|&delimiter| {
+                let headings = Vec::from_iter(cells(text, delimiter).iter().map(|cell| heading(cell)));
+                wanted.iter().all(|it| headings.iter().any(|own| own == it)).then_some(Self {
+                    line,
+                    delimiter,
+                    headings,
+                })
+            })
+        })
+    }
+
+    pub(crate) fn column(&self, heading: &str) -> Option<usize> {
+        self.headings.iter().position(|own| own == heading)
+    }
+
+    /// The rows below it that hold anything.
+    pub(crate) fn rows(&self, text: &str) -> Vec<StringRecord> {
+        let body = Vec::from_iter(super::lines(text).skip(self.line + 1)).join("\n");
+        rows(&body, self.delimiter).filter(|row| row.iter().any(|cell| !cell.is_empty())).collect()
+    }
+}

@@ -26,6 +26,12 @@ impl Damage {
         Self { cause: cause.into(), is_over_limit: false }
     }
 
+    /// `at` counts from 0.
+    pub(crate) fn in_line(at: usize, line: &str) -> Self {
+        let start = String::from_iter(line.trim().chars().take(60));
+        Self::new(format!("has a row that cannot be read in line {}, which begins `{start}`", at + 1))
+    }
+
     pub(crate) fn over_limit(limit: usize, what: &str) -> Self {
         Self {
             cause: format!("has more than {} {what}, which is the limit", thousands(limit as i128)),

@@ -79,6 +79,13 @@ impl<'a> Input<'a> {
         self.pass_over(source, Note::info("copy_skipped", message, "to read this one, give it to ingest by itself"));
     }
 
+    /// For measurements that may be of different models or settings, and so are never added or pooled.
+    pub(crate) fn note_apart(&mut self, count: usize, what: &str) {
+        let message = format!("the files tell of {count} {what}, so each is a timeline of its own");
+        let remedy = "to compare them, keep each in a file of its own, and give ingest the files one by one";
+        self.notes.extend((count > 1).then(|| Note::info("measurements_apart", message, remedy)));
+    }
+
     pub(crate) fn damaged(&mut self, source: &Source, damage: &Damage) {
         self.notes.push(source.damage_note(damage));
     }

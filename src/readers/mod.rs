@@ -11,12 +11,15 @@ mod input;
 pub(crate) mod intel;
 #[cfg(test)]
 pub(crate) mod made_up;
+pub(crate) mod nvidia;
 pub(crate) mod onnx;
 pub(crate) mod onnxruntime;
 mod outline;
+pub(crate) mod qualcomm;
 mod sitting;
 mod source;
 pub(crate) mod stopwatch;
+pub(crate) mod vaitrace;
 
 pub(crate) use amd::{LAYER_NAMES, TraceOptions, check_layer_names};
 pub(crate) use format::{Format, Role, formats};
@@ -35,13 +38,19 @@ pub(crate) const READERS: &[&dyn Reader] = &[
     &intel::Intel,
     #[cfg(test)]
     &made_up::MadeUp,
+    &nvidia::Nvidia,
     &onnx::Onnx,
     &onnxruntime::OnnxRuntime,
+    &qualcomm::Qualcomm,
     &stopwatch::Stopwatch,
+    &vaitrace::Vaitrace,
 ];
 
+/// No file holds more runs of a tool. Each becomes a timeline.
+pub(crate) const MOST_RUNS_IN_A_FILE: usize = 1000;
+
 /// What to do when no reader finds anything timed.
-pub(crate) const HOW_TO_CAPTURE: &str = "set ai_analyzer_profiling (or ONNX Runtime's enable_profiling), run the model, and collect from the working directory, not the cache";
+pub(crate) const HOW_TO_CAPTURE: &str = "set ai_analyzer_profiling (or ONNX Runtime's enable_profiling), run the model, and collect from the working directory, not the cache; other hardware needs vaitrace --txt_summary, QNN's profiling_file_path, trtexec --exportProfile or benchmark_app -report_type average_counters";
 
 pub(crate) trait Reader: Sync + std::fmt::Debug {
     fn rank(&self) -> Rank;

@@ -63,7 +63,7 @@ fn parse(mut bytes: &[u8], text: &str) {
             drop((node_lists::parse_work(text), node_lists::parse_placement(text), layer_names::parse(text)));
             drop((pass_summary::parse(text), xrt_summary::parse(text)));
         }
-        "openvino_counters" => drop((openvino::counters_csv::parse(text), openvino::counters_json::parse(text))),
+        "openvino_counters" => drop((openvino::counters_csv::parse(text), openvino::counters_json::parse(text), openvino::provider_csv::parse(text))),
         "openvino_report" => {
             let reports = [openvino::report::parse_csv(text), openvino::report::parse_json(text)];
             reports.iter().flatten().for_each(|it| drop((it.latency(), it.setup_times(), it.model())));
@@ -76,6 +76,18 @@ fn parse(mut bytes: &[u8], text: &str) {
         }
         "vtune_csv" => [vtune::tabular::parse(text), vtune::summary_csv::parse(text)].iter().flatten().for_each(use_tables),
         "vtune_text" => vtune::summary_text::parse(text).iter().for_each(use_tables),
+        "vaitrace" => {
+            use readers::vaitrace::parse::*;
+            drop((text_summary::parse(text), csv_summary::parse(text), json_summary::parse(text), trace::parse(text), ddr::parse(text)));
+        }
+        "qnn" => {
+            use readers::qualcomm::parse::*;
+            drop((csv::parse(text), text::parse(text), qhas::parse(text)));
+        }
+        "trtexec" => {
+            use readers::nvidia::parse::*;
+            drop((profile::parse(text), times::parse(text), layer_info::parse(text), console::parse(text)));
+        }
         "stopwatch" => drop(readers::stopwatch::parse(text)),
         "popvision" => popvision::Profile::in_memory(bytes.to_vec()).iter().for_each(|it| {
             drop((it.about(), it.tiles(), it.for_each_variable(|_| true), it.liveness_changes(), it.live_ranges()));

@@ -12,7 +12,10 @@ pub(super) fn from_names(timeline: &mut Timeline) {
     let is_open = |layer: &Layer| layer.block.is_none() && layer.model_nodes.is_none() && !layer.is_subgraph;
     for layer in layers.iter_mut().filter(|layer| is_open(layer)) {
         let names = layer.origins.iter().chain([&layer.name]).chain(&layer.nodes);
-        layer.block = names.into_iter().find(|name| name.contains('/')).and_then(|name| block::scope_of(name));
+        layer.block = names
+            .into_iter()
+            .find(|name| name.contains('/') && !name.contains([' ', '{']))
+            .and_then(|name| block::scope_of(name));
     }
     // What a runtime made and named itself lies with the layers around it.
     let is_nameless = Vec::from_iter(layers.iter().map(|layer| is_open(layer) && !layer.name.contains('/')));

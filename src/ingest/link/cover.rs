@@ -252,7 +252,11 @@ impl Covering<'_> {
         self.settle_windows();
         let floods = |&at: &usize| {
             let has_a_softmax = || self.parts[at].steps.iter().any(|&it| self.network.steps[it].op_type == "Softmax");
-            let is_of_the_kind = if is_attention { attends(self.op(at)) || self.has_a_product(at) && has_a_softmax() } else { !multiplies(self.op(at)) };
+            let is_of_the_kind = if is_attention {
+                attends(self.op(at)) || self.has_a_product(at) && has_a_softmax()
+            } else {
+                !multiplies(self.op(at))
+            };
             is_of_the_kind && self.is_fused(at) && !self.layers[at].is_subgraph
         };
         let sources = self.timed.iter().copied().filter(floods);

@@ -64,6 +64,7 @@ fn adopt(timeline: &mut Timeline, graph: &mut Graph) {
             device: layer.device.clone(),
             placement: layer.device.clone(),
             block: layer.block.clone(),
+            is_fused: layer.is_subgraph,
             // The session stands in for a subgraph, so that order is judged within it.
             subgraph: Some(timeline.name.clone()),
             ..Node::default()

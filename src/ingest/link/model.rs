@@ -81,7 +81,10 @@ pub(crate) fn to_models<'a>(
 fn unlinked_products(timeline: &Timeline, cover: &Cover) -> Option<Note> {
     let timed = timeline.layers.iter().zip(&cover.parts).zip(timeline.timed_layers()).filter(|(_, is_timed)| *is_timed);
     let lost = timed.filter(|((layer, part), _)| {
-        part.steps.is_empty() && part.beside.is_none() && !layer.is_subgraph && layer.op_type.as_deref().is_some_and(multiplies)
+        part.steps.is_empty()
+            && part.beside.is_none()
+            && !layer.is_subgraph
+            && layer.op_type.as_deref().is_some_and(multiplies)
     });
     let names = some_of(lost.map(|((layer, _), _)| &layer.name));
     let message = format!("it has no node for {names}, so its totals may leave out their work");
@@ -95,9 +98,9 @@ fn left_out(candidates: &[Candidate], chosen: &IndexSet<usize>) -> Vec<Note> {
     let (given, found): (Vec<_>, Vec<_>) = unused.partition(|it| it.network.is_given);
     let refused = given.into_iter().map(|it| {
         let message = format!("this model was left out: {}", why(it));
-        let remedy = "give --onnx the file that the runtime loaded; if this is it, the runtime changed it past recognition";
-        Note::warning("model_foreign", message, remedy)
-            .about(&it.network.file)
+        let remedy =
+            "give --onnx the file that the runtime loaded; if this is it, the runtime changed it past recognition";
+        Note::warning("model_foreign", message, remedy).about(&it.network.file)
     });
     let passed = found.first().filter(|_| chosen.is_empty()).map(|it| {
         let message = format!("this model was left out: {}", why(it));
@@ -205,7 +208,8 @@ fn place(timeline: &mut Timeline, cover: &Cover, graph: &mut Graph, first: usize
             continue;
         };
         (node.device, node.placement, node.is_removed) = (layer.device.clone(), layer.device.clone(), false);
-        node.subgraph = node.is_on_npu().then(|| format!("{} {}", timeline.name, layer.name));
+        node.is_fused = layer.is_subgraph;
+        node.subgraph = node.is_offloaded().then(|| format!("{} {}", timeline.name, layer.name));
     }
     graph.source = graph
         .source

@@ -1,4 +1,4 @@
-//! The graph's tables, and which CPU nodes split the NPU's part.
+//! The graph's tables, and which CPU nodes split the offloaded part.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -46,7 +46,7 @@ pub(super) fn write(graph: &Graph, out: &mut Tables) -> Result<()> {
             weight_bytes: work.weight_bytes,
             output_bytes: work.output_bytes,
             reason: node.reason.as_deref(),
-            splits_npu: splits[at].filter(|_| !graph.nodes[at].is_on_npu()),
+            splits_npu: splits[at].filter(|_| !graph.nodes[at].is_offloaded()),
             region: regions[at],
             block: node.block.as_deref(),
             attributes: node.attributes.as_deref(),
@@ -116,7 +116,7 @@ impl Graph {
         } else {
             regions::by_edges(
                 &devices,
-                |at| devices[at] == Some("NPU"),
+                |at| devices[at] == Some("NPU") || self.nodes[at].is_offloaded(),
                 &Vec::from_iter(edges.iter().map(|&(from, to, _)| (from, to))),
             )
         }
@@ -151,7 +151,7 @@ impl Graph {
     fn reached(&self, steps: impl Iterator<Item = (usize, usize)>) -> Vec<bool> {
         let mut next = vec![Vec::new(); self.nodes.len()];
         steps.for_each(|(from, to)| next[from].push(to));
-        let mut is_reached: Vec<bool> = (0..self.nodes.len()).map(|at| self.nodes[at].is_on_npu()).collect();
+        let mut is_reached: Vec<bool> = (0..self.nodes.len()).map(|at| self.nodes[at].is_offloaded()).collect();
         let mut pending: Vec<usize> = (0..self.nodes.len()).filter(|&at| is_reached[at]).collect();
         while let Some(at) = pending.pop() {
             pending.extend(next[at].iter().filter(|&&to| !std::mem::replace(&mut is_reached[to], true)));
@@ -162,7 +162,7 @@ impl Graph {
     /// In a profile, a node splits the NPU's part if it runs between two NPU calls of its session.
     fn splits_by_order(&self) -> Vec<Option<bool>> {
         let mut spans = HashMap::new();
-        for at in (0..self.nodes.len()).filter(|&at| self.nodes[at].is_on_npu()) {
+        for at in (0..self.nodes.len()).filter(|&at| self.nodes[at].is_offloaded()) {
             spans.entry(&self.nodes[at].subgraph).or_insert(at..at).end = at;
         }
         (0..self.nodes.len())

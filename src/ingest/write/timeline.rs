@@ -18,6 +18,8 @@ pub(super) fn write(timeline: &Timeline, graph: &Graph, out: &mut Tables) -> Res
         origin_cycle: timeline.cycles(timeline.origin),
         kind: timeline.kind.as_str(),
         spans_inference: timeline.spans_inference,
+        includes: timeline.measure.map(|it| it.includes),
+        layer_unit: timeline.measure.map(|it| it.layer_unit),
     })?;
     write_layers(timeline, graph, out)?;
     write_layer_shapes(timeline, out)?;
@@ -68,6 +70,8 @@ fn write_layers(timeline: &Timeline, graph: &Graph, out: &mut Tables) -> Result<
             block: layer.block.as_deref(),
             model_nodes: layer.model_nodes.map(|count| count as i64),
             origins: origins.as_deref(),
+            is_subgraph: layer.is_subgraph,
+            is_queued: layer.is_queued,
         })?;
         for (place, node) in layer.nodes.iter().enumerate() {
             let (macs, is_main) = match layer.model_nodes.filter(|_| graph.is_the_model) {
@@ -91,7 +95,7 @@ fn write_inferences(timeline: &Timeline, out: &mut Tables) -> Result<()> {
             inference: number,
             start_ns: timeline.nanoseconds(inference.start - timeline.origin),
             duration_ns: timeline.nanoseconds(length),
-            cycles: timeline.cycles(length),
+            cycles: timeline.counted.as_ref().map(|it| it.by_inference[number as usize]).or(timeline.cycles(length)),
             is_complete: inference.is_complete,
             is_warmup: timeline.is_warmup[number as usize],
             unattributed_ns: timeline.nanoseconds(length - content.covered),

@@ -68,6 +68,8 @@ pub(crate) struct Node {
     pub(crate) multiplies: Option<bool>,
     /// It does no work when the model runs.
     pub(crate) is_removed: bool,
+    /// It is, or lies in, a part of the model that a provider compiled as a whole.
+    pub(crate) is_fused: bool,
 }
 
 /// Counts that a file states outright.
@@ -115,6 +117,10 @@ impl Node {
 
     pub(crate) fn is_on_npu(&self) -> bool {
         self.device.as_deref() == Some("NPU")
+    }
+
+    pub(crate) fn is_offloaded(&self) -> bool {
+        self.is_on_npu() || self.is_fused && self.device.as_deref() != Some("CPU")
     }
 
     pub(crate) fn is_quantiser(&self) -> bool {

@@ -58,7 +58,7 @@ table! {
         output_bytes: Option<i64>,
         /// The compiler's reason for leaving it on the CPU.
         reason: Option<&'a str>,
-        /// For a node that is not on the NPU: whether NPU nodes both feed it and wait for it.
+        /// For a node that is not offloaded: whether nodes on the NPU, or in any provider's subgraphs, both feed it and wait for it.
         splits_npu: Option<bool>,
         /// The part of the graph that its device runs without handing over to another, from 0.
         region: i32,

@@ -6,11 +6,11 @@ table! {
     /// One row per clock in a run. The host's fused node contains the NPU's layers, so never add
     /// times across timelines.
     timelines: TimelineRow<'a> {
-        /// `npu` for a timer file or a task trace, and `host` for an ONNX Runtime profile or an OpenVINO
-        /// report. VTune's tables are `cpu`, `gpu`, `npu` and `api`. Further ones are `npu:1` and so on.
+        /// `npu` for an NPU's or a DPU's own times, `gpu` for a GPU's, and `host` for a runtime's, as in an ONNX Runtime
+        /// profile. VTune's tables are `cpu`, `gpu`, `npu` and `api`. Further ones are `npu:1` and so on.
         timeline: &'a str,
         /// How it was read: `dpu`, `dynamic_dispatch`, `vaiml`, `unknown`, `trace`, `onnxruntime`,
-        /// `openvino`, `npu_tasks` or `vtune`.
+        /// `openvino`, `npu_tasks`, `vtune`, `vaitrace`, `qnn` or `trtexec`.
         flow: &'a str,
         /// The file it came from, or the first of several.
         file: &'a str,
@@ -24,12 +24,16 @@ table! {
         kind: &'a str,
         /// True if its inferences are whole, as the program that asked for them sees them. NULL likewise.
         spans_inference: bool,
+        /// What its latency includes, if that is particular to its source. Only timelines that agree in this are compared.
+        includes: Option<&'a str>,
+        /// What a layer's time is, likewise.
+        layer_unit: Option<&'a str>,
     }
 }
 
 table! {
     /// One row per layer, timed or not. Where input shapes vary, its shapes, MACs and bytes are those of the
-    /// first inference, and `layer_shapes` has them all.
+    /// first inference, and `layer_shapes` has them all. Where only its own vary, they are its median execution's.
     layers: LayerRow<'a> {
         /// The clock the layer was timed on.
         timeline: &'a str,
@@ -40,7 +44,7 @@ table! {
         ordinal: i32,
         /// The operator type as the source names it.
         op_type: Option<&'a str>,
-        /// `NPU`, `CPU` or `GPU`; else the execution provider's short name.
+        /// `NPU`, `CPU`, `GPU` or `DLA`; else the execution provider's short name.
         device: Option<&'a str>,
         /// Input and output types and shapes, as in `float[1,8], float[8] -> float[1,8]`.
         shapes: Option<&'a str>,
@@ -56,7 +60,7 @@ table! {
         parent_layer: Option<&'a str>,
         /// The ONNX Runtime execution provider.
         provider: Option<&'a str>,
-        /// The implementation that OpenVINO chose: a kernel, or on an NPU the engine.
+        /// The implementation that the runtime chose: a kernel, a tactic, an Intel NPU's engine, or QNN's id.
         kernel: Option<&'a str>,
         /// The first timer id that times the layer. This is the id to use in `layer_names.csv`.
         timer_id: Option<i64>,
@@ -72,6 +76,10 @@ table! {
         /// The nodes that it stands for, one to a line and as the float model names them. The main one comes
         /// first, and a subgraph has an empty line there. NULL if only its own name is known.
         origins: Option<&'a str>,
+        /// True for a part of the model that was compiled as a whole.
+        is_subgraph: bool,
+        /// True if its time is that of queueing its work on a GPU, and not of doing it.
+        is_queued: bool,
     }
 }
 
@@ -204,7 +212,7 @@ table! {
     host_timers: HostTimerRow<'a> {
         /// The file it came from.
         file: &'a str,
-        /// The kind of file: `inference`, `subgraph`, `partition` or `benchmark_app`.
+        /// The kind of file: `inference`, `subgraph`, `partition`, `benchmark_app` or `qnn`.
         source: &'a str,
         /// The phase, such as `ExecuteRunner execution`.
         phase: &'a str,

@@ -12,9 +12,8 @@ pub(crate) struct Fed {
 }
 
 /// `a[1,32],b[1,32]` in OpenVINO's terms, and `a:1x32,b:1x32` in TensorRT's.
-static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"([^,\[\]]*?)(?:\[([0-9, ]+)\]|:([0-9x]+))(?:,|$)").expect("the pattern is valid")
-});
+static SHAPE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"([^,\[\]]*?)(?:\[([0-9, ]+)\]|:([0-9x]+))(?:,|$)").expect("the pattern is valid"));
 
 impl Fed {
     pub(crate) fn new(shapes: Option<&str>, batch: Option<&str>) -> Self {

@@ -25,6 +25,8 @@ pub(crate) struct Timeline {
     /// The tool that wrote it, or the way in which it did.
     pub(crate) flow: &'static str,
     pub(crate) file: String,
+    /// For a source whose times cannot be set against another's of its kind.
+    pub(crate) measure: Option<Measure>,
     pub(crate) tick: Tick,
     pub(crate) clock: Option<Clock>,
     /// The tick that the tables count from.
@@ -50,6 +52,10 @@ pub(crate) struct Timeline {
     pub(crate) failed: Vec<usize>,
     /// This many of the last inferences replay a recording of an earlier one, and have no layers.
     pub(crate) replays: usize,
+    /// This many inferences are the warm-up, if the source says so.
+    pub(crate) stated_warmups: Option<usize>,
+    /// From a source that counts work in cycles which no clock turns into time.
+    pub(crate) counted: Option<Counted>,
     /// Stored under keys that start with the timeline's name.
     pub(crate) properties: Vec<Property>,
     /// By inference. Set by `settle`.
@@ -58,6 +64,20 @@ pub(crate) struct Timeline {
     pub(crate) name: String,
     /// The `execution_id` of the first execution. Set with the name.
     pub(crate) first_execution_id: i64,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Measure {
+    /// What its latency includes.
+    pub(crate) includes: &'static str,
+    /// What a layer's time is.
+    pub(crate) layer_unit: &'static str,
+}
+
+#[derive(Default)]
+pub(crate) struct Counted {
+    pub(crate) by_inference: Vec<i64>,
+    pub(crate) by_execution: Vec<i64>,
 }
 
 /// What a timeline times.
@@ -136,6 +156,8 @@ pub(crate) struct Layer {
     pub(crate) tensor: Option<String>,
     /// It is a part of the model that was compiled as a whole.
     pub(crate) is_subgraph: bool,
+    /// Its time is that of queueing its work on a device.
+    pub(crate) is_queued: bool,
     /// Its nodes as the float model names them, the main one first. Empty if only its own name is known.
     pub(crate) origins: Vec<String>,
     /// How many of a model's nodes it runs, once it is linked to one.

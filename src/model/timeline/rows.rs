@@ -21,6 +21,7 @@ impl Timeline {
         }
         let row = |&(execution, position, own): &(&Execution, u32, i64)| {
             let layer = &self.layers[execution.layer as usize];
+            let counted = self.counted.as_ref().map(|it| it.by_execution[position as usize]);
             ExecutionRow {
                 timeline: &self.name,
                 inference: Some(execution.inference as i32),
@@ -33,7 +34,7 @@ impl Timeline {
                 start_ns: Some(self.nanoseconds(execution.start - self.origin)),
                 duration_ns: self.nanoseconds(execution.end - execution.start),
                 self_ns: self.nanoseconds(own),
-                cycles: self.cycles(execution.end - execution.start),
+                cycles: counted.or(self.cycles(execution.end - execution.start)),
                 start_cycle: self.cycles(execution.start - self.origin),
             }
         };

@@ -50,6 +50,9 @@ impl Timeline {
     /// with no shapes, such as the replay of a GPU graph, can only be the warm-up of the whole.
     pub(crate) fn warmups(&self) -> Vec<bool> {
         let mut is_warmup = vec![false; self.inferences.len()];
+        if let Some(count) = self.stated_warmups {
+            return (0..is_warmup.len()).map(|at| at < count).collect();
+        }
         if self.has_lost_start {
             return is_warmup;
         }

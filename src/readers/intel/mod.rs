@@ -17,6 +17,7 @@ use parse::vtune::{result_folder, summary_csv, summary_text, tabular};
 const VTUNE_EXPORT: &str = "export it with `vtune -report summary -r DIR -report-output summary.txt` and `vtune -report hotspots -r DIR -format csv -report-output hotspots.csv` (for GPU kernels, add `-group-by computing-task`), and ingest those";
 
 formats! {
+    PROVIDER_CSV "openvino_provider_csv" 1 Measurement, parse::openvino::provider_csv::recognise, "*_perf_count_*.csv";
     COUNTERS_CSV "openvino_counters_csv" 2 Measurement, counters_csv::recognise, "benchmark_*_report.csv";
     COUNTERS_JSON "openvino_counters_json" 2 Measurement, counters_json::recognise, "benchmark_*_report.json";
     BENCHMARK_CSV "openvino_report_csv" 2 Measurement, report::recognise_csv, "benchmark_report.csv";

@@ -119,6 +119,7 @@ fn describe(subject: &Subject, order: u32) -> Layer {
         name: if name.is_empty() { made_up() } else { name.to_owned() },
         is_named: !name.is_empty(),
         op_type: subject.op_name.clone(),
+        is_queued: device(subject, name).as_deref() == Some("GPU"),
         device: device(subject, name),
         provider: subject.provider.clone(),
         ..Layer::default()

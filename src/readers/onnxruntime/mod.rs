@@ -2,13 +2,14 @@
 //!
 //! No event names its inference or its parent. `nesting` and `calls` work them out from times and
 //! threads, and `layers` decides which events are executions of the same node. `inputs` and `shapes` find
-//! which inferences do the same work, and `work` how much that is.
+//! which inferences do the same work, and `work` how much that is. `device` has a GPU's own times.
 //!
 //! The events wait in a `spool`. `recording` cuts them into stretches, which `session` goes through for the
 //! timeline and `rows` for the tables.
 
 mod calls;
 mod courses;
+mod device;
 mod files;
 mod inputs;
 mod layers;
@@ -37,7 +38,7 @@ use session::Session;
 use spool::{Spool, no_room};
 
 formats! {
-    ORT_PROFILE "onnxruntime_profile" 3 Measurement, parse::recognise, "onnxruntime_*profile*.json";
+    ORT_PROFILE "onnxruntime_profile" 4 Measurement, parse::recognise, "onnxruntime_*profile*.json";
 }
 
 /// A node's execution.
@@ -109,19 +110,17 @@ impl Reader for OnnxRuntime {
                 let (Some(recording), mut notes) = (recording, Vec::new()) else { continue };
                 let read = Session::of(recording, &spool, &mut notes).map_err(no_room)?;
                 input.note_all(sources[0], notes);
-                let Some((timeline, session)) = read else { continue };
-                outline.add(Timeline { file: sources[0].path.clone(), ..timeline }, input);
-                sessions.push(session);
+                let Some((timeline, on_gpu, session)) = read else { continue };
+                let mut add = |timeline| outline.add(Timeline { file: sources[0].path.clone(), ..timeline }, input);
+                sessions.push((add(timeline), session));
+                on_gpu.map(add);
                 // The name has no time zone. Taking it for UTC gives the same time wherever it is ingested.
                 outline.facts.captured_at =
                     outline.facts.captured_at.or(files[0].started_at.map(|time| time.and_utc()));
             }
         }
         outline.write_later(move |timelines, _, out| {
-            sessions
-                .iter()
-                .zip(timelines)
-                .try_for_each(|(session, timeline)| rows::write(session, timeline, &spool, out))
+            sessions.iter().try_for_each(|(at, session)| rows::write(session, &timelines[*at], &spool, out))
         });
         Ok(outline)
     }

@@ -16,7 +16,10 @@ static ADDITION: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn earlier(name: &str) -> Vec<String> {
     let names = std::iter::successors(Some(name), |&name| {
         let prefixes = ["fused ", "InsertedPrecisionFreeCast_"];
-        prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)).or_else(|| Some(&name[..ADDITION.find(name)?.start()]))
+        prefixes
+            .iter()
+            .find_map(|prefix| name.strip_prefix(prefix))
+            .or_else(|| Some(&name[..ADDITION.find(name)?.start()]))
     });
     names.take(8).map(str::to_owned).collect()
 }

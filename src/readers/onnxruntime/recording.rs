@@ -38,6 +38,10 @@ pub(super) enum Role {
     Executor,
     /// One execution of a node.
     Node,
+    /// Work on a GPU, by CUDA or ROCm.
+    Kernel,
+    /// The same by WebGPU.
+    Dispatch,
     Other,
 }
 
@@ -139,7 +143,7 @@ impl Recorder {
             }
             self.here.events += 1;
             match self.roles[event.subject as usize] {
-                Role::Other => {}
+                Role::Kernel | Role::Dispatch | Role::Other => {}
                 role => self.place(event, role),
             }
         }
@@ -166,6 +170,8 @@ fn role(subject: &Subject) -> Role {
         ("Session", "model_run") => Role::Call,
         ("Session", name) if name.ends_with("Executor::Execute") => Role::Executor,
         ("Node", name) if name.ends_with(SUFFIX) => Role::Node,
+        ("Kernel", _) => Role::Kernel,
+        _ if super::device::dispatch_of(subject).is_some() => Role::Dispatch,
         _ => Role::Other,
     }
 }

@@ -3,6 +3,7 @@
 use std::io;
 
 use super::courses::Courses;
+use super::device::{self, Kernels};
 use super::layers::Layers;
 use super::recording::{Bound, Recording};
 use super::spool::Spool;
@@ -31,12 +32,12 @@ pub(super) struct Placed {
 }
 
 impl Session {
-    /// There is none if it holds no inference.
+    /// With the host's timeline, and the GPU's if it has one. There is none if it holds no inference.
     pub(super) fn of(
         recording: Recording,
         spool: &Spool,
         notes: &mut Vec<Note>,
-    ) -> io::Result<Option<(Timeline, Self)>> {
+    ) -> io::Result<Option<(Timeline, Option<Timeline>, Self)>> {
         let mut timeline = Timeline {
             kind: TimelineKind::Host,
             spans_inference: true,
@@ -49,6 +50,7 @@ impl Session {
         let known = &recording.descriptions;
         let (mut layers, mut courses) = (Layers::new(known), Courses::new(known));
         let (mut stretches, mut inference_of_call, mut undecided) = (Vec::new(), Vec::new(), 0);
+        let mut kernels = Kernels::of(&recording);
         let read = |bounds| (bounds, Stretch::read(&recording, bounds, spool));
         parallel::map_in_order(recording.stretches().into_iter(), read, |(bounds, stretch)| {
             let mut stretch = stretch?;
@@ -60,6 +62,7 @@ impl Session {
                 timeline.contents.add(&inference, &stretch.executions[own]);
                 timeline.inferences.push(inference);
             }
+            kernels.iter_mut().for_each(|it| it.add(&stretch, &recording, inferences));
             inference_of_call.extend(stretch.assigned.inference_of_call.iter().map(|own| inferences + own));
             undecided += stretch.assigned.undecided;
             stretches.push(Placed { bounds, inferences, executions: executions as u32 });
@@ -79,13 +82,14 @@ impl Session {
         (timeline.shapes.kinds, timeline.shapes.kind_of) = shapes::sort(&inputs::find(known, &courses, &timeline));
         timeline.failed = outcomes::failed(known, &courses, &timeline);
         notes.extend(outcomes::mark_replays(&courses, &mut timeline));
-        let work = |layer, detail| {
-            work::of(&known.subjects[layers.subject(layer) as usize], &known.details[detail as usize])
-        };
+        let work =
+            |layer, detail| work::of(&known.subjects[layers.subject(layer) as usize], &known.details[detail as usize]);
         timeline.shapes.work = work::per_shapes(&courses, &timeline, work);
         work::settle(known, &courses, &mut timeline, work);
         notes.extend(work::notes(known, &courses, &timeline));
-        Ok(Some((timeline, Self { recording, layers, stretches, inference_of_call })))
+        let on_gpu = kernels.and_then(|it| it.timeline(&timeline, &numbers, known, notes));
+        notes.extend(device::launch_note(&timeline).filter(|_| on_gpu.is_none()));
+        Ok(Some((timeline, on_gpu, Self { recording, layers, stretches, inference_of_call })))
     }
 }
 

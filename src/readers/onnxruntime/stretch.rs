@@ -30,7 +30,7 @@ impl Stretch {
             match recording.roles[event.subject as usize] {
                 Role::Node => nodes.push(at),
                 Role::Executor => executors.push(at),
-                Role::Call | Role::Other => {}
+                _ => {}
             }
         }
         let mut nodes = nesting::nest(&events, nodes, &executors);

@@ -68,8 +68,14 @@ pub(super) fn per_shapes(
 }
 
 /// Where a layer's shapes depend on the data, its median time goes with its median work, and not with its first.
-pub(super) fn settle(known: &Descriptions, courses: &Courses, timeline: &mut Timeline, work: impl Fn(u32, u32) -> Work) {
-    let mut details = BTreeMap::from_iter(reshaped_layers(known, courses, timeline).into_iter().zip(repeat(Vec::new())));
+pub(super) fn settle(
+    known: &Descriptions,
+    courses: &Courses,
+    timeline: &mut Timeline,
+    work: impl Fn(u32, u32) -> Work,
+) {
+    let mut details =
+        BTreeMap::from_iter(reshaped_layers(known, courses, timeline).into_iter().zip(repeat(Vec::new())));
     if details.is_empty() || timeline.shapes.kinds.len() > 1 {
         return;
     }

@@ -43,13 +43,21 @@ impl Site<'_> {
             let (find, tab) = (html::cell("layer", page.get(row, "layer")), Tab::Compare.path());
             Some(format!("#{}", super::encode([("page", tab), ("find", &find)])))
         };
+        let tools = panel("tools")?;
+        let side_by_side = html! {
+            @if !tools.page.rows.is_empty() { (tools.table(NO_LINK)) (panel("blocks_side_by_side")?.table(NO_LINK)) }
+        };
         let (verdicts, caveats) = (panel("verdict")?, panel("caveats")?);
+        if verdicts.page.rows.is_empty() && !tools.page.rows.is_empty() {
+            return Ok(html! { (menus) (side_by_side) });
+        }
         let headlines = render::headlines(&verdicts.page);
         Ok(html! {
             (menus)
             (verdicts.show(Width::Full, |page| html! { @for row in headlines { div.group { (verdict(page, row)) } } }))
             @if headlines.len() < verdicts.page.rows.len() { (panel("verdicts")?.table(NO_LINK)) }
             @if !caveats.page.rows.is_empty() { (caveats.show(Width::Full, |page| html! { @for row in &page.rows { p { (html::cell("caveat", &row[0])) } } })) }
+            (side_by_side)
             (panel("explaining_layers")?.bars(Width::Full, changes, &to_row))
             (panel("moves")?.table(NO_LINK))
             (panel("differences")?.table(NO_LINK))

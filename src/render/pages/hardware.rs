@@ -1,4 +1,4 @@
-//! The page for what only Intel's and Graphcore's tools measure.
+//! The page for what only one vendor's tool measures.
 
 use maud::{Markup, html};
 
@@ -6,6 +6,8 @@ use super::Site;
 use crate::error::Result;
 use crate::readers::graphcore::tables::IpuTileRow;
 use crate::readers::intel::tables::{NpuTaskRow, OpenvinoCounterRow, VtuneMetricRow};
+use crate::readers::qualcomm::tables::QnnOpRow;
+use crate::readers::vaitrace::tables::{DpuDdrRow, DpuTimeRow};
 use crate::render::Page;
 use crate::render::html::Width::{Full, Half};
 use crate::render::html::{self, Bars, NO_LINK, Trend};
@@ -14,7 +16,14 @@ use crate::table::{Row, Table};
 type Section = fn(&Site) -> Result<Markup>;
 
 /// Each is shown if the run has rows in its table.
-const SECTIONS: [(&Table, Section); 4] = [
+const SECTIONS: [(&Table, Section); 7] = [
+    (DpuTimeRow::TABLE, |site| {
+        Ok(html! { (site.panel("dpu")?.table(NO_LINK)) (site.panel("dpu_functions")?.table(NO_LINK)) })
+    }),
+    (DpuDdrRow::TABLE, |site| Ok(site.panel("dpu_ports")?.table(NO_LINK))),
+    (QnnOpRow::TABLE, |site| {
+        Ok(html! { (site.panel("hexagon_units")?.table(NO_LINK)) (site.panel("hexagon")?.table(NO_LINK)) })
+    }),
     (NpuTaskRow::TABLE, engines),
     (OpenvinoCounterRow::TABLE, |site| Ok(site.panel("fusions")?.table(NO_LINK))),
     (VtuneMetricRow::TABLE, vtune),
@@ -30,7 +39,7 @@ impl Site<'_> {
         Ok(html! {
             @for section in self.sections() { (section(self)?) }
             @if !self.has_hardware_page() {
-                div.panel { p.empty { "This page is for OpenVINO, VTune and PopVision files, and the run has none." } }
+                div.panel { p.empty { "This page is for vaitrace, QHAS, OpenVINO, VTune and PopVision files, and the run has none." } }
             }
         })
     }

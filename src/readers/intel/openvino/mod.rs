@@ -26,6 +26,18 @@ pub(super) use pairing::{COUNTERS, FORMATS};
 
 pub(super) fn read<'a>(input: &mut Input<'a>, outline: &mut Outline<'a>) {
     pairing::benchmarks(input).into_iter().for_each(|benchmark| add(input, outline, benchmark));
+    for subgraph in pairing::of_the_provider(input) {
+        add(input, outline, subgraph);
+        // It is a device's part of what ONNX Runtime's own profile has whole.
+        if let Some(timeline) = outline.timelines.last_mut() {
+            timeline.spans_inference = false;
+            timeline.kind = match timeline.reported.as_ref().and_then(|it| it.device.as_deref()) {
+                Some("NPU") => TimelineKind::Npu,
+                Some("GPU") => TimelineKind::Gpu,
+                _ => TimelineKind::Cpu,
+            };
+        }
+    }
 }
 
 fn add<'a>(

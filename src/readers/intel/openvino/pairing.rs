@@ -11,9 +11,9 @@ use crate::note::Note;
 use crate::readers::intel::parse::openvino::console::{self, LoggedRun};
 use crate::readers::intel::parse::openvino::graph::{self, Graph};
 use crate::readers::intel::parse::openvino::report::{self, Report};
-use crate::readers::intel::parse::openvino::{Counters, counters_csv, counters_json};
+use crate::readers::intel::parse::openvino::{Counters, counters_csv, counters_json, provider_csv};
 use crate::readers::intel::{
-    BENCHMARK_CSV, BENCHMARK_JSON, BENCHMARK_LOG, COUNTERS_CSV, COUNTERS_JSON, EXECUTION_GRAPH,
+    BENCHMARK_CSV, BENCHMARK_JSON, BENCHMARK_LOG, COUNTERS_CSV, COUNTERS_JSON, EXECUTION_GRAPH, PROVIDER_CSV,
 };
 use crate::readers::{Format, Input, Source};
 
@@ -28,6 +28,22 @@ pub(super) struct Benchmark<'a> {
     pub(super) counters: Option<Counters>,
     pub(super) report: Option<Report>,
     pub(super) graph: Option<Graph>,
+}
+
+/// The provider's files of one subgraph have the same layers. Each counts as a request.
+pub(super) fn of_the_provider<'a>(input: &mut Input<'a>) -> Vec<Benchmark<'a>> {
+    let mut subgraphs = IndexMap::new();
+    for (source, block) in input.parse_all(PROVIDER_CSV, provider_csv::parse) {
+        let layers = std::collections::BTreeSet::from_iter(block.iter().map(|row| row.name.clone()));
+        subgraphs
+            .entry((source.folder_on_disk(), layers))
+            .or_insert((source, Counters::default()))
+            .1
+            .blocks
+            .push(block);
+    }
+    let alone = |(source, counters)| Benchmark { source, counters: Some(counters), report: None, graph: None };
+    subgraphs.into_values().map(alone).collect()
 }
 
 #[derive(Default)]

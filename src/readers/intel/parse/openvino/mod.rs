@@ -5,6 +5,7 @@ pub(crate) mod console;
 pub(crate) mod counters_csv;
 pub(crate) mod counters_json;
 pub(crate) mod graph;
+pub(crate) mod provider_csv;
 pub(crate) mod report;
 
 use crate::note::{COPY_AGAIN, Note};
