@@ -21,3 +21,5 @@ SELECT run_id, 'warning' AS severity, 'time_outside_nodes' AS code, NULL::TEXT A
        outside_us AS impact_us
 FROM ends
 WHERE outside_us >= 0.3 * whole_us AND outside_us >= 1000
+  -- Where the GPU timed its kernels, they are what the host waits for.
+  AND NOT (is_after AND run_id IN (SELECT run_id FROM run_timelines WHERE kind = 'gpu' AND flow = 'onnxruntime'))

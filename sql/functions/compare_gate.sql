@@ -134,7 +134,7 @@ judged AS (
                CASE WHEN m.moves > 0 AND a.is_apart IS NOT TRUE AND g.gate <> 'total' THEN concat('work moved off the NPU', ': ' || m.moved) END
            ), '') AS failure,
            CASE
-               WHEN a.is_apart THEN 'different tools timed the runs, and their times include different things; to judge them, profile both through ONNX Runtime'
+               WHEN a.is_apart THEN 'the runs share no timeline, since different tools timed them; to judge them, profile both through ONNX Runtime'
                WHEN coalesce(x.base_shapes, x.candidate_shapes) IS NOT NULL THEN concat(
                    'the runs share no input shape: the base has ', coalesce(x.base_shapes, 'others'), ' and the candidate ', coalesce(x.candidate_shapes, 'others'),
                    '; give both the same inputs, or use --ignore-shapes')

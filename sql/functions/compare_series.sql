@@ -45,6 +45,9 @@ earlier AS (
 SELECT p.is_candidate, p.run_id, p.own_timeline, p.own_shapes, p.inferences, p.timeline,
        CASE WHEN p.is_pooled THEN 'other shapes' WHEN p.has_several THEN p.name END AS shapes,
        p.is_unmatched, p.share_pct, CASE WHEN p.is_pooled THEN p.scale ELSE 1 END AS scale, p.counts_cycles, p.clock_mhz,
-       CASE WHEN p.counts_cycles THEN setting('cycle_noise_pct') ELSE coalesce(e.noise_pct, setting('host_noise_pct')) END AS noise_pct
+       CASE WHEN p.counts_cycles THEN setting('cycle_noise_pct')
+            WHEN p.timeline_kind = 'gpu' AND p.inferences > 0 THEN setting('gpu_noise_pct')
+            ELSE coalesce(e.noise_pct, setting('host_noise_pct'))
+       END AS noise_pct
 FROM pooled p
 LEFT JOIN earlier e ON e.timeline = p.timeline AND coalesce(e.shapes, 'unknown') = p.name AND NOT p.is_pooled AND NOT p.counts_cycles

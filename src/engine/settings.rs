@@ -76,6 +76,12 @@ pub(crate) const SETTINGS: &[Setting] = &[
     },
     Setting { name: "cycle_noise_pct", default: 0.5, most: 1000.0, description: "The same for a count of NPU cycles." },
     Setting {
+        name: "gpu_noise_pct",
+        default: 4.0,
+        most: 1000.0,
+        description: "The same for kernels that a GPU timed itself.",
+    },
+    Setting {
         name: "ignore_shapes",
         default: 0.0,
         most: 1.0,

@@ -83,7 +83,7 @@ impl<'a> Input<'a> {
     pub(crate) fn note_apart(&mut self, count: usize, what: &str) {
         let message = format!("the files tell of {count} {what}, so each is a timeline of its own");
         let remedy = "to compare them, keep each in a file of its own, and give ingest the files one by one";
-        self.notes.extend((count > 1).then(|| Note::info("measurements_apart", message, remedy)));
+        self.notes.extend((count > 1).then(|| Note::info("runs_joined", message, remedy)));
     }
 
     pub(crate) fn damaged(&mut self, source: &Source, damage: &Damage) {

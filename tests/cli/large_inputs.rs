@@ -26,7 +26,7 @@ fn long_profile(has_two_callers: bool) -> String {
         events.push(node("loop", tid, start + 20, 50));
         events.push(node("last", tid, start + 75, 2));
         events.push(session("model_run", tid, start, if has_two_callers { 150 } else { 80 }));
-        kernels.push(event("Kernel", "on_the_gpu", 0, start + 3, 1, ""));
+        kernels.push(event("Api", "on_the_gpu", 0, start + 3, 1, ""));
     }
     events.push(event("Node", "first_kernel_time", 1, 100 * INFERENCES + 500, 5, ""));
     profile(&[events, kernels].concat())

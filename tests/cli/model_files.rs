@@ -129,7 +129,8 @@ fn two_gigabytes_of_weights_take_no_memory() {
     drop(file);
 
     let ended = sandbox.command(&["ingest", "large.onnx"]).spawn().and_then(Wait4::wait4).unwrap();
-    assert!(ended.status.success() && ended.rusage.maxrss < 200 << 20, "{ended:?}");
+    // A child starts with its parent's peak, which the other tests drive up.
+    assert!(ended.status.success() && ended.rusage.maxrss < WEIGHT_BYTES / 2, "{ended:?}");
     sandbox.check("SELECT parameters, weight_bytes, macs FROM model_files", "500000000,2000000000,500000000");
 }
 

@@ -169,3 +169,42 @@ fn the_compiler_s_placement_is_laid_over_the_model() {
     sandbox
         .check("SELECT roof, peak_gmacs FROM run_devices", &format!("4 columns of strix,{}", 4.0 * 4.0 * 512.0 * 1.8));
 }
+
+#[test]
+fn a_number_that_moved_to_another_node_pairs_nothing() {
+    let products = [([8, 16], 100), ([16, 64], 800), ([64, 4], 200)];
+    let from =
+        |first: usize| (first..).zip(products).map(|(n, (sizes, us))| (format!("MatMul_{n}"), "MatMul", us, sizes));
+    let sandbox = Sandbox::new();
+    sandbox.write("a/p.json", profile_of(&Vec::from_iter(from(0))));
+    sandbox.write(
+        "b/p.json",
+        profile_of(&Vec::from_iter([("Tanh_0".to_owned(), "Tanh", 5, [8, 8])].into_iter().chain(from(1)))),
+    );
+    sandbox.ok("ingest a b");
+    sandbox.check("SELECT count(*), max(abs(change_us)) FROM compare('a', 'b') WHERE matched_by IS NOT NULL", "3,0.0");
+}
+
+#[test]
+fn a_conversion_s_name_does_not_join_the_nodes_that_it_serves_in_two_runs() {
+    let sandbox = both_forms();
+    let mut layers = Vec::from_iter((0..2).flat_map(|n| {
+        [
+            ("up/MatMul", "MatMul", [8, 16]),
+            ("up/Add", "Add", [16, 16]),
+            ("Relu", "Relu", [16, 16]),
+            ("down/MatMul", "MatMul", [16, 8]),
+        ]
+        .map(|(name, op, sizes)| (format!("/net/block.{n}/{name}"), op, 100, sizes))
+    }));
+    for (run, at) in [("late", 8), ("early", 1)] {
+        layers.insert(at, ("ReorderOutput".to_owned(), "ReorderOutput", 10, [at as i64; 2]));
+        sandbox.write(&format!("{run}/p.json"), profile_of(&layers));
+        sandbox.ok(&format!("ingest {run} --onnx float.onnx"));
+        layers.remove(at);
+    }
+    sandbox.check(
+        "SELECT count(*) FROM compare('late', 'early') WHERE base_us > 110 OR candidate_us > 110 OR change_us > 10",
+        "0",
+    );
+}

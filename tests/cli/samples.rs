@@ -28,6 +28,18 @@ pub(crate) fn all() -> BTreeMap<String, Files> {
     folders.map(|folder| (folder.file_name().into_string().unwrap(), files_in(&folder.path()))).collect()
 }
 
+/// A sample's file, as text.
+pub(crate) fn text(path: &str) -> String {
+    fs::read_to_string(project("fixtures/samples").join(path)).unwrap()
+}
+
+/// A sandbox in which each of these samples is a run.
+pub(crate) fn ingested(names: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&names.iter().fold("ingest".to_owned(), |line, name| line + " @fixtures/samples/" + name));
+    sandbox
+}
+
 #[test]
 fn the_samples_are_sound_and_hold_every_format_that_is_read() {
     let sandbox = Sandbox::new();

@@ -4,6 +4,7 @@ mod each_model;
 mod gate;
 mod pair;
 mod sweep;
+mod tools;
 
 pub use gate::GateOutcome;
 pub(super) use gate::{Standing, standing};

@@ -4,7 +4,7 @@ use super::{By, Pair};
 use crate::engine::{Kept, Value};
 use crate::error::Result;
 use crate::render::{self, Block, Document, Look, Page};
-use crate::wording::{count, duration};
+use crate::wording::count;
 
 const ROWS: usize = 15;
 const INTERVAL: &str = "percent(change_low_pct) || ' to ' || percent(change_high_pct) AS \"95% interval\"";
@@ -32,30 +32,10 @@ pub(super) fn describe(pair: &Pair, document: &mut Document) -> Result<Kept> {
             describe_items(pair, document)?;
         }
         if !tools.rows.is_empty() {
-            describe_tools(pair, document)?;
+            super::tools::describe(pair, document)?;
         }
     }
     Ok(rows)
-}
-
-fn describe_tools(pair: &Pair, document: &mut Document) -> Result<()> {
-    for row in pair.panel("tools")?.rows {
-        let [run, tool, device, _, includes, unit, _] = std::array::from_fn(|at| row[at].to_text());
-        let latency =
-            row[3].as_f64().map_or("No latency was measured".to_owned(), |us| format!("{}: {includes}", duration(us)));
-        let layers = if device.is_empty() {
-            "It has no layers".to_owned()
-        } else {
-            format!("Its layers, on {device}, are in {unit}")
-        };
-        document.push(Block::Paragraph(format!("{run}, by {tool}. {latency}. {layers}.")));
-    }
-    let look = Look { is_report: true, rows: (!pair.options.all).then_some(2 * ROWS), ..Look::default() };
-    document.section("Blocks side by side", pair.panel("blocks_side_by_side")?, &look);
-    document.push(Block::Paragraph(
-        "The shares carry over best. Blocks come from the layers' names, or from `ingest --onnx`.".to_owned(),
-    ));
-    Ok(())
 }
 
 fn describe_items(pair: &Pair, document: &mut Document) -> Result<()> {

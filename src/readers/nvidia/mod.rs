@@ -12,7 +12,7 @@ use crate::model::{Basis, Execution, Facts, Fed, Inference, Layer, Measure, Repo
 use crate::note::Note;
 use crate::parse::time::{self, Latency};
 use crate::table::{Row, Table};
-use crate::wording::{count, duration};
+use crate::wording::duration;
 use pairing::Benchmark;
 use parse::console::Logged;
 use parse::times::Query;
@@ -26,12 +26,9 @@ formats! {
 }
 
 const FLOW: &str = "trtexec";
-const ON_THE_DEVICE: Measure = Measure {
-    includes: "TensorRT's work on the device, without copies",
-    layer_unit: "µs on the device, each timed by itself",
-};
-const WITH_COPIES: Measure =
-    Measure { includes: "TensorRT's work on the device, with any copies to and from it", layer_unit: "µs" };
+const ON_THE_DEVICE: Measure =
+    Measure { includes: "the engine, without copies", layer_unit: "µs on the device, each timed by itself" };
+const WITH_COPIES: Measure = Measure { includes: "the engine, with any copies", layer_unit: "µs" };
 
 #[derive(Debug)]
 pub(super) struct Nvidia;
@@ -81,7 +78,7 @@ fn add<'a>(
     let (mut means, waits) = (Vec::from_iter(profile.rows.iter().map(|row| row.mean_ns)), layers::waits(&layers));
     let waited = time::total(waits.iter().map(|(copy, _)| means[*copy]));
     waits.iter().for_each(|&(copy, dla)| means[dla] += std::mem::take(&mut means[copy]));
-    input.note_all(source, notes(&logged, layers.is_empty(), waits.len(), waited));
+    input.note_all(source, notes(&logged, layers.is_empty(), waited));
     let reported = Reported {
         basis: Basis::Average,
         times: means.into_iter().map(|ns| Some(ns).filter(|ns| *ns > 0)).collect(),
@@ -122,7 +119,7 @@ fn add<'a>(
     });
 }
 
-fn notes(logged: &Logged, has_no_layers: bool, waits: usize, waited_ns: i64) -> Vec<Note> {
+fn notes(logged: &Logged, has_no_layers: bool, waited_ns: i64) -> Vec<Note> {
     let failed = logged.error.as_ref().map(|error| {
         Note::warning("run_failed", format!("trtexec failed: {error}"), "read its log from the first line with [E]")
     });
@@ -133,9 +130,10 @@ fn notes(logged: &Logged, has_no_layers: bool, waits: usize, waited_ns: i64) -> 
             "add --exportProfile=FILE --separateProfileRun",
         )
     });
-    let moved = (waits > 0).then(|| {
-        let (time, rows) = (duration(waited_ns as f64 / 1e3), count(waits, "row"));
-        let message = format!("{time} in {rows} that copy a DLA's result are the wait for it, and count as the DLA's");
+    let moved = (waited_ns > 0).then(|| {
+        let time = duration(waited_ns as f64 / 1e3);
+        let message =
+            format!("the {time} booked on copying a DLA's result are the wait for it, and count as the DLA's");
         Note::info("dla_time_moved", message, "tensorrt_layers has the rows as they were written")
     });
     [failed, untimed, moved].into_iter().flatten().collect()

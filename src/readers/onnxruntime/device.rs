@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::parse::{Descriptions, Event, Subject};
+use super::parse::{Descriptions, Event};
 use super::recording::{Recording, Role};
 use super::stretch::Stretch;
 use crate::model::{Execution, Inference, Layer, Measure, Shapes, Tick, Timeline, TimelineKind};
@@ -13,7 +13,7 @@ use crate::note::Note;
 use crate::wording::count;
 
 const MEASURE: Measure =
-    Measure { includes: "on the GPU, from the first kernel to the last", layer_unit: "µs of its kernels on the GPU" };
+    Measure { includes: "from the first kernel to the last", layer_unit: "µs of its kernels on the GPU" };
 
 /// An inference, and a layer of the host's.
 type Launcher = (u32, u32);
@@ -24,11 +24,6 @@ pub(super) struct Kernels {
     dispatched: Vec<Event>,
     /// The host's executions, kept only if there are dispatches.
     launchers: Option<Vec<Launcher>>,
-}
-
-/// The node and the operator in a dispatch's name, which is `node&op&program`.
-pub(super) fn dispatch_of(subject: &Subject) -> Option<(&str, &str)> {
-    subject.name.rsplit_once('&').filter(|_| subject.cat == "Api")?.0.rsplit_once('&')
 }
 
 impl Kernels {
@@ -45,8 +40,8 @@ impl Kernels {
         for (event, position) in stretch.events.iter().zip(&stretch.execution_of) {
             match recording.roles[event.subject as usize] {
                 Role::Kernel => {
-                    let has_its_op =
-                        |(node, _): &(&Event, _)| known.subject(node).op_name == known.subject(event).op_name;
+                    let op = &known.subject(event).op_name;
+let has_its_op = |(node, _): &(&Event, _)| op.is_some() && known.subject(node).op_name == *op;
                     self.launched.push((*event, last.filter(has_its_op).map(|(_, launcher)| launcher)));
                 }
                 Role::Dispatch => self.dispatched.push(*event),
@@ -101,7 +96,7 @@ fn match_by_order(
 ) -> Vec<(Launcher, Event)> {
     // A nameless node is known by its operator.
     let key =
-        |event: &Event| dispatch_of(known.subject(event)).map(|(node, op)| if node.is_empty() { op } else { node });
+        |event: &Event| known.subject(event).dispatch().map(|(node, op)| if node.is_empty() { op } else { node });
     let keys = HashSet::from_iter(dispatches.iter().filter_map(key));
     let own_key = |layer: &Layer| keys.get(layer.name.as_str()).or(keys.get(layer.op_type.as_deref()?)).copied();
     let layer_keys = Vec::from_iter(layers.iter().map(|layer| own_key(layer).filter(|_| layer.is_queued)));

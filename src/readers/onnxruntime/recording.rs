@@ -171,7 +171,7 @@ fn role(subject: &Subject) -> Role {
         ("Session", name) if name.ends_with("Executor::Execute") => Role::Executor,
         ("Node", name) if name.ends_with(SUFFIX) => Role::Node,
         ("Kernel", _) => Role::Kernel,
-        _ if super::device::dispatch_of(subject).is_some() => Role::Dispatch,
+        _ if subject.dispatch().is_some() => Role::Dispatch,
         _ => Role::Other,
     }
 }

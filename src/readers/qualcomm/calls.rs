@@ -14,8 +14,8 @@ use crate::model::{Counted, Execution, Inference, Layer, Measure, Timeline, Time
 use crate::parse::time;
 
 const MEASURE: Measure = Measure {
-    includes: "QNN's whole call, with the round trip to the NPU",
-    layer_unit: "cycles; µs are apportioned from them",
+    includes: "QNN's call, with the trip to the NPU",
+    layer_unit: "cycles, from which their µs are apportioned",
 };
 pub(super) const CYCLES: &str = "Accelerator (execute) time (cycles)";
 /// Far beyond any capture, and small enough to add up.

@@ -7,10 +7,8 @@ use indexmap::IndexMap;
 use super::parse::trace::Call;
 use crate::model::{Execution, Inference, Layer, Measure, Timeline, Work};
 
-const MEASURE: Measure = Measure {
-    includes: "the runtime's calls to the DPU, and what lies between those of one inference",
-    layer_unit: "µs of the runtime's call",
-};
+const MEASURE: Measure =
+    Measure { includes: "from the first DPU call to the last", layer_unit: "µs of the runtime's call" };
 
 /// Threads that start with different subgraphs do different work. `described` are a summary's layers, whose work is finer.
 pub(super) fn timelines(calls: &[Call], described: &[Layer]) -> Vec<Timeline> {

@@ -29,7 +29,7 @@ formats! {
     ]);
 }
 
-const INCLUDES: &str = "the runtime's call of each subgraph once, without what lies between them";
+const INCLUDES: &str = "one call of each subgraph";
 
 #[derive(Debug)]
 pub(super) struct Vaitrace;

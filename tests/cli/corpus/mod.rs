@@ -1,5 +1,6 @@
 //! Real captures, against answers that were computed without vaisql.
 
+mod accelerators;
 mod aie;
 mod compare;
 mod graph;

@@ -1,7 +1,7 @@
 //! The element type of each operator's outputs.
 
 use super::Call;
-use super::shapes::{BROADCASTING, KEEPING};
+use super::alike::{BROADCASTING, KEEPING};
 use crate::model::operators::{is_dequantiser, is_quantiser};
 use crate::model::tensor::element_named;
 

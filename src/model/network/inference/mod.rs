@@ -1,6 +1,7 @@
 //! Works out each tensor's type and shape from the sizes of the model's inputs. Exporters compute shapes
 //! with nodes, so the contents of small tensors are followed too. What cannot be worked out stays unknown.
 
+mod alike;
 mod elements;
 mod layout;
 mod numbers;

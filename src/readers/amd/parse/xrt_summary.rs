@@ -3,7 +3,10 @@
 use crate::parse::{self, Head, Properties, delimited};
 
 pub(crate) fn recognise(head: &Head) -> bool {
-    parse::lines(&head.text).take(5).any(|line| delimited::heading(line).starts_with("profilesummary"))
+    let has =
+        |title, lines| parse::lines(&head.text).take(lines).any(|line| delimited::heading(line).starts_with(title));
+    // vaitrace's summary opens with the same lines.
+    has("profilesummary", 5) && !has("dpusummary", 40)
 }
 
 pub(crate) fn parse(text: &str) -> Properties {

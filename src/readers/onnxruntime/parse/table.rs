@@ -80,6 +80,13 @@ pub(crate) struct Detail<S = String> {
     pub(crate) numbers: [Option<i64>; NUMBER_KEYS.len()],
 }
 
+impl Subject {
+    /// The node and the operator in the name of a WebGPU dispatch, which is `node&op&program`.
+    pub(crate) fn dispatch(&self) -> Option<(&str, &str)> {
+        self.name.rsplit_once('&').filter(|_| self.cat == "Api")?.0.rsplit_once('&')
+    }
+}
+
 impl Event {
     /// Those of the last event that had any.
     pub(crate) const SAME_ARGS: u32 = u32::MAX;
