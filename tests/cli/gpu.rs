@@ -32,8 +32,10 @@ fn cuda(provider: &str, us: i64) -> String {
 fn a_node_has_the_time_of_its_kernels_and_one_that_doubled_is_found() {
     let sandbox = Sandbox::with_capture(&[("p.json", &cuda("ROCM", 4000))]);
     sandbox.check(ON_GPU, "MemcpyHostToDevice,7.0,1.0 | a,200.0,1.0 | b,4006.0,1.0");
-    sandbox
-        .check("SELECT (SELECT count(*) FROM ingest_notes) AS notes, count(*) FROM findings WHERE severity = 'warning'", "0,0");
+    sandbox.check(
+        "SELECT (SELECT count(*) FROM ingest_notes) AS notes, count(*) FROM findings WHERE severity = 'warning'",
+        "0,0",
+    );
     sandbox.write("slow/p.json", cuda("ROCM", 8000));
     sandbox.ok("ingest slow");
     sandbox.check("SELECT timeline, layer FROM compare('capture', 'slow') WHERE verdict = 'slower'", "gpu,b");

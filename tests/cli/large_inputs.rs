@@ -59,7 +59,7 @@ fn a_long_profile_is_whole_across_its_stretches_and_with_none() {
         );
         // With two callers, each kernel but the first lies in two inferences.
         let placed = if has_two_callers { "1" } else { "9000" };
-        sandbox.check("SELECT count(*) FROM ort_events WHERE cat = 'Kernel' AND inference = ts_us / 100", placed);
+        sandbox.check("SELECT count(*) FROM ort_events WHERE cat = 'Api' AND inference = ts_us / 100", placed);
 
         // What the engine streams is what the view's own SQL gives.
         let written = std::fs::read_to_string(project("sql/views/execution_sums.sql")).unwrap();

@@ -41,7 +41,7 @@ impl Kernels {
             match recording.roles[event.subject as usize] {
                 Role::Kernel => {
                     let op = &known.subject(event).op_name;
-let has_its_op = |(node, _): &(&Event, _)| op.is_some() && known.subject(node).op_name == *op;
+                    let has_its_op = |(node, _): &(&Event, _)| op.is_some() && known.subject(node).op_name == *op;
                     self.launched.push((*event, last.filter(has_its_op).map(|(_, launcher)| launcher)));
                 }
                 Role::Dispatch => self.dispatched.push(*event),
@@ -95,8 +95,7 @@ fn match_by_order(
     known: &Descriptions,
 ) -> Vec<(Launcher, Event)> {
     // A nameless node is known by its operator.
-    let key =
-        |event: &Event| known.subject(event).dispatch().map(|(node, op)| if node.is_empty() { op } else { node });
+    let key = |event: &Event| known.subject(event).dispatch().map(|(node, op)| if node.is_empty() { op } else { node });
     let keys = HashSet::from_iter(dispatches.iter().filter_map(key));
     let own_key = |layer: &Layer| keys.get(layer.name.as_str()).or(keys.get(layer.op_type.as_deref()?)).copied();
     let layer_keys = Vec::from_iter(layers.iter().map(|layer| own_key(layer).filter(|_| layer.is_queued)));

@@ -4,8 +4,6 @@ use super::alike::{BROADCASTING, KEEPING};
 use super::{Call, OPEN, Shape, as_size, broadcast, layout, products, windows};
 use crate::model::operators::{is_dequantiser, is_quantiser};
 
-
-
 pub(super) fn of(call: &Call) -> Option<Vec<Shape>> {
     let only = match call.op() {
         _ if call.is_among(BROADCASTING) => {
