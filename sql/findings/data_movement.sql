@@ -17,7 +17,7 @@ SELECT run_id, 'warning' AS severity, 'data_movement' AS code, layer,
        CASE WHEN op_type ILIKE 'transpose%'
            THEN 'Export the model with NHWC inputs and outputs, and move reshaping of the outputs into post-processing.'
            WHEN op_type = 'Reformat' THEN 'Keep neighbouring layers in one precision, and give trtexec the --inputIOFormats and --outputIOFormats that they use.'
-           WHEN op_type LIKE 'Memcpy%' THEN 'Keep the inputs and outputs on the device, and move any node that forces a copy off the CPU.'
+           WHEN op_type LIKE 'Memcpy%' THEN 'Keep the inputs and outputs on the device, or make them smaller. Under ONNX Runtime, each node on the CPU forces copies too.'
            ELSE concat('Restructure the model around its slowest ', op_type, ', so that neighbouring layers share one layout.')
        END AS advice,
        all_us AS impact_us

@@ -9,9 +9,11 @@ WITH phases AS (
 SELECT run_id, 'warning' AS severity, 'host_overhead' AS code, NULL::TEXT AS layer,
        concat(percent(sum(share_pct)), ' of QNN''s call (', duration(sum(mean_us)), ') is not the graph''s own work; the most is ',
               first_value(part ORDER BY mean_us DESC, part), '.') AS evidence,
-       'Profiling at the levels detailed and optrace costs much of that, so check at basic. If it stays, set htp_performance_mode to burst, and give each call more work.' AS advice,
+       concat('Set htp_performance_mode to burst, and give each call more work.',
+              CASE WHEN count(detailed) > 0 THEN ' But first check at profiling_level basic, since counting cycles costs much of that.' END) AS advice,
        sum(mean_us) AS impact_us
 FROM phases
+LEFT JOIN (SELECT DISTINCT run_id AS detailed FROM run_layers) ON detailed = run_id
 WHERE NOT is_the_graph
 GROUP BY run_id
 HAVING sum(share_pct) >= 50

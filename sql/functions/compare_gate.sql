@@ -69,7 +69,9 @@ damaged AS (
     SELECT first_value(damage ORDER BY code <> 'run_failed', run_id, code) AS damage FROM compare_damage($base, $candidate)
 ),
 apart AS (
-    SELECT bool_or(is_apart) AS is_apart FROM compare_tools($base, $candidate)
+    SELECT *
+    FROM (SELECT bool_or(is_apart) AS is_apart FROM compare_tools($base, $candidate))
+    CROSS JOIN (SELECT min(concat(own_timeline, ' of ', run_id)) AS left_over FROM compare_timelines($base, $candidate) WHERE is_left_over)
 ),
 moves AS (
     SELECT count(*) AS moves, min(coalesce(op_type, name)) AS moved
@@ -138,6 +140,8 @@ judged AS (
                WHEN coalesce(x.base_shapes, x.candidate_shapes) IS NOT NULL THEN concat(
                    'the runs share no input shape: the base has ', coalesce(x.base_shapes, 'others'), ' and the candidate ', coalesce(x.candidate_shapes, 'others'),
                    '; give both the same inputs, or use --ignore-shapes')
+               WHEN a.left_over IS NOT NULL THEN concat(
+                   'the timeline ', a.left_over, ' has no counterpart; if the tool appended to an old file, delete that and capture again')
                WHEN w.is_mixed THEN 'one run has samples and the other only averages, and no test compares those'
                WHEN w.has_averages AND (w.has_too_few OR g.undecided_pct > setting('undecided_pct')) THEN concat(
                    'too few samples; these sources give one average per capture, so capture each side 3 times or more and merge the captures')

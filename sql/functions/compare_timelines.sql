@@ -11,6 +11,7 @@
 -- clock_mhz      If a run's clock was only assumed, the one clock that turns both runs' cycles into time.
 -- timeline_kind  What it times, as in `run_timelines`.
 -- spans_inference  Whether its inferences are whole in both runs.
+-- is_left_over   True if it has no counterpart, though the other run has a timeline that includes the same.
 WITH
 -- @include parts/sides
 , paired AS (
@@ -45,6 +46,8 @@ SELECT DISTINCT is_candidate, run_id, own_timeline, timeline,
        CASE WHEN bool_or(is_assumed) OVER pair
            THEN coalesce(max(CASE WHEN NOT is_assumed THEN clock_mhz END) OVER pair, max(clock_mhz) OVER pair)
        END AS clock_mhz,
-       kind AS timeline_kind, bool_and(spans_inference) OVER pair AS spans_inference
+       kind AS timeline_kind, bool_and(spans_inference) OVER pair AS spans_inference,
+       includes <> '' AND bool_or(is_candidate) OVER pair = bool_and(is_candidate) OVER pair
+           AND bool_or(is_candidate) OVER (PARTITION BY includes) <> bool_and(is_candidate) OVER (PARTITION BY includes) AS is_left_over
 FROM named
 WINDOW pair AS (PARTITION BY timeline)

@@ -5,7 +5,7 @@
 -- model        Its model.
 -- device       Its hardware.
 -- inferences   The steady inferences on its main timeline: the host's if it has one, else the NPU's.
--- median_us    Their median length.
+-- median_us    Their median length, or what stands for it in `main_timelines.latency_us`.
 -- captured_at  When it was captured.
 -- ingested_at  When it entered the store.
 -- merged_into  The merged runs that it is a member of.
@@ -21,7 +21,7 @@ WITH holders AS (
     WHERE run_id <> member_id
     GROUP BY member_id
 )
-SELECT r.run_id, r.kind, r.model, r.device, l.inferences, l.median_us, r.captured_at, r.ingested_at, h.merged_into, t.tags
+SELECT r.run_id, r.kind, r.model, r.device, l.inferences, l.latency_us AS median_us, r.captured_at, r.ingested_at, h.merged_into, t.tags
 FROM runs r
 LEFT JOIN main_timelines l ON l.run_id = r.run_id
 LEFT JOIN holders h ON h.member_id = r.run_id

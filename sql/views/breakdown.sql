@@ -43,16 +43,17 @@ npu_inferences AS (
     GROUP BY run_id, member_id, inference
 ),
 device_times AS (
-    SELECT s.run_id,
+    SELECT s.run_id, bool_or(l.is_queued) AS is_queued,
            sum(s.mean_us) FILTER (WHERE s.device = 'CPU') AS cpu_us,
            sum(s.mean_us) FILTER (WHERE s.device = 'NPU') AS npu_us,
            sum(s.mean_us) FILTER (WHERE s.device IS NULL OR s.device NOT IN ('CPU', 'NPU')) AS other_us
     FROM main_timelines t
     JOIN layer_stats s ON s.run_id = t.run_id AND s.timeline = t.timeline
+    JOIN run_layers l ON l.run_id = s.run_id AND l.timeline = s.timeline AND l.layer = s.layer
     GROUP BY s.run_id
 ),
 means AS (
-    SELECT o.run_id, t.spans_inference AS is_on_host, t.kind, t.includes, p.on_host, p.on_npu, p.npus,
+    SELECT o.run_id, t.spans_inference AS is_on_host, t.kind, t.includes, t.flow, bool_or(d.is_queued) AS is_queued, p.on_host, p.on_npu, p.npus,
            avg(o.duration_ns) / 1e3 AS total_us, avg(o.unattributed_ns) / 1e3 AS unattributed_us,
            max(d.cpu_us) AS cpu_us, max(d.other_us) AS other_us, max(d.npu_us) AS npu_us,
            CASE WHEN p.do_counts_allow AND bool_and(n.is_complete) THEN avg(n.layers_ns) / 1e3 END AS paired_us
@@ -61,12 +62,14 @@ means AS (
     LEFT JOIN device_times d ON d.run_id = o.run_id
     JOIN pairing p ON p.run_id = o.run_id
     LEFT JOIN npu_inferences n ON n.run_id = o.run_id AND n.member_id = o.member_id AND n.inference = o.inference
-    GROUP BY o.run_id, t.spans_inference, t.kind, t.includes, p.do_counts_allow, p.on_host, p.on_npu, p.npus
+    GROUP BY o.run_id, t.spans_inference, t.kind, t.includes, t.flow, p.do_counts_allow, p.on_host, p.on_npu, p.npus
 ),
 settled AS (
     SELECT *, (paired_us <= npu_us) IS TRUE AS is_paired,
            CASE
-               WHEN includes IS NOT NULL THEN includes
+               WHEN includes IS NOT NULL THEN concat(includes, CASE WHEN is_on_host THEN '; `vaisql report layers` has each part' END,
+                                                     CASE WHEN flow = 'qnn' THEN '; `vaisql report host` divides the rest' END)
+               WHEN is_queued THEN 'nodes on a GPU only queue their work, so the unattributed time is the wait for it'
                WHEN NOT is_on_host AND npus > 1 THEN concat(
                    'only the first of ', npus, ' NPU timelines; set ONNX Runtime''s enable_profiling to see them in one inference')
                WHEN NOT is_on_host THEN concat(upper(kind), ' times only; set ONNX Runtime''s enable_profiling to see the host''s part')
@@ -85,7 +88,7 @@ parts AS (
                WHEN 'CPU nodes' THEN cpu_us
                WHEN 'other nodes' THEN other_us
                WHEN 'host overhead' THEN CASE WHEN is_paired THEN npu_us - paired_us END
-               WHEN 'NPU layers' THEN CASE WHEN is_paired THEN paired_us WHEN NOT is_on_host AND kind = 'npu' THEN least(npu_us, total_us - unattributed_us) END
+               WHEN 'NPU layers' THEN CASE WHEN is_paired THEN paired_us WHEN NOT is_on_host AND kind = 'npu' AND npu_us IS NOT NULL THEN least(npu_us, total_us - unattributed_us) END
                WHEN 'NPU calls' THEN CASE WHEN is_on_host AND NOT is_paired THEN npu_us END
                ELSE unattributed_us
            END AS mean_us

@@ -7,7 +7,7 @@
 -- tags             Its tags.
 -- timeline         Its main timeline.
 -- inferences       The steady inferences on it.
--- median_us        Their median length.
+-- median_us        Their median length, or what stands for it in `main_timelines.latency_us`.
 -- previous_run_id  The last run before it with the same model, the same reported device, and a timeline and
 --                  an input shape in common.
 -- compared_on      The timeline of the change: one that moved, a slower one first; otherwise the host's if both have one.
@@ -75,7 +75,7 @@ changes AS (
         ORDER BY signum(step_pct) DESC NULLS LAST, standing_out IS NULL, previous_ordinal DESC, spans_inference DESC, abs(change_us) DESC, series
     ) = 1
 )
-SELECT r.run_id, r.model, r.captured_at, g.tags, t.timeline, t.inferences, t.median_us, c.previous_run_id, c.timeline AS compared_on, c.change_pct,
+SELECT r.run_id, r.model, r.captured_at, g.tags, t.timeline, t.inferences, t.latency_us AS median_us, c.previous_run_id, c.timeline AS compared_on, c.change_pct,
        CASE WHEN c.step_pct > 0 THEN 'slower' WHEN c.step_pct <= 0 THEN 'faster' END AS verdict,
        CASE WHEN c.step_pct IS NOT NULL THEN array_to_string(coalesce(c.standing_out, c.holding_much)[1:3], ', ') END AS changed_layers,
        r.ordinal, t.device, coalesce(c.has_step, false) AS is_step, c.step_pct, c.most_creep_pct AS creep_pct,

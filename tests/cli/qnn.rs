@@ -94,3 +94,42 @@ fn another_vendor_s_run_is_set_beside_it_and_never_judged() {
     sandbox.check("SELECT DISTINCT outcome FROM compare_gate('qnn-csv', 'vaitrace-csv')", "undecided");
     sandbox.check("SELECT count(*) FROM compare_tools('trtexec', 'trtexec')", "0");
 }
+
+#[test]
+fn partitions_that_run_in_turn_add_up_and_the_newest_session_leads() {
+    let csv = text(CSV);
+    let (head, calls) = csv.split_at(csv.find("0,BACKEND,2950").unwrap());
+    let twice = String::from_iter(
+        calls.split_inclusive("QNN (execute) time\n").map(|call| call.to_owned() + &call.replace("body", "tail")),
+    );
+    let sandbox = Sandbox::with_capture(&[("p.csv", &format!("{head}{twice}"))]);
+    sandbox.check("SELECT timeline, median_us, median_cycles FROM run_summary", "npu,2100.0,40000.0");
+
+    sandbox.write("once.csv", &csv);
+    sandbox.write("again.csv", csv.clone() + &csv.split_once('\n').unwrap().1.replace(",1100,", ",1300,"));
+    sandbox.ok("ingest once.csv again.csv");
+    sandbox.check("SELECT median_us FROM main_timelines WHERE run_id = 'again'", "1150.0");
+    sandbox.check(
+        "SELECT DISTINCT outcome, reason LIKE '%appended%' FROM compare_gate('once', 'again')",
+        "undecided,true",
+    );
+}
+
+#[test]
+fn the_viewer_s_averages_are_averages() {
+    let rows = [
+        "NetRun: 910 us",
+        "Backend (Accelerator (execute) time (cycles)): 400 cycles",
+        "  a:OpId_9 (cycles): 400  cycles",
+        "Backend (Accelerator (execute) time): 80 us",
+        "Backend (QNN (execute) time): 900 us",
+    ]
+    .join("\n  ");
+    let text = format!(
+        "Execute Stats (Average):\n---\nGraph 0 (net):\n  {rows}\n\nExecute Stats (Min):\n  {}\n",
+        rows.replace("900", "700")
+    );
+    let sandbox = Sandbox::with_capture(&[("v.txt", &text)]);
+    sandbox.check("SELECT basis, mean_us, layer_sum_us FROM run_summary", "average,900.0,80.0");
+    sandbox.check("SELECT layer, cycles FROM layer_executions", "a,400");
+}

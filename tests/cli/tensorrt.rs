@@ -55,3 +55,13 @@ fn a_log_that_is_cut_or_failed_says_so() {
         &["trtexec failed: Engine creation failed"],
     );
 }
+
+#[test]
+fn the_wait_can_lie_in_the_next_layer_s_copy_or_in_the_dla_s_own_row() {
+    for (own, copy, expected) in [(0.25, 3.0, "3250.0"), (3.0, 0.25, "3000.0")] {
+        let rows = [("{a,b}", own), ("x copy finish", 0.01), ("prob input reformatter 0", copy), ("prob", 0.01)];
+        let rows = String::from_iter(rows.map(|(name, ms)| format!(r#",{{"name":"{name}","timeMs":{ms}}}"#)));
+        let sandbox = Sandbox::with_capture(&[("p.json", &format!(r#"[{{"count":1}}{rows}]"#))]);
+        sandbox.check("SELECT mean_us FROM layer_stats WHERE device = 'DLA'", expected);
+    }
+}

@@ -86,3 +86,21 @@ fn what_cannot_be_read_is_refused_in_vaitrace_s_terms() {
     sandbox.write("typo.txt", whole.replace("2.500", "2.5OO"));
     sandbox.fails("ingest typo.txt", &["typo.txt", "line 6"]);
 }
+
+#[test]
+fn a_table_that_ends_early_is_no_whole_capture() {
+    let whole = text("vaitrace-text/console.txt");
+    Sandbox::with_capture(&[("cut.txt", &whole[..whole.find("DPUCZDX8G_2 | 1   | head").unwrap()])])
+        .check_notes("file_cut_off");
+}
+
+#[test]
+fn a_subgraph_may_run_twice_in_an_inference() {
+    let call = |n: i32| {
+        let (id, rest) = (2 * n + 1, format!("1,VART_RUNNER,{},7,1,1.0", 1 + i32::from(n % 3 == 2)));
+        format!("{id},0,{n}.0,{rest}\n{},{id},{n}.5,{rest}\n", id + 1)
+    };
+    let trace = format!("Group_Start,DPU\nMAPPING\n1,body\n2,head\nEVENTS\n{}", String::from_iter((0..12).map(call)));
+    Sandbox::with_capture(&[("t.csv", &trace)])
+        .check("SELECT total_inferences, median_us FROM run_summary", "4,2500.0");
+}

@@ -4,6 +4,7 @@
 //! name is placed by its operator and its turn, and the nodes in between go to the layers that could have absorbed
 //! them. A layer cannot hold a node that needs a later layer's result, or whose result an earlier one needs.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::blocks::{neighbours, served};
@@ -35,7 +36,7 @@ pub(super) struct Part {
 }
 
 /// A model's steps by the names that a runtime may know them by.
-pub(super) struct Names<'a>(HashMap<&'a str, Vec<usize>>);
+pub(super) struct Names<'a>(HashMap<Cow<'a, str>, Vec<usize>>);
 
 impl<'a> Names<'a> {
     pub(super) fn of(network: &'a Network) -> Self {
@@ -44,10 +45,19 @@ impl<'a> Names<'a> {
             [&step.name]
                 .into_iter()
                 .chain(&step.alias)
-                .for_each(|name| names.entry(name.as_str()).or_default().push(at));
+                .for_each(|name| names.entry(Cow::from(name.as_str())).or_default().push(at));
         }
         for value in &network.values {
-            value.producer.into_iter().for_each(|step| _ = names.entry(&value.name).or_insert_with(|| vec![step]));
+            value
+                .producer
+                .into_iter()
+                .for_each(|step| _ = names.entry(Cow::from(value.name.as_str())).or_insert_with(|| vec![step]));
+        }
+        // Some converters allow only letters, digits and underscores.
+        for (at, step) in network.steps.iter().enumerate().filter(|(_, step)| step.name.contains('/')) {
+            for plain in [step.name.replace('/', "_"), step.name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")] {
+                names.entry(plain.into()).or_insert_with(|| vec![at]);
+            }
         }
         Self(names)
     }

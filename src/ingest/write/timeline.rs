@@ -152,7 +152,7 @@ fn write_means(timeline: &Timeline, reported: &Reported, out: &mut Tables) -> Re
             start_ns: None,
             duration_ns: ns,
             self_ns: ns,
-            cycles: None,
+            cycles: timeline.counted.as_ref().map(|it| it.by_execution[position as usize]),
             start_cycle: None,
         })
     })

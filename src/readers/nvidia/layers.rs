@@ -53,19 +53,16 @@ pub(super) fn describe(profile: &Profile, described: &[Described], on_dla: &Hash
     profile.rows.iter().map(|row| layer(&row.name)).collect()
 }
 
-/// A DLA's own row only submits the work. The first copy of a result after it waits, and so holds the time.
+/// On a Xavier, a DLA's own row only submits the work. One of the copies after it waits, and so holds the time.
 /// Returns each such copy with its subgraph.
-pub(super) fn waits(layers: &[Layer]) -> Vec<(usize, usize)> {
-    let (mut running, mut waits) = (None, Vec::new());
-    for (at, Layer { name, device, .. }) in layers.iter().enumerate() {
-        let is_a_result = |dla: &mut usize| {
-            let of_an_output = name.contains("output reformatter") || name.contains("CopyNode for Output");
-            name.ends_with("from nvm") || of_an_output && name.contains(&layers[*dla].name)
-        };
-        waits.extend(running.take_if(is_a_result).map(|dla| (at, dla)));
-        running = (device.as_deref() == Some("DLA")).then_some(at).or(running);
-    }
-    waits
+pub(super) fn waits(layers: &[Layer], times: &[i64]) -> Vec<(usize, usize)> {
+    let is_a_copy = |at: &usize| COPY.is_match(&layers[*at].name) || layers[*at].name.ends_with(" finish");
+    let wait = |dla: usize| {
+        let longest = (dla + 1..layers.len()).take_while(is_a_copy).max_by_key(|&at| times[at])?;
+        (times[longest] > times[dla]).then_some((longest, dla))
+    };
+    let is_a_subgraph = |at: &usize| layers[*at].device.as_deref() == Some("DLA") && !is_a_copy(at);
+    (0..layers.len()).filter(is_a_subgraph).filter_map(wait).collect()
 }
 
 /// From `a + b`, `PWN(a, PWN(b))`, `a || b`, `{a,b}` and `{ForeignNode[a...b]}`.

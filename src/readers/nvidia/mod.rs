@@ -75,7 +75,8 @@ fn add<'a>(
         latency = latency.median_ns.map_or_else(|| compute_time(&queries[warmups..]), |_| latency);
     }
     let layers = layers::describe(&profile, &described, &logged.on_dla);
-    let (mut means, waits) = (Vec::from_iter(profile.rows.iter().map(|row| row.mean_ns)), layers::waits(&layers));
+    let mut means = Vec::from_iter(profile.rows.iter().map(|row| row.mean_ns));
+    let waits = layers::waits(&layers, &means);
     let waited = time::total(waits.iter().map(|(copy, _)| means[*copy]));
     waits.iter().for_each(|&(copy, dla)| means[dla] += std::mem::take(&mut means[copy]));
     input.note_all(source, notes(&logged, layers.is_empty(), waited));

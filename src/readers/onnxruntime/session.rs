@@ -82,10 +82,10 @@ impl Session {
         (timeline.shapes.kinds, timeline.shapes.kind_of) = shapes::sort(&inputs::find(known, &courses, &timeline));
         timeline.failed = outcomes::failed(known, &courses, &timeline);
         notes.extend(outcomes::mark_replays(&courses, &mut timeline));
-        let work =
+        let work_of =
             |layer, detail| work::of(&known.subjects[layers.subject(layer) as usize], &known.details[detail as usize]);
-        timeline.shapes.work = work::per_shapes(&courses, &timeline, work);
-        work::settle(known, &courses, &mut timeline, work);
+        timeline.shapes.work = work::per_shapes(&courses, &timeline, work_of);
+        work::settle(known, &courses, &mut timeline, work_of);
         notes.extend(work::notes(known, &courses, &timeline));
         let on_gpu = kernels.and_then(|it| it.timeline(&timeline, &numbers, known, notes));
         notes.extend(device::launch_note(&timeline).filter(|_| on_gpu.is_none()));

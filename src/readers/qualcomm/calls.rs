@@ -6,12 +6,11 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use indexmap::IndexMap;
 use regex::Regex;
 
 use super::parse::{Call, LEVELS, Step};
-use crate::model::{Counted, Execution, Inference, Layer, Measure, Timeline, TimelineKind};
-use crate::parse::time;
+use crate::model::{Basis, Counted, Execution, Inference, Layer, Measure, Reported, Timeline, TimelineKind};
+use crate::parse::time::{self, Latency};
 
 const MEASURE: Measure = Measure {
     includes: "QNN's call, with the trip to the NPU",
@@ -52,14 +51,16 @@ pub(super) fn timeline(calls: &[Call], op_types: &HashMap<&str, &str>) -> Timeli
     Timeline { counted: Some(counted).filter(|_| !steps.is_empty()), ..timeline }
 }
 
-/// No file names a partition, so its list of layers stands for it.
-pub(super) fn by_graph(calls: Vec<Call>) -> Vec<Vec<Call>> {
-    let mut graphs = IndexMap::<_, Vec<Call>>::new();
-    for call in calls {
-        let layers = Vec::from_iter(call.layers.iter().map(|step| step.name.clone()));
-        graphs.entry((call.session, call.graph.clone(), layers)).or_default().push(call);
-    }
-    graphs.into_values().collect()
+/// The same for a call that is the average of many.
+pub(super) fn as_averages(timeline: Timeline) -> Timeline {
+    let reported = Reported {
+        basis: Basis::Average,
+        times: timeline.executions.iter().map(|it| Some(it.end - it.start)).collect(),
+        latency: Latency { mean_ns: timeline.inferences.first().map(|it| it.end - it.start), ..Latency::default() },
+        device: None,
+        error: None,
+    };
+    Timeline { reported: Some(reported), inferences: Vec::new(), executions: Vec::new(), ..timeline }
 }
 
 /// The provider numbers a name that it has used before in the process. Only after a token is that certain.

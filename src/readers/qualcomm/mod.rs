@@ -1,6 +1,7 @@
-//! Qualcomm's QNN, on the Hexagon NPU. Each graph of each session in a file is a timeline.
+//! Qualcomm's QNN, on the Hexagon NPU. Each model of each session in a file is a timeline.
 
 mod calls;
+mod graphs;
 pub(crate) mod parse;
 pub(crate) mod tables;
 
@@ -80,18 +81,24 @@ fn add_log<'a>(
     outline: &mut Outline<'a>,
 ) {
     input.note_all(source, notes(&log, source.format == Some(TEXT)));
-    let graphs = calls::by_graph(log.calls);
+    let graphs = graphs::series(log.calls);
     if graphs.len() > MOST_RUNS_IN_A_FILE {
         return input.damaged(source, &Damage::over_limit(MOST_RUNS_IN_A_FILE, "graphs"));
     }
     outline.facts.add_properties("header", log.properties);
-    for calls in graphs {
+    for graphs::Series { calls, partitions } in graphs {
+        let message = format!("{partitions} graphs run in turn, so an inference is the sum of their calls");
+        let remedy = "what runs on the CPU between them is in ONNX Runtime's own profile";
+        input.note_all(source, (partitions > 1).then(|| Note::info("partitions_added", message, remedy)));
+        let level = if calls[0].layers.is_empty() { "basic" } else { "detailed" };
+        outline.facts.add_properties("header", vec![("profiling_level".to_owned(), level.to_owned())]);
         let cycles = HashSet::<_>::from_iter(calls[0].layers.iter().map(|step| (&step.name, step.cycles)));
         let is_its_own = |it: &Analysis| {
             2 * it.ops.iter().filter(|op| cycles.contains(&(&op.qnn_op, op.cycles))).count() > it.ops.len()
         };
         let analysis = analyses.iter().position(|(_, it)| is_its_own(it)).map(|at| analyses.remove(at).1);
         let timeline = calls::timeline(&calls, &analysis.as_ref().map(op_types).unwrap_or_default());
+        let timeline = if log.are_averages { calls::as_averages(timeline) } else { timeline };
         let at = outline.add(Timeline { file: source.path.clone(), ..timeline }, input);
         outline.facts.device = Some("Hexagon NPU".to_owned());
         outline.facts.model = outline.facts.model.take().or(calls[0].graph.clone());
@@ -109,7 +116,7 @@ fn notes(log: &Log, is_text: bool) -> Vec<Note> {
     let mut notes = Vec::new();
     if log.calls.is_empty() {
         let remedy = match is_text {
-            true => "the viewer printed no single inference; run it with --output profile.csv, and ingest that",
+            true => "run the viewer with --output profile.csv, and ingest that",
             false => "run the graph at least once while it is profiled",
         };
         notes.push(Note::warning("no_inferences", "it holds no `QNN (execute) time`", remedy));
@@ -181,7 +188,12 @@ fn write_calls(timeline: &Timeline, calls: &[Call], out: &mut Tables) -> Result<
             out.push(&QnnEventRow { timeline: &timeline.name, inference, event: name, value: *value, unit })?;
         }
         let mut inner = 0;
-        for (phase, level) in PHASES.iter().zip(LEVELS).rev().filter(|_| timeline.is_steady(inference as u32)) {
+        for (phase, level) in PHASES
+            .iter()
+            .zip(LEVELS)
+            .rev()
+            .filter(|_| timeline.reported.is_some() || timeline.is_steady(inference as u32))
+        {
             let Some(us) = call.value(level) else { continue };
             // With nothing known inside it, a level is all that can be said.
             let phase = if inner == 0 && level != LEVELS[4] { level } else { phase };

@@ -1,6 +1,6 @@
 //! A trace's calls as timelines. Nothing marks an inference, so one begins when a thread returns to its first subgraph.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
@@ -14,10 +14,17 @@ const MEASURE: Measure =
 pub(super) fn timelines(calls: &[Call], described: &[Layer]) -> Vec<Timeline> {
     let mut by_first = IndexMap::<&str, Vec<Vec<&Call>>>::new();
     let mut open = HashMap::new();
+    let mut firsts = HashMap::new();
+    let others = calls.iter().filter(|call| *firsts.entry(call.thread).or_insert(&call.subgraph) != &call.subgraph);
+    let mixed = HashSet::<_>::from_iter(others.map(|call| call.thread));
     for call in calls {
+        let is_new = !open.contains_key(&call.thread);
         let (first, at) = open.entry(call.thread).or_insert((call.subgraph.as_str(), 0));
         let inferences = by_first.entry(*first).or_default();
-        if call.subgraph == *first {
+        // Beside other subgraphs, the first can run several times in a row.
+        let is_a_repeat =
+            || mixed.contains(&call.thread) && inferences[*at].last().is_some_and(|it: &&Call| it.subgraph == *first);
+        if is_new || call.subgraph == *first && !is_a_repeat() {
             *at = inferences.len();
             inferences.push(Vec::new());
         }

@@ -8,7 +8,7 @@ pub(crate) mod tables;
 use super::{Format, Habits, Input, MOST_RUNS_IN_A_FILE, Outline, Rank, Reader, Source, formats};
 use crate::error::Result;
 use crate::model::{Basis, Measure, Reported, Timeline, TimelineKind};
-use crate::note::Note;
+use crate::note::{COPY_AGAIN, Note};
 use crate::parse::Damage;
 use crate::parse::time::{self, Latency};
 use crate::table::{Row, Table, Tables};
@@ -120,6 +120,8 @@ fn add_summary<'a>(source: &Source, summary: Summary, input: &mut Input<'a>, out
     let (subgraphs, mut notes) = (subgraphs::of(&summary), Vec::new());
     let layers = subgraphs::layers(&subgraphs, &summary, &mut notes);
     notes.extend(layers.is_empty().then(no_calls));
+    let message = "its last table has no closing rule, so rows may be missing";
+    notes.extend(summary.is_cut.then(|| Note::error("file_cut_off", message, COPY_AGAIN)));
     notes.extend((layers.len() > 1).then(|| {
         let message = "each subgraph counts once, since a summary does not say how often it runs in an inference";
         let remedy = "--va records each call; with --fine_grained, the sum is more than the model's latency";

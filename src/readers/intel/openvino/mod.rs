@@ -14,7 +14,7 @@ use super::parse::openvino::{Counter, Counters};
 use super::tables::OpenvinoCounterRow;
 use crate::error::Result;
 use crate::model::tables::{HostTimerRow, LayerEdgeRow};
-use crate::model::{Basis, Facts, Fed, Layer, Reported, Timeline, TimelineKind};
+use crate::model::{Basis, Facts, Fed, Layer, Measure, Reported, Timeline, TimelineKind};
 use crate::note::Note;
 use crate::parse::time;
 use crate::readers::{Input, Outline};
@@ -31,6 +31,8 @@ pub(super) fn read<'a>(input: &mut Input<'a>, outline: &mut Outline<'a>) {
         // It is a device's part of what ONNX Runtime's own profile has whole.
         if let Some(timeline) = outline.timelines.last_mut() {
             timeline.spans_inference = false;
+            timeline.measure =
+                Some(Measure { includes: "the layers of one subgraph", layer_unit: "µs on the device" });
             timeline.kind = match timeline.reported.as_ref().and_then(|it| it.device.as_deref()) {
                 Some("NPU") => TimelineKind::Npu,
                 Some("GPU") => TimelineKind::Gpu,

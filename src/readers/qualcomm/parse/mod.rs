@@ -17,6 +17,8 @@ pub(crate) struct Log {
     /// Compiling, loading and closing, in microseconds.
     pub(crate) setup: Vec<(String, i64)>,
     pub(crate) properties: Properties,
+    /// Each call is the average of a graph's.
+    pub(crate) are_averages: bool,
     /// The call that has not ended yet.
     pub(crate) open: Call,
 }

@@ -3,8 +3,10 @@
 use super::Log;
 use crate::parse::{Damage, Head, lines};
 
+const AVERAGES: &str = "Execute Stats (Average):";
+
 pub(crate) fn recognise(head: &Head) -> bool {
-    lines(&head.text).any(|line| line.trim_start().starts_with("Input Log File Location:"))
+    lines(&head.text).any(|line| line.trim_start().starts_with("Input Log File Location:") || line.trim() == AVERAGES)
 }
 
 pub(crate) fn parse(text: &str) -> Result<Log, Damage> {
@@ -19,5 +21,30 @@ pub(crate) fn parse(text: &str) -> Result<Log, Damage> {
             log.properties.push((format!("{tool} version"), format!("v{version}")));
         }
     }
+    if log.calls.is_empty() {
+        add_averages(text, &mut log)?;
+    }
     log.checked()
+}
+
+/// Rows such as `Backend (RPC (execute) time): 2920 us`, with any layers among them.
+fn add_averages(text: &str, log: &mut Log) -> Result<(), Damage> {
+    let section = lines(text).enumerate().skip_while(|(_, line)| line.trim() != AVERAGES).skip(1);
+    for (at, line) in section.take_while(|(_, line)| !line.contains(" Stats")) {
+        log.are_averages = true;
+        let Some((name, (value, unit))) =
+            line.rsplit_once(": ").and_then(|(name, it)| Some((name.trim(), it.trim().split_once(' ')?)))
+        else {
+            continue;
+        };
+        let whole = name.strip_prefix("Backend (").and_then(|it| it.strip_suffix(')'));
+        if whole.is_some() || name.contains("OpId_") {
+            log.add(whole.unwrap_or(name), value, unit.trim(), whole.is_none())
+                .ok_or_else(|| Damage::in_line(at, line))?;
+        }
+    }
+    // Several graphs cannot be told to run in turn, so each stands alone.
+    log.calls.iter_mut().enumerate().for_each(|(at, call)| call.session = at);
+    log.open.session = log.calls.len();
+    Ok(())
 }

@@ -16,6 +16,8 @@ const MIB: f64 = 1_048_576.0;
 pub(crate) struct Summary {
     pub(crate) rows: Vec<Timed>,
     pub(crate) properties: Properties,
+    /// Its last table has no closing rule.
+    pub(crate) is_cut: bool,
     /// Of one core, where the file states it.
     pub(crate) peak_gmacs: Option<f64>,
 }

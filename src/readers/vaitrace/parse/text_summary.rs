@@ -43,6 +43,7 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Summary>, Damage> {
     if table.is_some() && !text.ends_with(['\n', '\r']) {
         return Err(Damage::new("is cut off inside a table"));
     }
+    all.last_mut().into_iter().for_each(|last| last.is_cut = table.is_some());
     Ok(all)
 }
 
