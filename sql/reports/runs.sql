@@ -13,6 +13,7 @@
 --
 -- @title Runs
 -- @keep run_id
+-- @fold merged_into
 -- @spare ingested_at, device, kind, inferences, captured_at
 -- @empty The store holds no runs. Add one with `vaisql ingest PATH`.
 WITH holders AS (

@@ -23,6 +23,7 @@
 -- clock_mhz              The clock that turned cycles into time.
 -- clock_source           Where it came from.
 -- measured               For a device's own clock or tool, what its times include.
+-- session                The session's own name, if the run has several.
 --
 -- @title Summary
 -- @layout record
@@ -39,7 +40,8 @@ SELECT s.run_id, s.timeline, s.device, nullif(s.basis, 'sample') AS basis, s.med
        s.layer_sum_us, s.frames_per_s, s.elapsed_us, s.median_cycles,
        s.inferences, nullif(s.input_shapes, 1) AS input_shapes, s.incomplete_inferences, s.total_inferences, coalesce(l.timed_layers, 0) AS timed_layers,
        c.clock_mhz, c.clock_source,
-       coalesce(c.includes, CASE WHEN c.kind = 'npu' AND NOT c.spans_inference AND s.basis = 'sample' THEN 'on the NPU, without CPU nodes or copies' END) AS measured
+       coalesce(c.includes, CASE WHEN c.kind = 'npu' AND NOT c.spans_inference AND s.basis = 'sample' THEN 'on the NPU, without CPU nodes or copies' END) AS measured,
+       CASE WHEN sum(c.spans_inference::INT) OVER () > 1 THEN c.session END AS session
 FROM run_summary s
 JOIN run_timelines c ON c.run_id = $run AND c.timeline = s.timeline
 LEFT JOIN layer_counts l ON l.timeline = s.timeline

@@ -72,6 +72,7 @@ impl Store {
             let jobs = ingest::plan(paths, &each, &self.progress)?;
             self.progress.restart(jobs.iter().map(Job::bytes).fold(0, u64::saturating_add));
             let mut outcomes = ingest::ingest(&self.store, &jobs, &each);
+            outcomes.extend(self.merge_repeats(&jobs, &outcomes, &whole));
             if options.merge {
                 let missing =
                     |_| Error::new("Nothing was merged, since a capture is missing").help("mend it, or leave it out");
@@ -93,6 +94,34 @@ impl Store {
             }
             Ok(outcomes.into_iter().map(|outcome| outcome.map(Ingested::from)).collect())
         })
+    }
+
+    /// In a sweep, the sessions of one name become a merged run of that name.
+    fn merge_repeats(
+        &self,
+        jobs: &[Job],
+        outcomes: &[Result<Outcome>],
+        options: &ingest::Options,
+    ) -> Vec<Result<Outcome>> {
+        let mut settings = IndexMap::<_, Vec<_>>::new();
+        for (name, outcome) in
+            jobs.iter().zip(outcomes).filter_map(|(job, it)| job.repeat_of.as_ref().zip(it.as_ref().ok()))
+        {
+            settings.entry(name).or_default().push(outcome.run.clone());
+        }
+        let merge = |(name, runs): (_, Vec<_>)| {
+            ingest::merge(
+                &self.store,
+                &MergeRequest { runs: &runs, name: Some(name), tags: &options.tags, replace: options.replace },
+            )
+        };
+        settings.into_iter().filter(|(_, runs)| runs.len() > 1).map(merge).collect()
+    }
+
+    /// The names of those that are no members of a merged run.
+    pub(crate) fn standing_alone(&self, runs: &[Ingested]) -> Result<Vec<String>> {
+        let holders = self.store.snapshot()?.holders()?;
+        Ok(runs.iter().filter(|it| !holders.contains_key(&it.outcome.run)).map(|it| it.run_id.clone()).collect())
     }
 
     /// Joins several captures of one build into one run. Passes that watch other counters fill each other's
@@ -213,6 +242,12 @@ impl IngestOptions {
         self
     }
 
+    /// Makes a run of each ONNX Runtime session, named after its file's prefix. Those that share one are merged too.
+    pub fn split(mut self, split: bool) -> Self {
+        self.options.split = split;
+        self
+    }
+
     /// Keeps each capture as a run, and merges them too. The run's name is then the merged one's.
     pub fn merge(self, merge: bool) -> Self {
         Self { merge, ..self }
@@ -227,6 +262,10 @@ impl IngestOptions {
 
     pub(super) fn checked(&self) -> Result<ingest::Options> {
         check_tags(&self.options.tags)?;
+        if self.options.split && (self.merge || self.run.is_some()) {
+            return Err(Error::new("--split cannot be combined with --run or --merge")
+                .help("it names each run after its session"));
+        }
         if let Some(mhz) = self.options.hints.frequency_mhz.filter(|mhz| !(50.0..=10_000.0).contains(mhz)) {
             return Err(Error::new(format!("{mhz} is no frequency of an NPU"))
                 .help("it is in MHz, from 50 to 10000; for 1.25 GHz, give 1250"));

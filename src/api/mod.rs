@@ -7,6 +7,8 @@ mod compare;
 mod device;
 pub(crate) mod export;
 mod ingest;
+mod layer;
+mod own_views;
 mod parameter;
 mod profile;
 mod report;

@@ -5,11 +5,14 @@ use std::fmt;
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 
-use super::Store;
-use crate::engine::{Engines, Kept, SqlFile};
+use super::{Store, layer};
+use crate::engine::{Engine, Engines, Kept, SqlFile, Value};
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::tables::TimelineRow;
 use crate::render::{Block, Document, Look, Page, Target};
 use crate::store::{Entry, RunId, Snapshot};
+use crate::table::Row;
+use crate::wording::count;
 
 /// Which runs a report is about, and how much of it is wanted. The default is that of `vaisql report`.
 #[derive(Debug, Default, Clone)]
@@ -17,6 +20,12 @@ use crate::store::{Entry, RunId, Snapshot};
 pub struct ReportOptions {
     /// The run. Otherwise it is the latest.
     pub run: Option<String>,
+    /// For the report `layer`: the layer's name, or a part of it that no other has. Otherwise it is the slowest.
+    pub layer: Option<String>,
+    /// For the report `layers`: only those of this operator type.
+    pub op: Option<String>,
+    /// For the report `layers`: only those with this text in their name.
+    pub matching: Option<String>,
     /// Only the runs of this model; for a report about one run, the latest of them.
     pub model: Option<String>,
     /// Only the runs with these tags, likewise.
@@ -37,6 +46,14 @@ pub struct Report {
     pub(crate) is_only_rows: bool,
 }
 
+impl ReportOptions {
+    /// By the names of their placeholders.
+    fn filters(&self) -> [(&'static str, &str); 3] {
+        [("layer", &self.layer), ("op", &self.op), ("match", &self.matching)]
+            .map(|(name, it)| (name, it.as_deref().unwrap_or_default()))
+    }
+}
+
 impl Store {
     /// One of the reports that `vaisql report` lists.
     ///
@@ -46,6 +63,19 @@ impl Store {
         self.reading(|held, engines| {
             let report = engines.library().report(name)?;
             let runs = choose_runs(held, report, options)?;
+            if let Some((filter, _)) =
+                options.filters().iter().find(|(filter, value)| !value.is_empty() && !report.takes(filter))
+            {
+                let help = if *filter == "layer" {
+                    "give a run with --run, or see `report layer NAME`"
+                } else {
+                    "`report layers` does"
+                };
+                return Err(Error::new(format!("the report {name} takes no {filter}")).help(help));
+            }
+            if report.takes("layer") {
+                return about_a_layer(held, engines, report, &runs[0], options);
+            }
             if report.is_about_a_run() {
                 return about(engines, report, &[&runs[0]], options);
             }
@@ -56,10 +86,26 @@ impl Store {
     }
 }
 
+fn about_a_layer(
+    held: &Snapshot,
+    engines: &Engines,
+    report: &SqlFile,
+    run: &RunId,
+    options: &ReportOptions,
+) -> Result<Report> {
+    let name = layer::find(engines, run, options.layer.as_deref())?;
+    let mut made = about(engines, report, &[run], &ReportOptions { layer: Some(name.clone()), ..options.clone() })?;
+    if !options.only_rows && !report.is_the_users() {
+        layer::add_history(held, engines, run, &name, &mut made.document)?;
+    }
+    Ok(made)
+}
+
 fn about(engines: &Engines, report: &SqlFile, runs: &[&RunId], options: &ReportOptions) -> Result<Report> {
     // A user's report may well set its run beside others.
     engines.together(if report.is_the_users() { &[] } else { runs }, |engine| {
-        let (rows, mut document) = (engine.report(report, runs)?.keep()?, Document::default());
+        let filters = options.filters();
+        let (rows, mut document) = (engine.report_with(report, runs, &filters)?.keep()?, Document::default());
         let sections = report.directive("sections").unwrap_or(report.name).split(", ").filter(|_| !options.only_rows);
         for (at, name) in sections.enumerate() {
             let (section, rows, limit) = if name == report.name {
@@ -71,13 +117,16 @@ fn about(engines: &Engines, report: &SqlFile, runs: &[&RunId], options: &ReportO
                 }
                 (
                     section,
-                    engine.report(section, runs)?,
+                    engine.report_with(section, runs, &filters)?,
                     section.directive("preview").and_then(|rows| rows.parse().ok()),
                 )
             };
-            let (title, page, mut look) =
+            let (title, mut page, mut look) =
                 (section.directive("title").unwrap_or(name), Page::read(rows)?, Look::of(section));
             look.rows = limit.or(look.rows).filter(|_| !options.all);
+            let fold = section.directive("fold").filter(|_| !options.all);
+            let folded =
+                fold.map_or(0, |column| page.take_rows(|page, row| *page.get(row, column) != Value::Null).rows.len());
             let footnote = section.directive("footnote").filter(|_| !page.rows.is_empty());
             if at > 0 {
                 document.section(title, page, &look);
@@ -93,11 +142,30 @@ fn about(engines: &Engines, report: &SqlFile, runs: &[&RunId], options: &ReportO
                     document.push(Block::Table(page, look));
                 }
             }
+            let members = format!("Merged runs stand for their {}; --all lists those too.", count(folded, "member"));
+            document.0.extend((folded > 0).then_some(Block::Footnote(members)));
             document.0.extend(footnote.map(|text| Block::Footnote(text.to_owned())));
+        }
+        if report.is_about_a_run()
+            && !options.only_rows
+            && rows.schema.column_with_name("timeline").is_some()
+            && report.name != "summary"
+        {
+            document.0.extend(sessions(&engine, runs[0])?.map(Block::Footnote));
         }
         let rows = rows.rows().first(options.limit.unwrap_or(usize::MAX)).keep()?;
         Ok(Report { rows, document, is_only_rows: options.only_rows })
     })
+}
+
+/// Which timeline is which, where the user named the sessions.
+fn sessions(engine: &Engine, run: &RunId) -> Result<Option<String>> {
+    let held = engine.store().snapshot()?;
+    let first = held.members(run)?.into_iter().next().unwrap_or(run.clone());
+    let named = held.read(TimelineRow::TABLE, &first, |row| row.text("timeline").zip(row.text("session")))?;
+    let named = Vec::from_iter(named.into_iter().flatten());
+    let list = Vec::from_iter(named.iter().map(|(timeline, session)| format!("{timeline} is {session}")));
+    Ok(named.iter().any(|(_, session)| *session != named[0].1).then(|| format!("Sessions: {}.", list.join(", "))))
 }
 
 /// The one run of a report about a run. For a report that spans the store, the runs that the
@@ -111,10 +179,10 @@ fn choose_runs(store: &Snapshot, report: &SqlFile, options: &ReportOptions) -> R
             (Some(_), false) => Err(Error::new("--run cannot be combined with --model or --tag here")
                 .help("put it all in one selector: --run model=NAME,KEY=VALUE")),
             (None, false) => Ok(vec![store.select(&selector)?]),
-            (run, true) => Ok(vec![store.select(run.as_deref().unwrap_or("latest"))?]),
+            (run, true) => Ok(vec![store.select_loosely(run.as_deref().unwrap_or("latest"))?]),
         };
     }
-    if let Some(run) = options.run.as_deref().map(|run| store.run(&store.select(run)?)).transpose()? {
+    if let Some(run) = options.run.as_deref().map(|run| store.run(&store.select_loosely(run)?)).transpose()? {
         pairs.push(run.model.map_or(("run_id".to_owned(), run.id.to_string()), |model| ("model".to_owned(), model)));
     }
     if pairs.is_empty() {

@@ -27,15 +27,36 @@ impl Store {
     pub fn tag(&self, run: &str, tags: &[(String, String)]) -> Result<(String, Vec<(String, String)>)> {
         check_tags(tags)?;
         // Asked first without the write lock, which would make a store where there is none.
-        self.store.snapshot()?.select(run)?;
-        let update = self.update()?;
-        let id = update.select(run)?;
-        update.tag(&id, tags)?;
+        let mut id = self.store.snapshot()?.select_loosely(run)?;
+        if !tags.is_empty() {
+            let update = self.update()?;
+            id = update.select(run)?;
+            update.tag(&id, tags)?;
+        }
 
         let held = self.store.snapshot()?;
         let model = held.run(&id)?.model.map(|model| ("model".to_owned(), model));
         let tags = held.properties(&id)?.into_iter().filter(Property::is_tag).map(|tag| (tag.key, tag.value));
         Ok((id.to_string(), model.into_iter().chain(tags).collect()))
+    }
+
+    /// Gives a run another name, and returns the one that it had. It keeps its labels and its place in history.
+    ///
+    /// # Errors
+    /// If there is no such run, it is a member of a merged run, or the name is taken.
+    pub fn rename(&self, run: &str, name: &str) -> Result<String> {
+        let name = RunId::new(name)?;
+        self.store.snapshot()?.select(run)?;
+        let update = self.update()?;
+        let id = update.select(run)?;
+        update.rename(&id, name).map(|()| id.to_string())
+    }
+
+    /// The names of all runs that a selector's pairs match.
+    pub(crate) fn all_matching(&self, selector: &str) -> Result<Vec<String>> {
+        let held = self.store.snapshot()?;
+        let last = held.select(selector)?;
+        Ok(held.also_matching(selector)?.iter().chain([&last]).map(RunId::to_string).collect())
     }
 
     /// Removes all of the runs or none, and returns their names. The members of a merged run stay.

@@ -98,6 +98,12 @@ impl Session {
         }
     }
 
+    /// The same session, with the views that lie in the store now.
+    pub(crate) fn renewed(&self) -> Result<Self> {
+        let renewed = self.store().session()?;
+        renewed.engine.inherit(&self.engine).map(|()| renewed)
+    }
+
     /// The same session, whose queries another thread can cancel.
     #[must_use]
     pub fn watched_by(&self, progress: &Arc<Progress>) -> Self {

@@ -126,7 +126,9 @@ fn latencies(summary: &Page) -> String {
                 )
             }
         };
-        format!("  {timeline}: {layers}{rest}\n")
+        let session = printable(&summary.get(row, "session").to_text()).into_owned();
+        let session = if session.is_empty() { session } else { format!(" ({session})") };
+        format!("  {timeline}{session}: {layers}{rest}\n")
     };
     summary.rows.iter().map(line).collect()
 }

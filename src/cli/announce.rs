@@ -9,9 +9,20 @@ use crate::wording::{count, some_of};
 
 /// The runs are in the store by now, so a closed pipe changes nothing.
 pub(super) fn runs(context: &Context, runs: &[Ingested]) -> Result<()> {
+    with_next(context, runs, None)
+}
+
+/// The same for the settings of a sweep, which are there to be compared.
+pub(super) fn sweep(context: &Context, runs: &[Ingested]) -> Result<()> {
+    let names = Vec::from_iter(context.store.standing_alone(runs)?.iter().map(|run| as_argument(run)));
+    let compare = format!("Next: vaisql compare {}{}\n", names.join(" "), context.store_argument());
+    with_next(context, runs, Some(compare).filter(|_| names.len() > 1))
+}
+
+fn with_next(context: &Context, runs: &[Ingested], command: Option<String>) -> Result<()> {
     let Some(last) = runs.last() else { return Ok(()) };
     let (summary, next) = context.store.summarise(runs, context.console.format != Format::Table)?;
-    let next = next.map(|report| self::next(context, report, &last.run_id));
+    let next = next.map(|report| command.unwrap_or_else(|| self::next(context, report, &last.run_id)));
     console::unless_closed(
         context.console.print_report(&summary).and_then(|()| context.console.print(&next.unwrap_or_default())),
     )
@@ -38,7 +49,7 @@ pub(super) fn freed_by<T>(context: &Context, command: impl FnOnce() -> Result<T>
 pub(super) fn other_matches(selector: &str, others: &[RunId]) {
     if !others.is_empty() {
         console::tell(&format!(
-            "note: {} means the last run that matches; {} also matched: {}\n",
+            "note: {} means the last run that matches; {} also matched: {}\n  help: --all takes them all\n",
             printable(selector),
             count(others.len(), "other run"),
             some_of(others)

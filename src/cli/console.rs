@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Seek, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::api::{Report, Rows};
@@ -13,6 +14,9 @@ const SPOOL_BYTES: usize = 32 << 20;
 
 /// The file that stands in for standard output, after the shell's `.output`.
 static REDIRECT: Mutex<Option<File>> = Mutex::new(None);
+
+/// A second one in the same output would spoil the file.
+static HAS_A_WORKBOOK: AtomicBool = AtomicBool::new(false);
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Console {
@@ -36,6 +40,10 @@ impl Console {
     /// The query ends before anything is printed. So a failed one leaves no half result, and a
     /// slow reader of the output does not keep the store locked.
     pub(super) fn print_rows(self, rows: Rows, look: &Look) -> Result<()> {
+        if self.format == Format::Xlsx && HAS_A_WORKBOOK.swap(true, Ordering::Relaxed) {
+            return Err(Error::new("a workbook holds one result, and the first has been written")
+                .help("send each to a file of its own"));
+        }
         let mut spool = tempfile::spooled_tempfile(SPOOL_BYTES);
         render::write(rows, look, self.target(), &mut spool)?;
         spool.rewind().and_then(|()| copy_out(&mut spool, self.format == Format::Table)).map_err(Error::output)
@@ -62,6 +70,7 @@ impl Console {
 
 pub(super) fn redirect(file: Option<File>) {
     *redirection() = file;
+    HAS_A_WORKBOOK.store(false, Ordering::Relaxed);
 }
 
 pub(super) fn is_redirected() -> bool {

@@ -18,6 +18,9 @@ pub(super) struct Arguments {
     /// Keep each capture as a run, and merge them too
     #[arg(long)]
     merge: bool,
+    /// Make a run of each ONNX Runtime session, named after its file's prefix, and merge those that share one
+    #[arg(long)]
+    split: bool,
     /// The compiler's output folder, for layer names and settings
     #[arg(long, value_name = "DIR")]
     design: Option<PathBuf>,
@@ -92,11 +95,14 @@ fn parse_dimension(text: &str) -> Result<(String, u32), &'static str> {
     parsed.ok_or("write NAME=SIZE, such as sequence_length=128")
 }
 
-pub(super) fn run(context: &Context, Arguments { paths, run, merge, design, reading }: Arguments) -> Result<Status> {
-    let options = reading.options(run, design).merge(merge);
+pub(super) fn run(
+    context: &Context,
+    Arguments { paths, run, merge, split, design, reading }: Arguments,
+) -> Result<Status> {
+    let options = reading.options(run, design).merge(merge).split(split);
     let outcomes = progress::while_showing(context, &paths, |store| store.ingest_all(&paths, &options))?;
     let (runs, status) = show_failures(outcomes);
-    announce::runs(context, &runs).map(|()| status)
+    if split { announce::sweep(context, &runs) } else { announce::runs(context, &runs) }.map(|()| status)
 }
 
 /// One bad capture does not stop the others; its error is shown, and the status says so.

@@ -12,6 +12,7 @@ mod demo;
 mod export;
 mod ingest;
 mod merge;
+mod mv;
 mod profile;
 mod progress;
 mod query;
@@ -73,7 +74,7 @@ struct Globals {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Turn captures from Vitis AI, ONNX Runtime, OpenVINO, VTune and PopVision into runs
+    /// Turn captures from Vitis AI, ONNX Runtime, QNN, TensorRT, OpenVINO, VTune and PopVision into runs
     Ingest(ingest::Arguments),
     /// Run an ONNX model under ONNX Runtime in several fresh processes, and keep its profile as a run
     Run(run::Arguments),
@@ -96,9 +97,11 @@ enum Command {
     /// Pack a working directory's newest capture into vai_profile.zip
     Collect(collect::Arguments),
     /// List the runs
-    Runs,
-    /// Label a run
+    Runs(report::Choice),
+    /// Label a run, or show its labels
     Tag(tag::Arguments),
+    /// Rename a run
+    Mv(mv::Arguments),
     /// Remove runs
     Rm(rm::Arguments),
     /// Verify the store, and name any damaged file and any run that a mended reader would read differently
@@ -228,7 +231,8 @@ impl Command {
             | Self::Compare(_)
             | Self::Merge(_)
             | Self::Export(_)
-            | Self::Runs
+            | Self::Runs(_)
+            | Self::Mv(_)
             | Self::Tag(_)
             | Self::Rm(_) => true,
             _ => false,
@@ -248,7 +252,8 @@ impl Command {
             Self::Export(arguments) => export::run(context, arguments),
             Self::Profile(arguments) => profile::run(context, arguments),
             Self::Collect(arguments) => collect::run(context, &arguments),
-            Self::Runs => runs::run(context),
+            Self::Runs(rows) => runs::run(context, rows),
+            Self::Mv(arguments) => mv::run(context, &arguments),
             Self::Tag(arguments) => tag::run(context, &arguments),
             Self::Rm(arguments) => announce::freed_by(context, || rm::run(context, &arguments)),
             Self::Check => check::run(context),

@@ -10,9 +10,23 @@ use crate::render::Look;
 pub(super) struct Arguments {
     /// The report. Without one, they are listed
     pub(super) name: Option<String>,
+    /// For the report `layer`: the layer's name, or a part of it that no other has [default: the slowest]
+    pub(super) layer: Option<String>,
     /// The run's name, or a selector [default: latest]
     #[arg(long, value_name = "RUN")]
     pub(super) run: Option<String>,
+    /// For the report `layers`: only those of this operator type
+    #[arg(long, value_name = "TYPE")]
+    pub(super) op: Option<String>,
+    /// For the report `layers`: only those with this text in their name
+    #[arg(long = "match", value_name = "TEXT")]
+    pub(super) matching: Option<String>,
+    #[command(flatten)]
+    pub(super) rows: Choice,
+}
+
+#[derive(clap::Args, Default)]
+pub(super) struct Choice {
     /// Only the runs of this model; for a report about one run, the latest of them
     #[arg(long, value_name = "NAME")]
     pub(super) model: Option<String>,
@@ -22,19 +36,20 @@ pub(super) struct Arguments {
     /// Show only the first N rows
     #[arg(long, value_name = "N", conflicts_with = "all")]
     pub(super) limit: Option<usize>,
-    /// Show every row of a long table. CSV and JSON always have them all
+    /// Show every row of a long table, and the members of merged runs. CSV and JSON always have them all
     #[arg(long)]
     pub(super) all: bool,
 }
 
-pub(super) fn run(context: &Context, Arguments { name, run, model, tags, limit, all }: Arguments) -> Result<Status> {
-    let console = context.console;
+pub(super) fn run(context: &Context, Arguments { name, layer, run, op, matching, rows }: Arguments) -> Result<Status> {
+    let (console, Choice { model, tags, limit, all }) = (context.console, rows);
     let Some(name) = name else {
         let engines = context.store.engines()?;
         let reports = engines.library().reports.iter().map(|report| [report.name.to_owned(), report.purpose()]);
         return list(console, ["report", "purpose"], reports).map(|()| Status::Done);
     };
-    let options = ReportOptions { run, model, tags, limit, all, only_rows: !console.format.is_for_people() };
+    let options =
+        ReportOptions { run, layer, op, matching, model, tags, limit, all, only_rows: !console.format.is_for_people() };
     console.print_report(&context.store.report(&name, &options)?).map(|()| Status::Done)
 }
 

@@ -3,6 +3,6 @@
 use super::{Context, Status, report};
 use crate::error::Result;
 
-pub(super) fn run(context: &Context) -> Result<Status> {
-    report::run(context, report::Arguments { name: Some("runs".to_owned()), ..report::Arguments::default() })
+pub(super) fn run(context: &Context, rows: report::Choice) -> Result<Status> {
+    report::run(context, report::Arguments { name: Some("runs".to_owned()), rows, ..report::Arguments::default() })
 }

@@ -33,12 +33,41 @@ pub(super) fn explain(cause: &DataFusionError, sql: &str, unknown_relation: impl
         }
         _ => failed(root),
     };
+    let error = with_our_advice(error, &root.message());
     let span = cause.iter().find_map(|cause| cause.diagnostic()?.span);
     let length = |start: datafusion::common::Location, end: datafusion::common::Location| {
         if start.line == end.line { end.column.saturating_sub(start.column) } else { 1 }
     };
     error
         .at(span.and_then(|span| Place::in_text(sql, span.start.line, span.start.column, length(span.start, span.end))))
+}
+
+/// What other databases call a function, and what to write here.
+const FOREIGN_FUNCTIONS: [(&str, &str); 7] = [
+    ("regexp_extract", "regexp_match(text, pattern)[1]"),
+    ("regexp_matches", "regexp_like(text, pattern)"),
+    ("quantile", "percentile_cont(x, 0.95)"),
+    ("percentile", "percentile_cont(x, 0.95)"),
+    ("arg_max", "first_value(x ORDER BY y DESC)"),
+    ("arg_min", "first_value(x ORDER BY y)"),
+    ("strftime", "to_char(time, 'YYYY-MM-DD')"),
+];
+
+/// In place of DataFusion's, which goes by spelling alone.
+fn with_our_advice(error: Error, message: &str) -> Error {
+    if let Some((name, own)) =
+        FOREIGN_FUNCTIONS.iter().find(|(name, _)| message.contains(&format!("Invalid function '{name}'")))
+    {
+        return Error::new(format!("there is no function named {name}"))
+            .help(format!("write {own}"))
+            .of_kind(ErrorKind::Query);
+    }
+    match ["DELETE", "UPDATE", "TRUNCATE"].iter().any(|verb| message.contains(verb))
+        && message.contains("not supported")
+    {
+        true => error.help("SQL only reads the store; `vaisql rm` removes runs, and `tag` and `mv` change them"),
+        false => error,
+    }
 }
 
 /// The parser gives its place only in words, and none at the end of the text.

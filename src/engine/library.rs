@@ -130,7 +130,10 @@ impl Library {
     }
 
     pub(crate) fn unknown_relation(&self, name: &str) -> Error {
-        let near = nearest(name, self.relations().iter().map(|relation| relation.name));
+        let names = Vec::from_iter(self.relations().iter().map(|relation| relation.name));
+        let ends_so =
+            names.iter().copied().filter(|own| own.ends_with(&format!("_{name}"))).min_by_key(|own| own.len());
+        let near = ends_so.or_else(|| nearest(name, names));
         let help = near.map_or("SHOW TABLES lists them all".to_owned(), |near| format!("did you mean {near}?"));
         Error::new(format!("there is no table or view named {name}")).help(help)
     }

@@ -12,6 +12,7 @@ mod memo;
 mod mends;
 mod narrowing;
 mod own_devices;
+mod own_files;
 mod percentile;
 mod read_only;
 mod reader;
@@ -28,6 +29,7 @@ mod windows;
 
 use std::sync::Arc;
 
+use datafusion::common::TableReference;
 use datafusion::dataframe::DataFrame;
 use datafusion::error::DataFusionError;
 use datafusion::execution::context::SessionContext;
@@ -37,7 +39,7 @@ use datafusion::sql::parser::Statement;
 pub(crate) use engines::{Engines, Options};
 pub(crate) use library::Library;
 pub(crate) use rows::{Kept, Rows, Value};
-pub(crate) use script::{is_blank, is_complete, parse_one, tokens};
+pub(crate) use script::{check_is_one_query, is_blank, is_complete, parse_one, tokens};
 pub(crate) use session::CATALOG;
 pub(crate) use settings::check_setting;
 pub(crate) use sql_file::{Relation, SqlFile, quote};
@@ -91,6 +93,19 @@ impl Engine {
         value.and_then(|(_, value)| value.parse().ok()).unwrap_or(f64::NAN)
     }
 
+    /// Takes over what `CREATE VIEW` and `CREATE TABLE` made in another session, but for names that are taken here.
+    pub(crate) fn inherit(&self, other: &Self) -> Result<()> {
+        let names = other.context.catalog(CATALOG).and_then(|it| it.schema("public")).map(|it| it.table_names());
+        let is_made = |name: &String| !other.library().has(name) && !self.library().has(name);
+        let work = async {
+            for name in names.into_iter().flatten().filter(is_made).map(TableReference::bare) {
+                self.context.register_table(name.clone(), other.context.table_provider(name).await?)?;
+            }
+            Ok(())
+        };
+        self.wait_for(work, "")
+    }
+
     pub(crate) fn function_names(&self) -> Vec<String> {
         let state = self.context.state();
         state
@@ -103,10 +118,23 @@ impl Engine {
     }
 
     /// Runs each statement in turn, and hands `consume` the rows of those that give any, and whether it is the last.
-    pub(crate) fn run_script(&self, sql: &str, mut consume: impl FnMut(Rows, bool) -> Result<()>) -> Result<()> {
+    pub(crate) fn run_script(&self, sql: &str, consume: impl FnMut(Rows, bool) -> Result<()>) -> Result<()> {
+        self.run_script_on(None, sql, consume)
+    }
+
+    /// The same, as if the store held only this run and its members.
+    pub(crate) fn run_script_on(
+        &self,
+        run: Option<&RunId>,
+        sql: &str,
+        mut consume: impl FnMut(Rows, bool) -> Result<()>,
+    ) -> Result<()> {
         let statements = script::parse(sql)?;
         for (left, statement) in (0..statements.len()).rev().zip(statements) {
-            let rows = self.start(statement, sql, self.store().snapshot()?, None)?;
+            let snapshot = self.store().snapshot()?;
+            let scope = run.map(|run| Scope::new(&snapshot, [run])).transpose()?;
+            let rows =
+                self.run(self.wait_for(own_files::plan(&self.context, statement), sql)?, sql, snapshot, scope)?;
             if rows.schema().fields().is_empty() {
                 rows.collect::<Result<Vec<_>>>()?;
             } else {
@@ -143,7 +171,12 @@ impl Engine {
 
     /// A report's rows: for one run, or for some runs or all if the report spans the store.
     pub(crate) fn report(&self, report: &SqlFile, runs: &[&RunId]) -> Result<Rows<'_>> {
-        let sql = report.with(&[("run", runs.first().map_or("", |run| run.as_str()))]);
+        self.report_with(report, runs, &[])
+    }
+
+    /// The same, with values for its other placeholders.
+    pub(crate) fn report_with(&self, report: &SqlFile, runs: &[&RunId], others: &[(&str, &str)]) -> Result<Rows<'_>> {
+        let sql = report.with(&[others, &[("run", runs.first().map_or("", |run| run.as_str()))]].concat());
         let Some(path) = &report.path else { return self.summarised(&sql, runs) };
         // A user's report may well set its run beside others.
         let rows = self.query(&sql, if report.is_about_a_run() { &[] } else { runs });

@@ -24,7 +24,7 @@ pub(crate) fn parse_one(sql: &str) -> Result<Statement> {
     Ok(statement)
 }
 
-pub(super) fn check_is_one_query(sql: &str) -> Result<()> {
+pub(crate) fn check_is_one_query(sql: &str) -> Result<()> {
     let is_query = |statement: &ast::Statement| matches!(statement, ast::Statement::Query(query) if query.body.as_select().is_none_or(|select| select.into.is_none()));
     match parse(sql)?.as_slice() {
         [Statement::Statement(only)] if is_query(only) => Ok(()),

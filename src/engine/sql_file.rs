@@ -110,17 +110,28 @@ impl SqlFile {
     }
 
     pub(crate) fn is_about_a_run(&self) -> bool {
-        expand(self.text, &[]).split('$').skip(1).any(|piece| first_word(piece) == "run")
+        self.takes("run")
     }
 
-    /// The query, with a string literal in place of each `$name`.
+    /// Whether it has a `$name`.
+    pub(crate) fn takes(&self, name: &str) -> bool {
+        expand(self.text, &[]).split('$').skip(1).any(|piece| first_word(piece) == name)
+    }
+
+    /// The query, with a string literal in place of each `$name`. A report's filters are empty unless they are given.
     pub(crate) fn with(&self, arguments: &[(&str, &str)]) -> String {
         let body = expand(self.text, &[]);
         let mut pieces = body.split('$');
         let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |sql, piece| match arguments.iter().find(|(name, _)| first_word(piece) == *name) {
-            Some((name, value)) => sql + &quote(value) + &piece[name.len()..],
-            None => sql + "$" + piece,
+        pieces.fold(first, |sql, piece| {
+            match arguments
+                .iter()
+                .chain(&[("layer", ""), ("op", ""), ("match", "")])
+                .find(|(name, _)| first_word(piece) == *name)
+            {
+                Some((name, value)) => sql + &quote(value) + &piece[name.len()..],
+                None => sql + "$" + piece,
+            }
         })
     }
 

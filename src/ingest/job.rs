@@ -20,6 +20,8 @@ pub(crate) struct Job {
     pub(crate) label: String,
     pub(super) paths: Vec<PathBuf>,
     pub(super) default_name: RunId,
+    /// The name that it shares with other jobs, if they are repeats of one setting in a sweep.
+    pub(crate) repeat_of: Option<RunId>,
     /// The design folder's name.
     pub(super) design_name: Option<String>,
     pub(super) sources: Vec<Source>,
@@ -34,13 +36,14 @@ impl Job {
         let capture = Capture::open(path, progress)?;
         let mut sources = survey(&capture, Origin::Capture, &options.readers);
         let mut notes = capture.notes.clone();
-        if capture.kind != Kind::File && !options.all_files {
+        if capture.kind != Kind::File && !options.all_files && !options.split {
             notes.extend(newest::skip_older(&mut sources, &options.readers));
         }
         Ok(Self {
             label: path.display().to_string(),
             paths: vec![path.to_owned()],
             default_name: default_name(&capture),
+            repeat_of: None,
             design_name: None,
             sources,
             notes,
@@ -56,6 +59,7 @@ impl Job {
             label: path.display().to_string(),
             paths: vec![path.to_owned()],
             default_name: RunId::derived_from(&path.display().to_string()),
+            repeat_of: None,
             design_name: None,
             sources: Vec::new(),
             notes: Vec::new(),

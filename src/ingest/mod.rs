@@ -10,6 +10,7 @@ mod merge;
 mod newest;
 mod plan;
 mod reading;
+mod split;
 mod survey;
 mod write;
 
@@ -47,6 +48,8 @@ pub(crate) struct Options {
     pub(crate) tags: Vec<(String, String)>,
 
     pub(crate) all_files: bool,
+    /// Each session is a run.
+    pub(crate) split: bool,
     pub(crate) replace: bool,
     pub(crate) strict: bool,
     pub(crate) readers: Readers,

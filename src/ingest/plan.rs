@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::job::own_name;
 use super::survey::survey;
-use super::{Job, Options};
+use super::{Job, Options, split};
 use crate::capture::{Capture, Kind, natural_order};
 use crate::error::{Error, Result};
 use crate::note::Note;
@@ -27,7 +27,17 @@ pub(crate) fn plan(paths: &[PathBuf], options: &Options, progress: &Arc<Progress
     }
     let mut jobs = Vec::new();
     for path in paths {
-        jobs.extend(divide(Job::open(path, options, progress)?, options));
+        if crate::store::Store::is_at(path) {
+            return Err(Error::new(format!("{} is a vaisql store, and no capture", path.display()))
+                .help(format!("to see its runs, use `vaisql runs --store {}`", path.display())));
+        }
+        let job = Job::open(path, options, progress)?;
+        if options.split {
+            let beside = design_files(job.sources.clone());
+            jobs.extend(split::by_session(&job, options)?.into_iter().map(|part| part.with_sources(beside.clone())));
+        } else {
+            jobs.extend(divide(job, options));
+        }
     }
     if options.run.is_some() {
         jobs = Job::join(jobs).into_iter().collect();

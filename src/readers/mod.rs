@@ -75,6 +75,11 @@ pub(crate) trait Reader: Sync + std::fmt::Debug {
     /// Once the pipeline has chosen among the sittings, marks any other files that an older process left.
     fn skip_older(&self, _: &mut [&mut Source]) {}
 
+    /// If the file is a whole session by itself, the name that the user gave that, which may be empty.
+    fn session_name(&self, _: &Source) -> Option<String> {
+        None
+    }
+
     /// Everything but the bulk rows.
     fn outline<'a>(&self, input: &mut Input<'a>) -> Result<Outline<'a>>;
 }

@@ -12,6 +12,9 @@ const FEWEST_COLUMNS: usize = 2;
 /// A name needs about this much to be told from its neighbours, and matters more than an extra.
 const COMFORTABLE: usize = 40;
 
+/// What a wide query was most likely asked for. These columns are the last to make room.
+const ANSWERS: [&str; 3] = ["verdict", "change_pct", "share_pct"];
+
 pub(super) struct Grid {
     /// What tells it from the other tables of one result.
     pub(super) name: Option<String>,
@@ -70,14 +73,18 @@ pub(super) fn terminal(mut columns: Vec<Column>, details: &[String], wraps_last:
     }
     let mut left_out = Vec::new();
     while columns.len() > FEWEST_COLUMNS && prose.is_none() && !fits(&widths_within(&columns, NARROWEST)) {
-        left_out.splice(..0, columns.pop().map(|column| column.heading));
+        let last = columns.iter().rposition(|column| !ANSWERS.contains(&column.heading.as_str()));
+        left_out.insert(0, columns.remove(last.filter(|at| *at > 0).unwrap_or(columns.len() - 1)).heading);
     }
     let capped = |most: usize| widths_within(&columns, most);
     let widest = capped(usize::MAX).into_iter().max().unwrap_or(0).min(room);
     let widths =
         (NARROWEST..=widest).rev().map(capped).find(|widths| fits(widths)).unwrap_or_else(|| capped(NARROWEST));
 
-    columns.iter_mut().zip(&widths).for_each(|(column, &width)| column.drop_common_start(width));
+    for (column, &width) in columns.iter_mut().zip(&widths) {
+        column.drop_common_start(width);
+        column.cells = text::shorten_apart(&column.cells, width);
+    }
 
     let line = |cell: &dyn Fn(&Column) -> &str| {
         let padded = columns

@@ -41,6 +41,10 @@ pub(crate) enum Format {
     Json,
     Ndjson,
     Markdown,
+    /// A line for each value, for rows that are too wide
+    Line,
+    /// An Excel workbook, to be sent to a file
+    Xlsx,
 }
 
 /// Where the text is going.
@@ -73,8 +77,25 @@ pub(crate) fn write(rows: Rows, look: &Look, target: Target, out: &mut dyn Write
             json::write::<arrow::json::writer::JsonArray>(rows, out).and_then(|()| writeln!(out).map_err(Error::output))
         }
         Format::Ndjson => json::write::<arrow::json::writer::LineDelimited>(rows, out),
+        Format::Xlsx if target.is_terminal => Err(Error::new("a workbook cannot be shown in a terminal")
+            .help("add `> FILE.xlsx`, or in the shell use `.output FILE.xlsx`")),
+        Format::Xlsx => {
+            let page = Page::read_first(rows, workbook::MOST_ROWS + 1)?;
+            out.write_all(&workbook(&[Sheet { title: "Result", page, chart: None }])?).map_err(Error::output)
+        }
+        Format::Line => by_line(rows, out),
         Format::Table | Format::Markdown => out
             .write_all(Page::read_first(rows, look.rows.unwrap_or(usize::MAX))?.draw(look, target).as_bytes())
             .map_err(Error::output),
     }
+}
+
+fn by_line(rows: Rows, out: &mut dyn Write) -> Result<()> {
+    let names = Vec::from_iter(rows.column_names().iter().map(|name| printable(name).into_owned()));
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    rows.values().enumerate().try_for_each(|(at, row)| {
+        let lines =
+            names.iter().zip(row?).map(|(name, value)| format!("{name:>width$} = {}\n", cells::plain(&value).trim()));
+        write!(out, "{}{}", if at > 0 { "\n" } else { "" }, String::from_iter(lines)).map_err(Error::output)
+    })
 }

@@ -1,6 +1,7 @@
 //! Text from a capture, made safe to show and cut to fit.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use anstyle::{AnsiColor, Style};
 use textwrap::WordSplitter;
@@ -73,6 +74,47 @@ pub(super) fn shorten(text: &str, width: usize) -> Cow<'_, str> {
     head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect::<String>().into()
 }
 
+/// Shortens each, and where two would then read alike, shows the part in which they differ.
+pub(super) fn shorten_apart(texts: &[String], width: usize) -> Vec<String> {
+    let mut short = Vec::from_iter(texts.iter().map(|text| shorten(text, width).into_owned()));
+    let mut alike = HashMap::<_, Vec<usize>>::new();
+    short
+        .iter()
+        .enumerate()
+        .filter(|(at, it)| **it != texts[*at])
+        .for_each(|(at, it)| alike.entry(it.clone()).or_default().push(at));
+    for own in alike.into_values() {
+        let first = &texts[own[0]];
+        let differs = |at: &usize| {
+            first
+                .char_indices()
+                .zip(texts[*at].chars())
+                .find(|((_, a), b)| a != b)
+                .map_or(first.len().min(texts[*at].len()), |it| it.0.0)
+        };
+        let Some(common) = own.iter().filter(|&&at| texts[at] != *first).map(differs).min() else { continue };
+        // A little of what comes before, from the start of a word if one is near.
+        let earliest = first.ceil_char_boundary(common.saturating_sub(width / 3));
+        let start = first[earliest..common].find(['/', '(', '_']).map_or(earliest, |at| earliest + at + 1);
+        if start > 0 && width > 4 {
+            let rests = Vec::from_iter(own.iter().map(|&at| texts[at][start..].to_owned()));
+            own.iter().zip(shorten_apart(&rests, width - 1)).for_each(|(&at, rest)| short[at] = format!("…{rest}"));
+        }
+    }
+    // What was cut anew can now read like a name of another group.
+    let mut owners = HashMap::new();
+    for (text, short) in texts.iter().zip(&mut short) {
+        for number in 2.. {
+            if *owners.entry(short.clone()).or_insert(text) == text {
+                break;
+            }
+            let mark = format!(" #{number}");
+            *short = format!("{}{mark}", shorten(text, width.saturating_sub(mark.len())));
+        }
+    }
+    short
+}
+
 /// Breaks text at spaces. `lead` starts the first line, and later lines are indented as far.
 pub(crate) fn wrap(lead: &str, text: &str, width: Option<usize>) -> String {
     let (Some(width), false) = (width, text.is_empty()) else { return format!("{lead}{text}") };
@@ -84,6 +126,19 @@ pub(crate) fn wrap(lead: &str, text: &str, width: Option<usize>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_two_names_are_cut_to_the_same_text() {
+        let name =
+            |n: usize| format!("/encoder/layer.{}/attention/{}/dense/MatMul", n / 3, ["key", "query", "välue"][n % 3]);
+        let names = Vec::from_iter((0..36).map(name));
+        for width in 12..50 {
+            let short = shorten_apart(&names, width);
+            assert!(short.iter().all(|it| it.width() <= width), "{short:?}");
+            assert_eq!(std::collections::HashSet::<_>::from_iter(&short).len(), names.len(), "{short:?}");
+        }
+        assert!(shorten_apart(&[name(3), name(6)], 28)[1].contains("layer.2"));
+    }
 
     #[test]
     fn text_is_defused_shortened_and_wrapped() {

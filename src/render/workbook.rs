@@ -8,6 +8,8 @@ use crate::error::{Error, Result};
 
 /// Excel refuses a longer cell.
 const CELL_CHARS: usize = 32_000;
+/// Below its headings.
+pub(super) const MOST_ROWS: usize = 1_048_575;
 /// Dark enough to print, and told apart with any colour vision.
 const SERIES_COLOURS: [u32; 2] = [0x2A6F97, 0xE08E45];
 
@@ -44,7 +46,8 @@ fn fill(worksheet: &mut Worksheet, sheet: &Sheet) -> Result<(), XlsxError> {
     worksheet.set_name(sheet.title)?.set_freeze_panes(1, 0)?.set_landscape().set_print_fit_to_pages(1, 0);
     for (column, name) in (0..).zip(columns) {
         worksheet.write_string_with_format(0, column, name, &heading)?;
-        let number = Format::new().set_num_format(number_format(name));
+        let is_whole = rows.iter().filter_map(|row| row[usize::from(column)].as_f64()).all(|n| n.fract() == 0.0);
+        let number = Format::new().set_num_format(number_format(name, is_whole));
         let mut widest = name.len() + 3;
         for (row, values) in (1..).zip(rows) {
             match &values[usize::from(column)] {
@@ -68,11 +71,12 @@ fn fill(worksheet: &mut Worksheet, sheet: &Sheet) -> Result<(), XlsxError> {
     Ok(())
 }
 
-fn number_format(column: &str) -> &'static str {
+fn number_format(column: &str, is_whole: bool) -> &'static str {
     match column.rsplit('_').next() {
         Some("pct") => "0.0",
         Some("us" | "s") => "#,##0.00",
-        _ => "#,##0",
+        _ if is_whole => "#,##0",
+        _ => "General",
     }
 }
 

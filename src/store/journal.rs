@@ -28,6 +28,11 @@ pub(super) enum Journal {
     Remove {
         runs: Vec<RunId>,
     },
+    /// The first run is the staged copy of the second.
+    Rename {
+        staging: String,
+        runs: [RunId; 2],
+    },
 }
 
 impl Journal {
@@ -41,6 +46,10 @@ impl Journal {
 
     pub(super) fn removing(runs: Vec<RunId>) -> Self {
         Self::Remove { runs }
+    }
+
+    pub(super) fn renaming(from: &RunId, copy: &Staging) -> Self {
+        Self::Rename { staging: copy.folder_name(), runs: [copy.run().clone(), from.clone()] }
     }
 
     pub(super) fn commit(&self, store: &Store, staging: Option<Staging>) -> Result<()> {
@@ -69,7 +78,7 @@ impl Journal {
             return Ok(());
         };
         let journal = serde_json::from_slice::<Self>(&bytes).ok().filter(|journal| match journal {
-            Self::Publish { staging, .. } => staging::is_folder_name(staging),
+            Self::Publish { staging, .. } | Self::Rename { staging, .. } => staging::is_folder_name(staging),
             Self::Remove { .. } => true,
         });
         let damaged = || {
@@ -83,6 +92,7 @@ impl Journal {
         match self {
             Self::Publish { run, .. } => std::slice::from_ref(run),
             Self::Remove { runs } => runs,
+            Self::Rename { runs, .. } => runs,
         }
     }
 
@@ -90,7 +100,7 @@ impl Journal {
     fn clears(&self, table: &Table) -> bool {
         match self {
             Self::Publish { emptied, .. } => emptied.iter().any(|name| name == table.name),
-            Self::Remove { .. } => true,
+            Self::Remove { .. } | Self::Rename { .. } => true,
         }
     }
 
@@ -101,11 +111,12 @@ impl Journal {
             summaries::forget(store, self.runs());
         }
         let cleared = Vec::from_iter(TABLES.iter().copied().filter(|table| self.clears(table)));
-        for path in cleared.iter().flat_map(|table| self.runs().iter().map(|run| store.table_file(table, run))) {
+        let leaving = &self.runs()[usize::from(matches!(self, Self::Rename { .. }))..];
+        for path in cleared.iter().flat_map(|table| leaving.iter().map(|run| store.table_file(table, run))) {
             unless_missing(in_use::remove(&path)).or_cannot("remove", &path)?;
         }
         let (filled, staged) = match self {
-            Self::Publish { staging, run, .. } => {
+            Self::Publish { staging, run, .. } | Self::Rename { staging, runs: [run, _] } => {
                 let staged = store.root.join(staging);
                 (publish(store, &staged, run)?, Some(staged))
             }

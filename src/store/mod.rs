@@ -20,6 +20,7 @@ mod journal;
 mod manifest;
 mod pin;
 mod placeholder;
+mod rename;
 mod run_id;
 mod selector;
 mod staging;

@@ -45,6 +45,22 @@ impl Snapshot {
         })
     }
 
+    /// The same, or else the only run whose name starts so. Changing a run and gating take no such guess, since a run
+    /// that is missing would quietly become another.
+    pub(crate) fn select_loosely(&self, selector: &str) -> Result<RunId> {
+        self.select(selector).or_else(|error| {
+            let starts_so =
+                |id: &&RunId| !selector.is_empty() && !is_selector(selector) && id.as_str().starts_with(selector);
+            let all = Vec::from_iter(self.selectable().into_iter().flatten().map(|run| &run.id).filter(starts_so));
+            match all[..] {
+                _ if error.kind() != ErrorKind::UnknownRun => Err(error),
+                [] => Err(error),
+                [only] => Ok(only.clone()),
+                _ => Err(error.help(format!("several start so: {}", some_of(BTreeSet::from_iter(all))))),
+            }
+        })
+    }
+
     /// The runs that selectors choose from, in order of ingest. The members of a merged run are
     /// left out, so that four passes count once.
     pub(crate) fn selectable(&self) -> Result<Vec<&Entry>> {

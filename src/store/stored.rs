@@ -1,7 +1,7 @@
 //! Reads one run's file of a small table, for decisions that must not wait for a SQL session.
 
 use arrow::array::{Array, ArrowPrimitiveType, AsArray, RecordBatch};
-use arrow::datatypes::{Float64Type, Int64Type, TimestampMicrosecondType};
+use arrow::datatypes::{Float64Type, Int32Type, Int64Type, TimestampMicrosecondType};
 use bytes::Bytes;
 use chrono::{DateTime, Utc};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
@@ -76,6 +76,14 @@ impl StoredRow<'_> {
 
     pub(crate) fn integer(&self, column: &str) -> Option<i64> {
         self.primitive::<Int64Type>(column)
+    }
+
+    pub(super) fn small_integer(&self, column: &str) -> Option<i32> {
+        self.primitive::<Int32Type>(column)
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.batch.num_columns()
     }
 
     pub(crate) fn float(&self, column: &str) -> Option<f64> {

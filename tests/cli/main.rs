@@ -51,6 +51,7 @@ mod popvision;
 mod qnn;
 mod reference;
 mod roofline;
+mod runs;
 mod samples;
 mod sandbox;
 #[cfg(unix)]
@@ -61,6 +62,7 @@ mod shell;
 mod sql;
 mod store;
 mod summaries;
+mod sweeps;
 mod synthetic;
 mod tensorrt;
 mod timers;

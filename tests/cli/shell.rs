@@ -75,7 +75,8 @@ fn a_terminal_has_completion_continuation_interruption_and_history() -> Result<(
     };
     let mut shell = start()?;
     enter(&mut shell, "SELECT sum(median_cy\t) + 0.5 FROM layer_sta\t;\r", "4009.5")?;
-    enter(&mut shell, "SELECT 111 *\r111;\r", "12321")?;
+    enter(&mut shell, "SELECT 111 *\r111;\r", "...> ")?;
+    shell.exp_string("12321")?;
     enter(&mut shell, "SELECT * FROM layer_stast;\r", "did you mean layer_stats?")?;
 
     enter(&mut shell, "SELECT 7 * 1111; SELECT sum(value % 7) FROM range(1000000000000000);\r", "7777")?;
@@ -104,4 +105,75 @@ fn a_terminal_has_completion_continuation_interruption_and_history() -> Result<(
 
     // Ctrl-R finds a line of the last shell.
     enter(&mut start()?, "\x12111 *\r", "12321")
+}
+
+#[test]
+fn a_script_can_use_one_run_save_a_view_and_turn_rows_on_their_side() {
+    let sandbox = sandbox();
+    sandbox.write("slow/t", steady(8, &[1000, 9000]));
+    let script = ".ingest slow\n.mode csv\nCREATE VIEW mine AS SELECT 7 AS seven;\n.use cap\nSELECT DISTINCT run_id FROM layer_stats;\n.save seen\n\
+                  .report layers\n.use\nSELECT count(*) * seven AS n FROM seen, mine GROUP BY seven;\n.sql mine\n.describe layers\n.tables bound\n\
+                  .mode line\nSELECT 1 AS a, 'x' AS longer;\nexit\nSELECT nonsense;\n";
+    let output = sandbox.run_with_input(&["shell"], script);
+    assert_eq!(output.status, 0, "{output:#?}");
+    assert_contains(
+        &output.out,
+        &[
+            "run_id\ncapture\nrun_id,timeline",
+            "\ncapture,npu,",
+            "n\n14\n",
+            "SELECT 7 AS seven",
+            "macs,Int64,",
+            "layer_boundness,view",
+            "     a = 1\nlonger = x\n",
+        ],
+    );
+    assert!(!output.out.contains("run_summary,view"));
+    sandbox.check("SELECT count(*) FROM seen", "2");
+    assert_contains(&sandbox.run_with_input(&["shell"], "SELECT 1;\n.save seen\n").err, &["is taken"]);
+}
+
+#[test]
+fn sql_reads_the_user_s_own_files_and_its_mistakes_get_hints() {
+    let sandbox = sandbox();
+    sandbox.write("my goals.csv", "run_id;goal\ncapture;5\n");
+    for table in ["'my goals.csv'", "read_csv('my goals.csv')"] {
+        assert_eq!(
+            sandbox
+                .query(&format!("SELECT goal FROM runs JOIN {table} g USING (run_id) WHERE run_id = 'capture'"), "csv"),
+            "goal\n5\n"
+        );
+    }
+    assert_eq!(sandbox.query("SELECT count(*) AS n FROM 'vaisql-data/layers/capture.parquet'", "csv"), "n\n2\n");
+    sandbox.check(
+        "SELECT count(*) FROM layer_stats JOIN layers USING (run_id, layer) WHERE run_id = 'capture' AND layer <> ''",
+        "2",
+    );
+    for (sql, hint) in [
+        ("FROM 'none.csv'", "no file none.csv"),
+        ("SELECT * FROM layers WHERE run_id = 'latest'", ".use latest"),
+        ("SELECT regexp_extract('a', 'a')", "regexp_match"),
+        ("SELECT quantile(1, 0.5)", "percentile_cont"),
+        ("FROM boundness", "did you mean layer_boundness?"),
+        ("DELETE FROM runs", "vaisql rm"),
+        ("DELETE FROM layer_executions", "vaisql rm"),
+    ] {
+        assert_contains(&sandbox.run_with_input(&["query"], sql).err, &[hint]);
+    }
+}
+
+#[test]
+fn a_narrow_terminal_keeps_the_verdict_and_any_result_can_be_a_workbook() {
+    let sandbox = sandbox();
+    let narrow =
+        sandbox.command(&["query", "FROM compare('capture', 'capture')"]).env("COLUMNS", "120").output().unwrap();
+    assert_contains(String::from_utf8_lossy(&narrow.stdout).lines().next().unwrap(), &["change_pct", "verdict"]);
+    for command in [&["report", "layers"][..], &["compare", "capture", "capture"], &["query", "FROM layers"]] {
+        let bytes = sandbox.command(&[command, &["--format", "xlsx"]].concat()).output().unwrap().stdout;
+        let mut workbook = zip::ZipArchive::new(std::io::Cursor::new(bytes)).unwrap();
+        assert_contains(
+            &std::io::read_to_string(workbook.by_name("xl/sharedStrings.xml").unwrap()).unwrap(),
+            &["timeline", "npu"],
+        );
+    }
 }

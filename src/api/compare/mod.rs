@@ -3,6 +3,7 @@
 mod each_model;
 mod gate;
 mod pair;
+mod ranking;
 mod sweep;
 mod tools;
 
@@ -94,8 +95,9 @@ impl Store {
                 .help("give two selectors, as in `--each-model baseline=yes latest`")),
             (false, []) => Err(Error::new("there is no candidate").help("give a run to compare with the base")),
             (false, _) => {
-                let base = held.select(base)?;
-                let candidates = candidates.iter().map(|it| held.select(it.as_ref())).collect::<Result<Vec<_>>>()?;
+                let select = |run| if options.gate.is_some() { held.select(run) } else { held.select_loosely(run) };
+                let base = select(base)?;
+                let candidates = candidates.iter().map(|it| select(it.as_ref())).collect::<Result<Vec<_>>>()?;
                 engines.together(&Vec::from_iter(candidates.iter().chain([&base])), |engine| {
                     compare(
                         &Vec::from_iter(candidates.iter().map(|it| Pair::new(&engine, options, &base, it))),

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{Pair, pair};
+use super::{Pair, pair, ranking};
 use crate::engine::{Kept, Value, quote};
 use crate::error::Result;
 use crate::render::{Block, Document, Look, Page, friendly};
@@ -17,6 +17,8 @@ pub(super) fn describe(pairs: &[Pair], document: &mut Document) -> Result<Kept> 
     if first.options.only_rows {
         return Ok(rows);
     }
+
+    ranking::describe(pairs, document)?;
 
     // By timeline, name and base time, which tells apart two operator types of one name.
     let mut lines = IndexMap::<(String, String, String), (Vec<Value>, bool)>::new();

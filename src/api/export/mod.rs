@@ -55,7 +55,7 @@ impl Store {
         }
         refuse_table_folders(&export.out)?;
         self.reading(|held, engines| {
-            let run = held.select(export.run.as_deref().unwrap_or("latest"))?;
+            let run = held.select_loosely(export.run.as_deref().unwrap_or("latest"))?;
             let files = match export.kind {
                 Kind::Vaiprofile => engines.together(&[&run], |engine| vaiprofile::files(&engine, &run))?,
                 Kind::Parquet => {

@@ -4,9 +4,11 @@ use std::fs::{self, File};
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use arrow::datatypes::SchemaRef;
 use clap::{Parser, ValueEnum};
 
 use super::Shell;
+use crate::api::quote;
 use crate::cli::{Command, Status, console, query, report};
 use crate::error::{Error, FileContext, Result};
 use crate::render::{Format, printable};
@@ -16,16 +18,18 @@ use crate::wording::nearest;
 const READ_DEPTH_LIMIT: usize = 16;
 
 /// Each command, what it takes, and what it does.
-pub(super) const COMMANDS: [[&str; 3]; 15] = [
-    [".tables", "", "List the tables, views and table functions. Also \\d."],
+pub(super) const COMMANDS: [[&str; 3]; 17] = [
+    [".tables", "[TEXT]", "List the tables, views and table functions, or those with TEXT in their name. Also \\d."],
     [".describe", "NAME", "Explain each column of one. Also \\d NAME."],
     [".sql", "NAME", "Show the SQL of a view, a table function or a report."],
     [".runs", "", "List the runs."],
+    [".use", "[RUN]", "Confine queries and reports to one run; with no RUN, see them all again."],
+    [".save", "VIEW", "Keep the last query in the store, as a view of this name."],
     [".reports", "", "List the reports."],
     [".report", "NAME [RUN] ...", "Show a report, with the options of `vaisql report`."],
     [".compare", "BASE CANDIDATE ...", "Compare runs, as `vaisql compare` does."],
     [".ingest", "PATH ...", "Ingest captures, as `vaisql ingest` does."],
-    [".mode", "FORMAT", "Print as table, csv, json, ndjson or markdown."],
+    [".mode", "FORMAT", "Print as table, csv, json, ndjson or markdown; or as line, with a line for each value."],
     [
         ".output",
         "[FILE]",
@@ -50,20 +54,38 @@ impl Shell {
         let words = split(line.trim_end_matches(';'));
         let (console, engine) = (self.context.console, &self.session.engine);
         match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
-            [".quit" | ".exit" | "\\q"] => return Ok(ControlFlow::Break(Status::Done)),
-            [".help" | "\\?"] => {
+            [".quit" | ".exit" | "\\q" | "quit" | "exit"] => return Ok(ControlFlow::Break(Status::Done)),
+            [".help" | "\\?" | "help"] => {
                 let rows = COMMANDS.iter().map(|[name, takes, does]| [format!("{name} {takes}"), (*does).to_owned()]);
                 report::list(console, ["command", "purpose"], rows)?;
             }
-            [".tables" | "\\d"] => {
+            [".use"] => self.run = None,
+            [".use", run] => self.run = Some(self.context.store.run_named(run)?),
+            [".save", name] => {
+                let none = || Error::new("there is no query to save").help("run it first");
+                let path = self.session.save_view(name, self.last_sql.as_deref().ok_or_else(none)?)?;
+                console::tell(&format!("Saved {}\n", printable(&path.display().to_string())));
+            }
+            words @ ([".tables"] | [".tables", _] | ["\\d"]) => {
+                let text = words.get(1).unwrap_or(&"").to_lowercase();
                 let rows = engine
                     .library()
                     .relations()
                     .into_iter()
+                    .filter(|it| it.name.contains(&text))
                     .map(|it| [it.name.to_owned(), it.kind.to_owned(), it.description]);
                 report::list(console, ["name", "kind", "holds"], rows)?;
             }
             [".describe" | "\\d", name] => self.describe(&name.to_lowercase())?,
+            // A view of this session's has no file.
+            [".sql", name]
+                if engine.library().source_of(name).is_none()
+                    && self.columns_of(name).is_ok()
+                    && !engine.library().has(name) =>
+            {
+                let sql = format!("SELECT definition FROM information_schema.views WHERE table_name = {}", quote(name));
+                query::execute(console, &self.session, &sql)?;
+            }
             [".sql", name] => {
                 let unknown = || {
                     Error::new(format!("there is no view, table function or report named {name}"))
@@ -80,7 +102,7 @@ impl Shell {
                 )?;
             }
             [".reports"] => return self.subcommand(&["report"]),
-            [".report", name, run, rest @ ..] if !run.starts_with('-') => {
+            [".report", name, run, rest @ ..] if !run.starts_with('-') && *name != "layer" => {
                 return self.subcommand(&[&["report", name, "--run", run], rest].concat());
             }
             [name @ (".runs" | ".report" | ".compare" | ".ingest"), rest @ ..] => {
@@ -89,7 +111,7 @@ impl Shell {
             [".mode", name] => {
                 let unknown = |_| {
                     Error::new(format!("there is no format named {name}"))
-                        .help("choose table, csv, json, ndjson or markdown")
+                        .help("choose table, csv, json, ndjson, markdown or line")
                 };
                 self.context.console.format = Format::from_str(name, true).map_err(unknown)?;
                 self.is_format_implied = false;
@@ -125,7 +147,7 @@ impl Shell {
     }
 
     fn subcommand(&mut self, words: &[&str]) -> Result<ControlFlow<Status>> {
-        let command = match Typed::try_parse_from(words) {
+        let mut command = match Typed::try_parse_from(words) {
             Ok(typed) => typed.command,
             Err(usage) => {
                 console::tell(
@@ -143,6 +165,12 @@ impl Shell {
                 });
             }
         };
+        if let Command::Report(report) = &mut command
+            && report.rows.model.is_none()
+            && report.rows.tags.is_empty()
+        {
+            report.run = report.run.take().or(self.run.as_ref().map(ToString::to_string));
+        }
         self.context.store = self.session.store();
         Ok(match command.run(&self.context)? {
             Status::Done => ControlFlow::Continue(()),
@@ -158,14 +186,26 @@ impl Shell {
             .find(|relation| relation.name == name)
             .filter(|relation| !relation.columns.is_empty())
         {
-            Some(relation) => report::list(
-                console,
-                ["column", "meaning"],
-                relation.columns.into_iter().map(|(column, meaning)| [column.to_owned(), meaning]),
-            ),
+            Some(relation) => {
+                // A table function has types only once it is called.
+                let schema = self.columns_of(name).ok();
+                let kind = |column| Some(schema.as_ref()?.field_with_name(column).ok()?.data_type().to_string());
+                let row = |(column, meaning): (&'static str, _)| {
+                    [column.to_owned(), kind(column).unwrap_or_default(), meaning]
+                };
+                report::list(console, ["column", "type", "meaning"], relation.columns.into_iter().map(row))
+            }
             // A view of the user's with no header still has columns.
             None => query::execute(console, &self.session, &format!("DESCRIBE \"{}\"", name.replace('"', "\"\""))),
         }
+    }
+
+    fn columns_of(&self, name: &str) -> Result<SchemaRef> {
+        Ok(self
+            .session
+            .engine
+            .query(&format!("SELECT * FROM \"{}\" LIMIT 0", name.replace('"', "\"\"")), &[])?
+            .schema())
     }
 
     fn read(&mut self, path: &Path) -> Result<ControlFlow<Status>> {

@@ -1,4 +1,4 @@
-//! What the line editor knows: when an entry is whole, how to colour it, and what can come next.
+//! What the line editor knows: how to colour a line, and what can come next.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -8,10 +8,10 @@ use regex::{Captures, Regex};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::Hinter;
-use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::validate::Validator;
 
 use super::commands::COMMANDS;
-use super::{is_command, is_whole};
+use super::is_command;
 use crate::api::{Relation, Session, Store};
 use crate::render::DIM;
 
@@ -58,10 +58,10 @@ impl Helper {
         match before {
             [] => owned(&COMMANDS.map(|command| command[0])),
             [".report"] => owned(&self.reports),
-            [".report" | ".compare", ..] => self.runs(),
+            [".report" | ".compare" | ".use", ..] => self.runs(),
             [".describe" | "\\d"] => self.relation_names(),
             [".sql"] => [self.relation_names(), owned(&self.reports)].concat(),
-            [".mode"] => owned(&["table", "csv", "json", "ndjson", "markdown"]),
+            [".mode"] => owned(&["table", "csv", "json", "ndjson", "markdown", "line"]),
             [".timer"] => owned(&["on", "off"]),
             _ => Vec::new(),
         }
@@ -146,11 +146,7 @@ impl Highlighter for Helper {
     }
 }
 
-impl Validator for Helper {
-    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        Ok(if is_whole(context.input()) { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
-    }
-}
+impl Validator for Helper {}
 
 impl Hinter for Helper {
     type Hint = String;

@@ -7,14 +7,14 @@ use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::{Context, Status, console, progress};
-use crate::api::{self, Session};
+use crate::api::{self, RunId, Session};
 use crate::error::{Error, FileContext, Result};
 use crate::render::Look;
 use crate::wording::duration;
@@ -34,6 +34,12 @@ struct Shell {
     is_format_implied: bool,
     /// How many `.read` commands are under way.
     depth: usize,
+    /// The run that queries and reports are confined to.
+    run: Option<RunId>,
+    /// The last SQL that ran without an error.
+    last_sql: Option<String>,
+    /// The user's views, as they were when the session started.
+    own_views: Vec<(PathBuf, u64, Option<SystemTime>)>,
 }
 
 pub(super) fn run(context: &Context) -> Result<Status> {
@@ -41,6 +47,9 @@ pub(super) fn run(context: &Context) -> Result<Status> {
 
     let mut shell = Shell {
         session: context.store.session()?,
+        own_views: context.store.own_views(),
+        run: None,
+        last_sql: None,
         catches_interrupt: is_prompt,
         context,
         max_rows: is_prompt.then_some(PROMPT_ROWS),
@@ -88,13 +97,21 @@ impl Shell {
             "vaisql {}. End SQL with a semicolon. Tab completes, and .help lists the commands.\n",
             env!("CARGO_PKG_VERSION")
         ));
+        let mut pending = String::new();
         loop {
-            let entry = match editor.readline("vaisql> ") {
-                Ok(entry) => entry,
-                Err(ReadlineError::Interrupted) => continue,
+            let name = self.run.as_ref().map_or("vaisql".to_owned(), |run| format!("vaisql {run}"));
+            let prompt =
+                if pending.is_empty() { format!("{name}> ") } else { format!("{:>1$}> ", "...", name.chars().count()) };
+            match editor.readline(&prompt) {
+                Ok(line) => pending.extend([&line, "\n"]),
+                Err(ReadlineError::Interrupted) => pending.clear(),
                 Err(ReadlineError::Eof) => return Ok(ControlFlow::Continue(())),
                 Err(cause) => return Err(no_terminal(cause)),
-            };
+            }
+            if pending.is_empty() || !is_whole(&pending) {
+                continue;
+            }
+            let entry = std::mem::take(&mut pending);
             editor.add_history_entry(entry.trim_end()).map_err(no_terminal)?;
             history.iter().for_each(|path| drop(editor.append_history(path)));
             // Pasted text can hold several entries.
@@ -108,6 +125,10 @@ impl Shell {
 
     /// Breaks with `Done` to leave the shell, or with the status of a command that did not succeed.
     fn execute(&mut self, entry: &str) -> Result<ControlFlow<Status>> {
+        let own_views = self.context.store.own_views();
+        if std::mem::replace(&mut self.own_views, own_views) != self.own_views {
+            self.session = self.session.watched_by(&Arc::default()).renewed()?;
+        }
         self.context.progress = Arc::default();
         self.session = self.session.watched_by(&self.context.progress);
         let _listener = self.catches_interrupt.then(|| progress::cancel_at_interrupt(&self.context.progress));
@@ -120,7 +141,8 @@ impl Shell {
             more: Some(".maxrows 0"),
             ..Look::default()
         };
-        self.session.engine.run_script(entry, |rows, _| console.print_rows(rows, &look))?;
+        self.session.engine.run_script_on(self.run.as_ref(), entry, |rows, _| console.print_rows(rows, &look))?;
+        self.last_sql = Some(entry.to_owned()).filter(|it| !api::is_blank(it)).or(self.last_sql.take());
         if self.is_timing && !api::is_blank(entry) {
             console::tell(&format!("Time: {}\n", duration(started.elapsed().as_secs_f64() * 1e6)));
         }
@@ -140,6 +162,7 @@ fn piped_lines() -> impl Iterator<Item = io::Result<String>> {
 
 fn is_command(entry: &str) -> bool {
     entry.trim_start().starts_with(['.', '\\'])
+        || ["help", "exit", "quit"].contains(&entry.trim().trim_end_matches(';'))
 }
 
 /// Whether there is nothing more to wait for.

@@ -5,6 +5,7 @@ mod array_literals;
 mod date_patterns;
 mod local_times;
 mod refusals;
+mod shared_keys;
 mod subqueries;
 
 use std::ops::ControlFlow;
@@ -48,10 +49,13 @@ impl VisitorMut for Mender {
             select.projection.push(ast::SelectItem::Wildcard(ast::WildcardAdditionalOptions::default()));
             select.flavor = ast::SelectFlavor::Standard;
         }
-        stop_at(refusals::shared_outer_keys(select).and_then(|()| refusals::grouped_digits(select)))
+        let checked = refusals::shared_outer_keys(select).and_then(|()| refusals::grouped_digits(select));
+        shared_keys::in_condition(select);
+        stop_at(checked)
     }
 
     fn pre_visit_query(&mut self, query: &mut Query) -> ControlFlow<Error> {
+        shared_keys::in_order(query);
         stop_at(refusals::counted_sets(&query.body))
     }
 
@@ -64,6 +68,7 @@ impl VisitorMut for Mender {
             Expr::AnyOp { right, .. } | Expr::AllOp { right, .. } => {
                 array_literals::expand(right).map(|()| heed_null_item(expr))
             }
+            Expr::BinaryOp { left, op: BinaryOperator::Eq, right } => refusals::selector_for_a_name(left, right),
             Expr::SimilarTo { .. } => Err(refusals::similar_to()),
             Expr::Cast { expr, data_type: ast::DataType::Array(_), .. } => array_literals::expand(expr),
             Expr::Function(function) => date_patterns::translate_in(function),

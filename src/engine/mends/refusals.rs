@@ -87,3 +87,20 @@ pub(super) fn samples(table: &TableFactor) -> Result<()> {
 pub(super) fn similar_to() -> Error {
     Error::new("SIMILAR TO is not supported").help("use LIKE, or ~ with a regular expression such as '^conv[0-9]+$'")
 }
+
+/// No run can have such a name, so it would match nothing.
+pub(super) fn selector_for_a_name(column: &Expr, value: &Expr) -> Result<()> {
+    let name = match column {
+        Expr::Identifier(name) => Some(name),
+        Expr::CompoundIdentifier(parts) => parts.last(),
+        _ => None,
+    };
+    match (name, value) {
+        (Some(name), Expr::Value(text)) if name.value == "run_id" && ["'latest'", "'previous'"].contains(&text.to_string().as_str()) => {
+            Err(Error::new(format!("{text} is a selector, and no run_id")).help(
+                "write run_id = (SELECT run_id FROM runs ORDER BY ingested_at DESC LIMIT 1); or in the shell, `.use latest`",
+            ))
+        }
+        _ => Ok(()),
+    }
+}

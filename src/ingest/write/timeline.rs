@@ -18,6 +18,7 @@ pub(super) fn write(timeline: &Timeline, graph: &Graph, out: &mut Tables) -> Res
         origin_cycle: timeline.cycles(timeline.origin),
         kind: timeline.kind.as_str(),
         spans_inference: timeline.spans_inference,
+        session: timeline.session.as_deref(),
         includes: timeline.measure.map(|it| it.includes),
         layer_unit: timeline.measure.map(|it| it.layer_unit),
     })?;

@@ -28,6 +28,8 @@ table! {
         includes: Option<&'a str>,
         /// What a layer's time is, likewise.
         layer_unit: Option<&'a str>,
+        /// The session's own name: the prefix of an ONNX Runtime profile's file.
+        session: Option<&'a str>,
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Timeline {
     /// The tool that wrote it, or the way in which it did.
     pub(crate) flow: &'static str,
     pub(crate) file: String,
+    /// The name that the user gave its session.
+    pub(crate) session: Option<String>,
     /// For a source whose times cannot be set against another's of its kind.
     pub(crate) measure: Option<Measure>,
     pub(crate) tick: Tick,

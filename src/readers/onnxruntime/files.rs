@@ -41,6 +41,15 @@ impl<'a> Profile<'a> {
         }
     }
 
+    /// The session's `profile_file_prefix`, which is empty if it is the usual one. `None` for a file of one inference.
+    pub(super) fn prefix(&self) -> Option<String> {
+        let name = self.source.file.name();
+        let stamp = crate::parse::time::time_in(name).map(|(_, rest)| rest.len() + "_2026-01-01_00-00-00".len());
+        let prefix = stamp.and_then(|length| name.get(..name.len().checked_sub(length)?));
+        let prefix = prefix.or(name.strip_suffix(".json")).unwrap_or(name).trim_end_matches('_');
+        self.nodes.is_none().then(|| if prefix == "onnxruntime_profile" { "" } else { prefix }.to_owned())
+    }
+
     /// Whether it ended more than `allowance` before `time`. Reads the file only if that matters.
     fn ended_before(&self, time: NaiveDateTime, allowance: TimeDelta) -> bool {
         let length = || self.source.file.stream(|reader| Ok(parse::length(reader))).ok().flatten().unwrap_or_default();

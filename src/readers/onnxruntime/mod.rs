@@ -31,7 +31,9 @@ use std::collections::BTreeSet;
 use super::{Format, Habits, Input, Outline, Rank, Reader, Sitting, Source, formats};
 use crate::error::Result;
 use crate::model::Timeline;
+use crate::note::Note;
 use crate::table::{Row, Table};
+use crate::wording::some_of;
 use files::Profile;
 use recording::Recording;
 use session::Session;
@@ -81,6 +83,10 @@ impl Reader for OnnxRuntime {
         files::sittings(sources.iter().map(|source| Profile::of(source)).collect())
     }
 
+    fn session_name(&self, source: &Source) -> Option<String> {
+        Profile::of(source).prefix().filter(|_| source.format == Some(ORT_PROFILE))
+    }
+
     fn outline<'a>(&self, input: &mut Input<'a>) -> Result<Outline<'a>> {
         let (mut outline, mut sessions) = (Outline::default(), Vec::new());
         let profiles = Vec::from_iter(input.sources(ORT_PROFILE).into_iter().map(Profile::of));
@@ -111,7 +117,13 @@ impl Reader for OnnxRuntime {
                 let read = Session::of(recording, &spool, &mut notes).map_err(no_room)?;
                 input.note_all(sources[0], notes);
                 let Some((timeline, on_gpu, session)) = read else { continue };
-                let mut add = |timeline| outline.add(Timeline { file: sources[0].path.clone(), ..timeline }, input);
+                let session_name = files[0].prefix().filter(|it| !it.is_empty());
+                let mut add = |timeline| {
+                    outline.add(
+                        Timeline { file: sources[0].path.clone(), session: session_name.clone(), ..timeline },
+                        input,
+                    )
+                };
                 sessions.push((add(timeline), session));
                 on_gpu.map(add);
                 // The name has no time zone. Taking it for UTC gives the same time wherever it is ingested.
@@ -119,9 +131,26 @@ impl Reader for OnnxRuntime {
                     outline.facts.captured_at.or(files[0].started_at.map(|time| time.and_utc()));
             }
         }
+        input.notes.extend(sweep_note(&outline.timelines));
         outline.write_later(move |timelines, _, out| {
             sessions.iter().try_for_each(|(at, session)| rows::write(session, &timelines[*at], &spool, out))
         });
         Ok(outline)
     }
+}
+
+/// Named sessions that take the same inputs are likely one model under several settings.
+fn sweep_note(timelines: &[Timeline]) -> Option<Note> {
+    let sessions = Vec::from_iter(timelines.iter().filter(|it| it.spans_inference));
+    let names = BTreeSet::from_iter(sessions.iter().filter_map(|it| it.session.as_ref()));
+    let inputs = &sessions.first()?.shapes.kinds;
+    (names.len() > 1 && !inputs.is_empty() && sessions.iter().all(|it| it.shapes.kinds == *inputs)).then(|| {
+        let message =
+            format!("the sessions {} take the same inputs, as one model under several settings would", some_of(names));
+        Note::info(
+            "sessions_alike",
+            message,
+            "to compare them, ingest the folder with --split, which makes a run of each",
+        )
+    })
 }

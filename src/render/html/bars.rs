@@ -33,10 +33,8 @@ impl<'a> Bars<'a> {
     pub(crate) fn draw(&self, page: &Page, width: Width, link: Link) -> Markup {
         let rows = &page.rows[..page.rows.len().min(self.most_rows)];
         let longest = (f64::from(width as u32) * 0.36 / CHARACTER_WIDTH) as usize;
-        let labels: Vec<String> = rows
-            .iter()
-            .map(|row| text::shorten(&cell(self.label, page.get(row, self.label)), longest).into_owned())
-            .collect();
+        let names = Vec::from_iter(rows.iter().map(|row| cell(self.label, page.get(row, self.label))));
+        let labels = text::shorten_apart(&names, longest);
         let label_width =
             labels.iter().map(|label| label.chars().count()).max().unwrap_or(0) as f64 * CHARACTER_WIDTH + 16.0;
         let pieces: Vec<_> = rows.iter().map(|row| self.pieces(page, row)).collect();

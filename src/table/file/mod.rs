@@ -67,7 +67,13 @@ impl TableFile {
     #[inline]
     pub(crate) fn push<R: Row>(&mut self, row: &R) -> Result<()> {
         debug_assert_eq!(R::TABLE.name, self.table.name);
-        row.append_to(&mut self.page[1..]);
+        self.push_with(|columns| row.append_to(columns))
+    }
+
+    /// `append` must add one value of the right kind to each of the table's own columns.
+    #[inline]
+    pub(crate) fn push_with(&mut self, append: impl FnOnce(&mut [ColumnBuilder])) -> Result<()> {
+        append(&mut self.page[1..]);
         self.rows += 1;
         if self.rows.is_multiple_of(32) { self.write_what_is_full() } else { Ok(()) }
     }

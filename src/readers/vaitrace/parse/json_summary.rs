@@ -19,6 +19,7 @@ pub(crate) fn parse(text: &str) -> Result<Summary, Damage> {
     let of_board = ["idle", "average", "peak"].map(|key| (format!("power.{key}"), &file["board"]["power"][key]));
     let known = of_core.into_iter().chain(of_board).filter(|(_, value)| !value.is_null());
     Ok(Summary {
+        is_cut: false,
         rows,
         properties: known.map(|(key, value)| (key, json::text(value))).collect(),
         // For a part that it does not know, the tool takes a peak of 1.

@@ -1,0 +1,49 @@
+//! The user's own views in a store: saving one, and noticing when they change.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use super::{RunId, Session, Store};
+use crate::engine::check_is_one_query;
+use crate::error::{Error, FileContext, Result};
+
+impl Store {
+    /// Each file, with its size and time.
+    pub(crate) fn own_views(&self) -> Vec<(PathBuf, u64, Option<SystemTime>)> {
+        let entries = fs::read_dir(self.store.sql_folder().join("views")).into_iter().flatten().flatten();
+        let mut files = Vec::from_iter(
+            entries.filter_map(|it| it.metadata().ok().map(|file| (it.path(), file.len(), file.modified().ok()))),
+        );
+        files.sort();
+        files
+    }
+
+    pub(crate) fn run_named(&self, selector: &str) -> Result<RunId> {
+        self.store.snapshot()?.select_loosely(selector)
+    }
+}
+
+impl Session {
+    /// Keeps a query as a view, and returns its file. No view is ever overwritten.
+    pub(crate) fn save_view(&self, name: &str, sql: &str) -> Result<PathBuf> {
+        let (store, name) = (self.store(), name.to_lowercase());
+        if !name.starts_with(|c: char| c.is_ascii_lowercase())
+            || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        {
+            return Err(Error::new(format!("{name} is no SQL name")).help("use letters, digits and underscores"));
+        }
+        let folder = store.store.sql_folder().join("views");
+        let path = folder.join(format!("{name}.sql"));
+        if self.engine.library().has(&name) || path.exists() {
+            return Err(
+                Error::new(format!("the name {name} is taken")).help("choose another, or edit its file if it is yours")
+            );
+        }
+        check_is_one_query(sql)?;
+        let elsewhere = |error: Error| error.help("a saved view can use only the store's tables and views");
+        store.on_warning(|_| {}).session()?.engine.query(sql, &[]).map(drop).map_err(elsewhere)?;
+        let text = format!("{}\n", sql.trim().trim_end_matches(';'));
+        fs::create_dir_all(&folder).and_then(|()| fs::write(&path, text)).or_cannot("write", &path).map(|()| path)
+    }
+}

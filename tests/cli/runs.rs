@@ -1,0 +1,95 @@
+//! Finding, renaming and labelling runs, and looking at one layer.
+
+use crate::samples::{files_in, ingested};
+use crate::sandbox::{Sandbox, assert_contains};
+use crate::synthetic::{session_of, steady};
+
+fn nightly() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (run, us) in [("mon", 300), ("tue-a", 500), ("tue-b", 700)] {
+        sandbox.write(
+            &format!("{run}/p.json"),
+            session_of(&[("/a/Conv", "Conv", us), ("/a/Relu", "Relu", 50), ("/b/Conv", "Conv", 150)]),
+        );
+        sandbox.ok(&format!("ingest {run} --model net --tag day={}", &run[..3]));
+    }
+    sandbox
+}
+
+#[test]
+fn a_renamed_run_has_every_row_that_it_had() {
+    let sandbox = ingested(&["graph", "dtrace-json", "vaitrace-csv"]);
+    let tables = || {
+        let files = files_in(&sandbox.path("vaisql-data")).into_keys().filter(|path| path.ends_with(".parquet"));
+        let tables =
+            std::collections::BTreeSet::from_iter(files.filter_map(|path| Some(path.split_once('/')?.0.to_owned())));
+        let rows = |table: String| {
+            let mut rows = Vec::from_iter(
+                sandbox.rows(&format!("FROM {table}")).iter().map(|row| row.to_string().replace("\"new ", "\"")),
+            );
+            rows.sort();
+            rows
+        };
+        Vec::from_iter(tables.into_iter().filter(|table| table != "stored_files").map(rows))
+    };
+    let before = tables();
+    for run in ["graph", "dtrace-json", "vaitrace-csv"] {
+        assert_eq!(sandbox.store().rename(run, &format!("new {run}")).unwrap(), run);
+    }
+    assert_eq!(tables(), before);
+    sandbox.check("SELECT count(*) FROM run_members WHERE run_id LIKE 'new %' AND member_id = run_id", "3");
+    sandbox.ok("check");
+    assert_contains(&sandbox.ok("ingest @fixtures/samples/graph"), &["new graph", "nothing changed"]);
+}
+
+#[test]
+fn a_rename_overwrites_nothing_and_members_are_folded() {
+    let sandbox = Sandbox::new();
+    (1..=3).for_each(|n| sandbox.write(&format!("p{n}"), steady(4, &[1000 + n])));
+    sandbox.ok("ingest p1 p2 --merge --run both");
+    sandbox.ok("ingest p3");
+    sandbox.fails("mv p3 BOTH", &["already a run named both"]);
+    sandbox.fails("mv p1 first", &["member of the merged run both"]);
+    sandbox.ok("mv both pair");
+    sandbox.check("SELECT inferences FROM run_summary WHERE run_id = 'pair'", "8");
+    assert!(!sandbox.ok("runs").contains("p1") && sandbox.ok("runs --all").contains("p1"));
+    assert_contains(&sandbox.ok("runs --format csv"), &["p1"]);
+    sandbox.fails("ingest vaisql-data", &["is a vaisql store"]);
+}
+
+#[test]
+fn a_prefix_serves_to_look_and_never_to_change_or_gate() {
+    let sandbox = nightly();
+    assert_contains(&sandbox.ok("report layers --run m"), &["Layers of mon"]);
+    assert_eq!(sandbox.ok("tag mo"), "mon: model=net, day=mon\n");
+    sandbox.fails("report layers --run tue", &["tue-a, tue-b"]);
+    for line in ["rm mo", "mv mo x", "tag mo a=b", "compare mo tue-a --fail-on-regression"] {
+        sandbox.fails(line, &["no run named mo"]);
+    }
+}
+
+#[test]
+fn all_takes_every_match_and_lists_them() {
+    let sandbox = nightly();
+    assert_eq!(sandbox.ok("tag day=tue --all owner=me").matches("owner=me").count(), 2);
+    assert!(!sandbox.ok("runs --tag owner=me").contains("mon"));
+    assert_eq!(sandbox.ok("rm owner=me --all"), "Removed tue-a\nRemoved tue-b\n");
+    sandbox.check("SELECT run_id FROM runs", "mon");
+}
+
+#[test]
+fn layers_can_be_filtered_and_one_shown_in_full() {
+    let sandbox = nightly();
+    let last_cells = |line: &str| {
+        Vec::from_iter(sandbox.ok(line).lines().skip(1).map(|row| row.rsplit(',').next().unwrap().to_owned()))
+    };
+    assert_eq!(last_cells("report layers --run mon --format csv"), ["60.0", "90.0", "100.0"]);
+    assert_eq!(last_cells("report layers --run mon --format csv --op conv --match /B/"), ["30.0"]);
+    assert_contains(
+        &sandbox.ok("report layer"),
+        &["/a/Conv", "after", "/b/Conv", "recent runs", "300.00 µs", "500.00 µs"],
+    );
+    assert_contains(&sandbox.ok("report layer relu"), &["/a/Relu", "before"]);
+    sandbox.fails("report layer conv", &["2 layers have conv"]);
+    sandbox.fails("report summary --op Conv", &["takes no op"]);
+}

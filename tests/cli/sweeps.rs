@@ -1,0 +1,63 @@
+//! One model under several settings, and what its threads do.
+
+use crate::sandbox::{Sandbox, assert_contains};
+use crate::synthetic::{event, profile, session};
+
+/// Twelve inferences of one node. Its caller runs for 100 µs, and waits for the rest but 10.
+fn setting(us: i64) -> String {
+    let pool = format!(
+        r#"{{"main_thread": {{"Distribution": 4, "DistributionEnqueue": 0, "Run": 100, "Wait": {}, "WaitRevoke": 0}}, "sub_threads": {{"9": {{"num_run": 1}}}}}}"#,
+        us - 110
+    );
+    let args = format!(
+        r#""op_name" : "Conv","provider" : "CPUExecutionProvider","input_type_shape" : [{{"float":[1,8]}}],"output_type_shape" : [{{"float":[1,8]}}],"thread_scheduling_stats" : {pool}"#
+    );
+    let inference = |n: i64| {
+        [event("Node", "conv_kernel_time", 1, 10 + n * 9000, us, &args), session("model_run", 1, 10 + n * 9000, us)]
+    };
+    profile(&Vec::from_iter(
+        [session("session_initialization", 1, 0, 5)].into_iter().chain((0..12).flat_map(inference)),
+    ))
+}
+
+fn sweep() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (second, (name, us)) in [("slow", 3000), ("best", 120), ("near", 125), ("best", 122)].into_iter().enumerate() {
+        sandbox.write(&format!("sweep/{name}_2026-09-01_10-00-0{second}.json"), setting(us));
+    }
+    sandbox
+}
+
+#[test]
+fn two_commands_name_the_best_setting_and_those_tied_with_it() {
+    let sandbox = sweep();
+    assert_contains(&sandbox.ok("ingest sweep --split"), &["Next: vaisql compare near slow best"]);
+    let ranking = sandbox.ok("compare near slow best");
+    assert_contains(&ranking, &["best is the fastest, at 121.00 µs; these captures cannot tell it from near\n"]);
+    assert!(
+        ranking.lines().any(|line| line.starts_with("3 ") && line.contains("slow ") && line.contains("slower")),
+        "{ranking}"
+    );
+    sandbox.ok("ingest sweep --split");
+    sandbox.check("SELECT count(*) FROM runs", "5");
+    sandbox.fails("ingest @fixtures/samples/graph --split", &["cannot be split", "no whole session"]);
+}
+
+#[test]
+fn sessions_keep_their_names_and_ingest_suggests_a_split() {
+    let sandbox = sweep();
+    let output = sandbox.run("ingest sweep");
+    assert_contains(&(output.out + &output.err), &["host:2 (near):", "--split"]);
+    assert_contains(&sandbox.ok("report layers"), &["host is slow, host:1 is best"]);
+}
+
+#[test]
+fn a_caller_that_mostly_waits_for_its_pool_is_a_finding() {
+    let sandbox = sweep();
+    sandbox.ok("ingest sweep --split");
+    sandbox.check(
+        "SELECT running_us, waiting_us, handing_out_us, serial_us FROM thread_stats WHERE run_id = 'slow'",
+        "100.0,2890.0,4.0,6.0",
+    );
+    sandbox.check("SELECT run_id FROM findings WHERE code = 'threads_wait'", "slow");
+}
