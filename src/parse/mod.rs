@@ -6,7 +6,11 @@ pub(crate) mod json;
 pub(crate) mod time;
 pub(crate) mod xml;
 
+use std::borrow::Cow;
 use std::fmt;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 pub(crate) use head::{HEAD_BYTES, Head};
 
@@ -82,4 +86,10 @@ pub(crate) type Properties = Vec<(String, String)>;
 /// A line ends at a line feed, a carriage return, or both, as a row does for the CSV reader.
 pub(crate) fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
+}
+
+/// A console's text, without its colours, and with the blanks that a web page made unbreakable.
+pub(crate) fn as_printed(text: &str) -> Cow<'_, str> {
+    static ADDED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m|\xa0").expect("the pattern is valid"));
+    ADDED.replace_all(text, |found: &Captures| if &found[0] == "\u{a0}" { " " } else { "" })
 }

@@ -84,21 +84,25 @@ pub(super) fn shorten_apart(texts: &[String], width: usize) -> Vec<String> {
         .filter(|(at, it)| **it != texts[*at])
         .for_each(|(at, it)| alike.entry(it.clone()).or_default().push(at));
     for own in alike.into_values() {
-        let first = &texts[own[0]];
-        let differs = |at: &usize| {
-            first
-                .char_indices()
-                .zip(texts[*at].chars())
-                .find(|((_, a), b)| a != b)
-                .map_or(first.len().min(texts[*at].len()), |it| it.0.0)
-        };
-        let Some(common) = own.iter().filter(|&&at| texts[at] != *first).map(differs).min() else { continue };
-        // A little of what comes before, from the start of a word if one is near.
-        let earliest = first.ceil_char_boundary(common.saturating_sub(width / 3));
-        let start = first[earliest..common].find(['/', '(', '_']).map_or(earliest, |at| earliest + at + 1);
-        if start > 0 && width > 4 {
-            let rests = Vec::from_iter(own.iter().map(|&at| texts[at][start..].to_owned()));
-            own.iter().zip(shorten_apart(&rests, width - 1)).for_each(|(&at, rest)| short[at] = format!("…{rest}"));
+        let first = texts[own[0]].as_str();
+        let others = || own.iter().map(|&at| texts[at].as_str()).filter(|it| *it != first);
+        let Some(before) = others().map(|it| common_bytes(first.chars().zip(it.chars()))).min() else { continue };
+        let after =
+            others().map(|it| common_bytes(first[before..].chars().rev().zip(it[before..].chars().rev()))).min();
+        // Whole words stay, as far as they are short.
+        let (marks, end) = (['/', '(', ')', '_', ' '], first.len() - after.unwrap_or(0));
+        let start =
+            first[..before].rfind(marks).map(|at| at + 1).filter(|at| before - at <= width / 2).unwrap_or(before);
+        let tail = first[end..]
+            .find(marks)
+            .filter(|at| *at <= width / 4)
+            .map_or(first.len() - end, |at| first.len() - end - at);
+        let [lead, trail] = [start, tail].map(|cut| if cut > 0 { "…" } else { "" });
+        if start + tail > 0 && width > 4 {
+            let cores = Vec::from_iter(own.iter().map(|&at| texts[at][start..texts[at].len() - tail].to_owned()));
+            for (&at, core) in own.iter().zip(shorten_apart(&cores, width - 2)) {
+                short[at] = format!("{lead}{core}{trail}").replace("……", "…");
+            }
         }
     }
     // What was cut anew can now read like a name of another group.
@@ -113,6 +117,10 @@ pub(super) fn shorten_apart(texts: &[String], width: usize) -> Vec<String> {
         }
     }
     short
+}
+
+fn common_bytes(pairs: impl Iterator<Item = (char, char)>) -> usize {
+    pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
 }
 
 /// Breaks text at spaces. `lead` starts the first line, and later lines are indented as far.

@@ -68,8 +68,8 @@ fn ingest_says_what_it_found_and_what_to_try() {
 #[test]
 fn mistakes_get_a_suggestion() {
     let sandbox = Sandbox::with_capture(&[("t.json", &vaiml_file(&[&[1]]))]);
-    sandbox.fails("report layer", &["did you mean layers?"]);
-    sandbox.fails("report layers --run captur", &["did you mean capture?"]);
+    sandbox.fails("report layerss", &["did you mean layers?"]);
+    sandbox.fails("report layers --run captrue", &["did you mean capture?"]);
     sandbox.fails("runs --set outlier=1", &["did you mean outlier_pct?"]);
     let error = |sql| sandbox.run_with_input(&["query", sql], "").err;
     assert_contains(&error("SELECT * FROM layer_stat"), &["did you mean layer_stats?"]);
@@ -84,7 +84,8 @@ fn the_shell_runs_piped_input_as_a_script() {
     let script = "-- it's a comment\n.mode csv\nCREATE VIEW mine AS\n  SELECT cycles, 'a;\n.b' AS t FROM inferences;\nSELECT * FROM mine;\n.describe runs\nSELECT 2 AS last";
     let output = sandbox.run_with_input(&[], script);
     assert!(
-        output.out.starts_with("cycles,t\n7,\"a;\n.b\"\ncolumn,meaning\nrun_id,") && output.out.ends_with("last\n2\n"),
+        output.out.starts_with("cycles,t\n7,\"a;\n.b\"\ncolumn,type,meaning\nrun_id,")
+            && output.out.ends_with("last\n2\n"),
         "{output:?}"
     );
 

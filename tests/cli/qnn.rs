@@ -30,7 +30,12 @@ fn cycles_stay_cycles_and_names_lead_to_nodes() {
 fn a_spreadsheet_s_copy_and_the_column_of_sources_give_the_same_times() {
     let csv = text(CSV);
     let quoted = String::from_iter(csv.lines().map(|line| format!("\"{}\"\n", line.replace(',', "\",\""))));
-    for saved in [csv.replace(',', ";"), csv.replace(',', "\t").to_lowercase(), quoted, csv.replace("Add_1", "Add,1")] {
+    for saved in [
+        csv.replace(',', ";").replace("000;", ".000;"),
+        csv.replace(',', "\t").to_lowercase(),
+        quoted,
+        csv.replace("Add_1", "Add,1"),
+    ] {
         Sandbox::with_capture(&[("p.csv", &saved)]).check(LAYERS, STEADY);
     }
     let listed = csv

@@ -16,6 +16,8 @@ fn cores_are_averaged_and_functions_are_no_layers() {
         "body,500.0,62.0 | head,500.0,20.0",
     );
     assert_contains(&sandbox.ok("report dpu"), &["DPUCZDX8G_2", "resize@py"]);
+    let pasted = text("vaitrace-text/console.txt").replace(' ', "\u{a0}").replace("DPU", "\x1b[1mDPU\x1b[0m");
+    Sandbox::with_capture(&[("pasted", &pasted)]).check("SELECT layer_sum_us FROM run_summary", "4000.0");
     sandbox.ok("tag latest device=kv260");
     sandbox.check("SELECT DISTINCT round(roof_gmacs_per_s, 1) FROM roofline", "614.4");
 }

@@ -29,7 +29,7 @@ pub(super) fn describe(pairs: &[Pair], document: &mut Document) -> Result<()> {
         } else {
             against_the_best(&pair)?
         };
-        tied.extend((judged[2] == text("tied")).then_some(pair.candidate));
+        tied.extend(judged[2].to_text().ends_with("tied").then_some(pair.candidate));
         is_judged &= judged[2] != text("not comparable");
         page.rows.push([vec![text(&rank.to_string())], row, judged].concat());
     }
@@ -44,7 +44,7 @@ pub(super) fn describe(pairs: &[Pair], document: &mut Document) -> Result<()> {
         Look { is_report: true, spare: vec!["what differs", "95% interval"], ..Look::default() },
     ));
     document.0.extend((!tied.is_empty()).then(|| {
-        Block::Footnote("A tie is a difference under the threshold, or one that noise could explain. More captures of each can break it.".to_owned())
+        Block::Footnote("A tie is a difference under the threshold. Where noise could explain a larger one, more captures of each will tell.".to_owned())
     }));
     document.blank_line();
     Ok(())
@@ -53,7 +53,7 @@ pub(super) fn describe(pairs: &[Pair], document: &mut Document) -> Result<()> {
 /// Its change, the interval, its standing, and its settings that are not the best's. Of several shapes, the worst counts.
 fn against_the_best(pair: &Pair) -> Result<Vec<Value>> {
     let total = pair.page(&format!(
-        "SELECT change_pct, percent(change_low_pct) || ' to ' || percent(change_high_pct), CASE verdict WHEN 'slower' THEN verdict ELSE 'tied' END
+        "SELECT change_pct, percent(change_low_pct) || ' to ' || percent(change_high_pct), CASE verdict WHEN 'slower' THEN verdict WHEN 'same' THEN 'tied' ELSE 'may be tied' END
          FROM {} ORDER BY verdict <> 'slower', change_pct DESC LIMIT 1",
         pair.call("compare_total")
     ))?;

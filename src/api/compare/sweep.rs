@@ -7,6 +7,9 @@ use crate::engine::{Kept, Value, quote};
 use crate::error::Result;
 use crate::render::{Block, Document, Look, Page, friendly};
 
+/// With more candidates in one table, no name could be read.
+const MOST_COLUMNS: usize = 4;
+
 pub(super) fn describe(pairs: &[Pair], document: &mut Document) -> Result<Kept> {
     pairs.iter().try_for_each(|it| pair::warn(it, document))?;
     let (first, (_, name)) = (&pairs[0], pairs[0].items());
@@ -19,7 +22,24 @@ pub(super) fn describe(pairs: &[Pair], document: &mut Document) -> Result<Kept> 
     }
 
     ranking::describe(pairs, document)?;
+    if pairs.len() > MOST_COLUMNS && !first.options.all {
+        document.push(Block::Paragraph("For the layers, compare two of these, or add --all.".to_owned()));
+        return Ok(rows);
+    }
+    document.push(Block::Title(format!("Against {}", first.base)));
+    for (at, some) in pairs.chunks(MOST_COLUMNS).enumerate() {
+        document.0.extend((at > 0).then(|| Block::Styled("\n".to_owned())));
+        document.push(Block::Table(
+            by_item(some, name)?,
+            Look { is_report: true, verbatim_from: Some(3), ..Look::default() },
+        ));
+    }
+    let footnote = "A bare change is under the thresholds or shared by all layers, and ? means too few samples. --all shows every row.";
+    document.push(Block::Footnote(footnote.to_owned()));
+    Ok(rows)
+}
 
+fn by_item(pairs: &[Pair], name: &str) -> Result<Page> {
     // By timeline, name and base time, which tells apart two operator types of one name.
     let mut lines = IndexMap::<(String, String, String), (Vec<Value>, bool)>::new();
     for (column, pair) in pairs.iter().enumerate() {
@@ -61,13 +81,8 @@ pub(super) fn describe(pairs: &[Pair], document: &mut Document) -> Result<Kept> 
         .into_iter()
         .map(str::to_owned)
         .chain(pairs.iter().map(|it| it.candidate.to_string()));
-    let page = Page::new(
+    Ok(Page::new(
         columns.collect(),
         lines.into_values().filter(|(_, is_shown)| *is_shown).map(|(cells, _)| cells).collect(),
-    );
-    document.push(Block::Title(format!("Against {}", first.base)));
-    document.push(Block::Table(page, Look { is_report: true, verbatim_from: Some(3), ..Look::default() }));
-    let footnote = "A bare change is under the thresholds or shared by all layers, and ? means too few samples. --all shows every row.";
-    document.push(Block::Footnote(footnote.to_owned()));
-    Ok(rows)
+    ))
 }

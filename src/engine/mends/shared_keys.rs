@@ -4,7 +4,8 @@ use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use datafusion::sql::sqlparser::ast::{
-    Expr, Ident, JoinConstraint, JoinOperator, Query, Select, SelectItem, TableFactor, TableWithJoins, VisitMut, VisitorMut,
+    Expr, Ident, JoinConstraint, JoinOperator, Query, Select, SelectItem, TableFactor, TableWithJoins, VisitMut,
+    VisitorMut,
 };
 
 struct Qualifier<'a> {
@@ -20,10 +21,16 @@ pub(super) fn in_condition(Select { from, selection, .. }: &mut Select) {
 
 /// A name that the result has means that column.
 pub(super) fn in_order(Query { body, order_by, .. }: &mut Query) {
-    let Some((select, mut qualifier)) = body.as_select().and_then(|it| Some((it, qualifier(&it.from)?))) else { return };
+    let Some((select, mut qualifier)) = body.as_select().and_then(|it| Some((it, qualifier(&it.from)?))) else {
+        return;
+    };
     let may_be = |item: &SelectItem, key: &Ident| match item {
-        SelectItem::UnnamedExpr(Expr::Identifier(name)) | SelectItem::ExprWithAlias { alias: name, .. } => name.value.eq_ignore_ascii_case(&key.value),
-        SelectItem::UnnamedExpr(Expr::CompoundIdentifier(parts)) => parts.last().is_some_and(|name| name.value.eq_ignore_ascii_case(&key.value)),
+        SelectItem::UnnamedExpr(Expr::Identifier(name)) | SelectItem::ExprWithAlias { alias: name, .. } => {
+            name.value.eq_ignore_ascii_case(&key.value)
+        }
+        SelectItem::UnnamedExpr(Expr::CompoundIdentifier(parts)) => {
+            parts.last().is_some_and(|name| name.value.eq_ignore_ascii_case(&key.value))
+        }
         other => !matches!(other, SelectItem::UnnamedExpr(_)),
     };
     qualifier.keys.retain(|key| !select.projection.iter().any(|item| may_be(item, key)));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Profile, Timed, ns, within_limit};
 use crate::parse::time::{self, Latency};
-use crate::parse::{Damage, Head, Properties, lines};
+use crate::parse::{Damage, Head, Properties, as_printed, lines};
 
 const START: &str = "&&&& RUNNING TensorRT.trtexec";
 
@@ -32,7 +32,7 @@ pub(crate) struct Logged {
 
 pub(crate) fn recognise(head: &Head) -> bool {
     let is_a_sign = |line: &str| message(line).starts_with("=== Profile (") || message(line).starts_with(START);
-    lines(&head.text).any(is_a_sign) || head.text.contains("[I] GPU Compute Time: min = ")
+    lines(&as_printed(&head.text)).any(is_a_sign) || head.text.contains("[I] GPU Compute Time: min = ")
 }
 
 /// What follows the time and the level.
@@ -43,7 +43,7 @@ fn message(line: &str) -> &str {
 
 pub(crate) fn parse(text: &str) -> Result<Vec<Logged>, Damage> {
     let (mut runs, mut run) = (Vec::new(), Logged::default());
-    for line in lines(text) {
+    for line in lines(&as_printed(text)) {
         let text = message(line);
         if text.starts_with(START) || text.starts_with("=== Profile (") && run.profile.is_some() {
             runs.extend(Some(std::mem::take(&mut run)).filter(Logged::tells_anything));

@@ -1,7 +1,7 @@
 //! What qnn-profile-viewer prints.
 
 use super::Log;
-use crate::parse::{Damage, Head, lines};
+use crate::parse::{Damage, Head, as_printed, lines};
 
 const AVERAGES: &str = "Execute Stats (Average):";
 
@@ -10,7 +10,7 @@ pub(crate) fn recognise(head: &Head) -> bool {
 }
 
 pub(crate) fn parse(text: &str) -> Result<Log, Damage> {
-    let mut log = Log::default();
+    let (mut log, text) = (Log::default(), &as_printed(text));
     for (at, line) in lines(text).enumerate() {
         if let Some((name, rest)) = line.rsplit_once(" : ") {
             let Some((value, unit)) = rest.trim().split_once(' ') else { continue };

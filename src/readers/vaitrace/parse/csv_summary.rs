@@ -23,6 +23,14 @@ pub(crate) fn parse(text: &str) -> Result<Summary, Damage> {
         // Release 1.3 wrote the average under the heading of the maximum, and the reverse.
         let mean = figure("averagetimems").zip(figure("maximumtimems")).and_then(|(a, b)| ns(a.min(b)));
         let unit = cell("cufullname").unwrap_or_default();
+        // A row with no unit is a spreadsheet's total.
+        if unit.is_empty() {
+            continue;
+        }
+        let work = ["workloadgop", "dpuperformancegops", "memiomb", "membandwidthmbs"].into_iter().filter_map(cell);
+        if let Some(odd) = work.filter(|it| !it.is_empty()).find(|it| number(it).is_none()) {
+            return Err(Damage::new(format!("has `{odd}` for a plain number in the row of {name}")));
+        }
         let (core, batch) = unit.split_once(":batch-").unwrap_or((unit, ""));
         rows.push(Timed {
             place: if extra.is_some() { Place::Function } else { Place::Dpu },

@@ -2,10 +2,10 @@
 
 use super::{MIB, Place, Summary, Timed, macs, ns, number, whole};
 use crate::parse::delimited::heading;
-use crate::parse::{Damage, Head, lines};
+use crate::parse::{Damage, Head, as_printed, lines};
 
 pub(crate) fn recognise(head: &Head) -> bool {
-    lines(&head.text).any(|line| header(line).is_some())
+    lines(&as_printed(&head.text)).any(|line| header(line).is_some())
 }
 
 /// A bare bar joins the operators in one cell.
@@ -27,6 +27,7 @@ fn header(line: &str) -> Option<(Place, Vec<String>)> {
 
 /// One for each time that the tool ran.
 pub(crate) fn parse(text: &str) -> Result<Vec<Summary>, Damage> {
+    let text = &as_printed(text);
     let (mut all, mut table) = (vec![Summary::default()], None);
     for (at, line) in lines(text).enumerate().filter(|(_, line)| !line.trim().is_empty()) {
         if let Some(found) = header(line) {

@@ -44,7 +44,7 @@ pub(crate) fn parse(text: &str) -> Result<Trace, Damage> {
         match (section, &cells[..]) {
             (_, [title @ ("MAPPING" | "EVENTS" | "DEPENDENCIES")]) => section = title,
             ("MAPPING", [key, _, ..]) => {
-                names.extend(row.split_once(delimiter).map(|(_, name)| (*key, name.trim_matches('"'))))
+                names.extend(row.split_once(delimiter).map(|(_, name)| (*key, name.trim_matches([' ', '"']))))
             }
             ("EVENTS", [id, started, time, _, _, subgraph, thread, rest @ ..]) => {
                 let time = number(time).and_then(ns).ok_or_else(|| Damage::in_line(at, line))?;
