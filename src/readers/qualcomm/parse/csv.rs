@@ -28,7 +28,9 @@ pub(crate) fn parse(text: &str) -> Result<Log, Damage> {
             }
             [_, _, value, unit, _, level, rest] => {
                 // These are whole numbers, so any mark among the digits is a spreadsheet's grouping.
-                let value = &delimited::grouped(value, '\0').map_or(value.to_owned(), |it| it.to_string());
+                let grouped =
+                    delimited::grouped(value, '\0').filter(|_| value.bytes().take(4).any(|it| !it.is_ascii_digit()));
+                let value = &grouped.map_or(value.to_owned(), |it| it.to_string());
                 let listed = rest.split_once(&format!("(cycles){delimiter}")).filter(|_| header.headings.len() > 7);
                 let (name, steps) = (listed.map_or(rest, |(name, _)| name), log.open.layers.len());
                 log.add(name, value, unit, !level.eq_ignore_ascii_case("root"))
