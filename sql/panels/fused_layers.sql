@@ -1,6 +1,7 @@
 -- @title NPU layers and their nodes
 -- @empty The run has no layers on an AMD NPU. Set the provider option ai_analyzer_profiling, and ingest the working directory.
--- @footnote A layer also covers fused neighbours of its node, such as an activation, which no file names. Nodes come from the compiler's files, with --design.
+-- @elsewhere This run, from TOOL, has no timeline of an NPU's own layers. Any that it timed are on the Performance page.
+-- @footnote A layer also covers fused neighbours of its node, such as an activation, which no file names. Nodes come from the model, or from the compiler's files.
 WITH nodes AS (
     SELECT n.timeline, n.layer, string_agg(n.node, ', ' ORDER BY n.node)::TEXT AS nodes
     FROM run_graphs g

@@ -1,5 +1,6 @@
 -- @title Graph
 -- @empty No file describes the graph. Give the model with --onnx; or for Vitis AI, set XLNX_ONNX_EP_REPORT_FILE=vitisai_ep_report.json when you compile, and ingest with --design.
+-- @elsewhere The files of TOOL do not list the model's nodes. Give the model with --onnx.
 -- @footnote A stacked box is a folded region; click a box to list its nodes. From a profile alone, arrows show the order of execution.
 WITH regions AS (
     -- Small regions unfold first, and the CPU's before the NPU's, up to 24 nodes in all.

@@ -1,5 +1,6 @@
 -- @title NPU work by operator
 -- @empty No NPU layer has known MACs. Give the model with --onnx; or for Vitis AI, set XLNX_ONNX_EP_REPORT_FILE=vitisai_ep_report.json when you compile, and ingest with --design.
+-- @elsewhere The files of TOOL give no MACs for these. Give the model with --onnx.
 SELECT timeline, op_type, count(*) AS layers, sum(macs) AS macs
 FROM run_layers
 WHERE run_id = $run AND timeline IN (SELECT timeline FROM run_timelines WHERE run_id = $run AND kind = 'npu') AND macs > 0

@@ -5,7 +5,7 @@
 -- layer        The operation.
 -- op_type      Its type.
 -- cycles       Its cycles, added over the units that work in parallel.
--- cycles_pct   Their part of all such cycles.
+-- share_pct    Their part of all such cycles.
 -- path_cycles  Its cycles on the dominant path.
 -- path_pct     Their part of that path.
 -- dram_bytes   What it moved to and from DRAM.
@@ -17,7 +17,7 @@
 -- @sections hexagon, hexagon_units
 -- @footnote Only cycles on the dominant path delay the result. The others overlap it.
 -- @empty The run has no QHAS summary. Profile at the level optrace, run qnn-profile-viewer with its optrace reader, and ingest the JSON with the CSV.
-SELECT o.run_id, o.timeline, o.layer, o.op_type, o.cycles, o.cycles_pct, o.path_cycles, o.path_pct,
+SELECT o.run_id, o.timeline, o.layer, o.op_type, o.cycles, o.cycles_pct AS share_pct, o.path_cycles, o.path_pct,
        o.dram_read_bytes + o.dram_write_bytes AS dram_bytes
 FROM run_members m
 JOIN qnn_ops o ON o.run_id = m.member_id

@@ -20,6 +20,7 @@
 -- @layout record
 -- @hide npu_nodes_pct
 -- @empty No file describes the graph. Give the model with --onnx; or for Vitis AI, set XLNX_ONNX_EP_REPORT_FILE when you compile, and give --design.
+-- @elsewhere The files of TOOL do not list the model's nodes. Give the model with --onnx.
 SELECT * EXCLUDE (extent)
 FROM partition_summary
 WHERE run_id = $run

@@ -14,6 +14,7 @@
 -- @hide npu_subgraphs, mean_us
 -- @sections offload, partitioning
 -- @empty No file lists the nodes. Give the model with --onnx; or for Vitis AI, set XLNX_ONNX_EP_REPORT_FILE when you compile, and give --design.
+-- @elsewhere The files of TOOL do not list the model's nodes. Give the model with --onnx.
 SELECT run_id, device, op_type, nodes, mean_us, macs, macs_pct, npu_subgraphs
 FROM partitioning
 WHERE run_id = $run

@@ -35,9 +35,10 @@ wanted AS (
 ),
 layer_time AS (
     SELECT i.run_id, i.member_id, i.timeline, sum(e.cycles) AS cycles
-    FROM steady_inferences i
+    FROM run_timelines k
+    JOIN steady_inferences i ON i.run_id = k.run_id AND i.timeline = k.timeline
     JOIN layer_executions e ON e.run_id = i.member_id AND e.timeline = i.timeline AND e.inference = i.inference
-    WHERE e.cycles IS NOT NULL
+    WHERE k.clock_mhz IS NOT NULL AND e.cycles IS NOT NULL
     GROUP BY i.run_id, i.member_id, i.timeline
 ),
 per_member AS (

@@ -24,11 +24,14 @@ WITH observations AS (
     -- vaitrace has only means, and a TensorRT profile by itself only its layers.
     WHERE t.median_ns IS NOT NULL OR (k.includes IS NOT NULL AND coalesce(t.mean_ns, t.layer_sum_ns) IS NOT NULL)
 ),
+-- Cycles that no clock times are added over parallel units, and vary as a host's times do.
 per_capture AS (
-    SELECT run_id, timeline, shapes, layer, count(inference) AS samples,
-           counted_percentile(ns / 1e3, 0.1) AS low_us, counted_percentile(ns / 1e3, 0.5) AS median_us, counted_percentile(cycles::DOUBLE, 0.5) AS cycles
-    FROM observations
-    GROUP BY run_id, member_id, timeline, shapes, layer
+    SELECT o.run_id, o.timeline, shapes, layer, count(inference) AS samples,
+           counted_percentile(ns / 1e3, 0.1) AS low_us, counted_percentile(ns / 1e3, 0.5) AS median_us,
+           counted_percentile(CASE WHEN k.clock_mhz IS NOT NULL THEN cycles::DOUBLE END, 0.5) AS cycles
+    FROM run_timelines k
+    JOIN observations o ON o.run_id = k.run_id AND o.timeline = k.timeline
+    GROUP BY o.run_id, member_id, o.timeline, shapes, layer
 )
 SELECT run_id, timeline, shapes, layer, count(*) AS captures, sum(samples) AS samples, median(median_us) AS median_us,
        exp(avg(ln(greatest(CASE WHEN cycles IS NULL THEN low_us ELSE median_us END, 1e-3)))) AS level_us,

@@ -71,7 +71,9 @@ SELECT l.run_id, l.timeline, l.layer, l.ordinal, l.op_type, l.mean_us, l.share_p
                               CASE WHEN d.has_read1 IS NOT TRUE THEN 'detailed_ddr_read_bandwidth:1' END), '') AS missing_reads,
        nullif(concat_ws(', ', CASE WHEN d.has_write0 IS NOT TRUE THEN 'detailed_ddr_write_bandwidth:0' END,
                               CASE WHEN d.has_write1 IS NOT TRUE THEN 'detailed_ddr_write_bandwidth:1' END), '') AS missing_writes
-FROM layer_stats l
+-- Cycles with no clock are no AI Engine's.
+FROM run_timelines k
+JOIN layer_stats l ON l.run_id = k.run_id AND l.timeline = k.timeline
 LEFT JOIN cores c ON c.run_id = l.run_id AND c.timeline = l.timeline AND c.layer = l.layer
 LEFT JOIN channels d ON d.run_id = l.run_id AND d.timeline = l.timeline AND d.layer = l.layer
-WHERE l.median_cycles IS NOT NULL
+WHERE k.clock_mhz IS NOT NULL AND l.median_cycles IS NOT NULL

@@ -137,7 +137,7 @@ fn about(engines: &Engines, report: &SqlFile, runs: &[&RunId], options: &ReportO
                     title.to_owned()
                 }));
                 if page.rows.is_empty() {
-                    document.aside(Block::Paragraph(section.directive("empty").unwrap_or("No rows.").to_owned()));
+                    document.aside(Block::Paragraph(engine.why_empty(section, runs.first().copied())));
                 } else {
                     document.push(Block::Table(page, look));
                 }

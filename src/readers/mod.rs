@@ -99,6 +99,8 @@ pub(crate) enum Rank {
 /// How a vendor's tools name things.
 #[derive(Default)]
 pub(crate) struct Habits {
+    /// What its users call it, if advice on Vitis AI's provider and compiler is of no use to them.
+    pub(crate) other_tool: Option<&'static str>,
     /// The names of files that say nothing about a run, without extensions. `*` stands for any text.
     pub(crate) generic_names: &'static [&'static str],
     /// Properties that change the work of every layer.
@@ -123,4 +125,9 @@ pub(crate) struct Hints {
 /// One kind of habit, of every reader.
 pub(crate) fn habits(kind: fn(Habits) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
     READERS.iter().flat_map(move |reader| kind(reader.habits())).copied()
+}
+
+/// The `other_tool` of the reader that has this format.
+pub(crate) fn other_tool(format: &str) -> Option<&'static str> {
+    READERS.iter().find(|reader| reader.formats().iter().any(|it| it.name == format))?.habits().other_tool
 }

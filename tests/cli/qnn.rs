@@ -22,6 +22,8 @@ fn cycles_stay_cycles_and_names_lead_to_nodes() {
         "SELECT mean_us FROM host_stats WHERE stage = 'inference' ORDER BY 1",
         "50.0 | 100.0 | 100.0 | 200.0 | 600.0",
     );
+    sandbox.check("SELECT count(*) FROM layer_boundness", "0");
+    sandbox.check("SELECT count(level_cycles) FROM history_levels", "0");
     assert_contains(&sandbox.ok("report hexagon"), &["95.0%", "HVX"]);
     assert_contains(&sandbox.ok("report findings"), &["81% of QNN's call", "round trip"]);
 }

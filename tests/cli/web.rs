@@ -239,6 +239,23 @@ fn each_vendor_s_sample_fills_the_hardware_page() {
 }
 
 #[test]
+fn no_page_of_another_tool_s_run_gives_advice_on_vitis_ai() {
+    let samples = ["qnn-csv", "trtexec", "trtexec-log", "vaitrace-text", "vaitrace-csv", "openvino-csv", "poplar"];
+    let (server, advice) = (
+        Server::start(crate::samples::ingested(&samples), &[]),
+        regex::Regex::new("ai_analyzer|vitisai_|XLNX_").unwrap(),
+    );
+    // A panel's SQL may name any file.
+    let sql = regex::Regex::new("(?s)<details class=\"sql\">.*?</details>").unwrap();
+    for (sample, page) in samples.into_iter().flat_map(|sample| RUN_PAGES.map(|page| (sample, page))) {
+        let reply = server.get(&format!("/{page}?run={sample}"));
+        assert_eq!((reply.status, advice.find(&sql.replace_all(content(&reply), ""))), (200, None), "{sample} {page}");
+    }
+    assert_contains(content(&server.get("/overview?run=vaitrace-text")), &["4.65 ms", "one call of each subgraph"]);
+    assert_contains(content(&server.get("/compare?base=qnn-csv&candidate=trtexec")), &["Blocks side by side", "/body"]);
+}
+
+#[test]
 fn the_timeline_pairs_a_wrapped_buffer_s_inferences_with_the_host_s_from_the_newest() {
     let mut records = crate::synthetic::vaiml(&[&[111, 1], &[222, 1], &[333, 1], &[444, 1]]).split_off(5);
     records.rotate_right(5);

@@ -5,7 +5,7 @@ pub(crate) mod tables;
 
 use std::path::Path;
 
-use super::{Format, Input, Outline, Rank, Reader, Source, formats};
+use super::{Format, Habits, Input, Outline, Rank, Reader, Source, formats};
 use crate::error::Result;
 use crate::note::Note;
 use crate::parse::Damage;
@@ -46,6 +46,10 @@ impl Reader for Graphcore {
             tables::IpuLiveRangeRow::TABLE,
             tables::IpuStepRow::TABLE,
         ]
+    }
+
+    fn habits(&self) -> Habits {
+        Habits { other_tool: Some("PopVision"), ..Habits::default() }
     }
 
     fn outline<'a>(&self, input: &mut Input<'a>) -> Result<Outline<'a>> {

@@ -66,6 +66,7 @@ impl Reader for Intel {
 
     fn habits(&self) -> Habits {
         Habits {
+            other_tool: Some("Intel's tools"),
             generic_names: &["profiling", "console", "exec_graph", "benchmark_*"],
             workload: &["batch size", "batch_size", "option.shape", "option.data_shape"],
             ..Habits::default()

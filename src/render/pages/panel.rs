@@ -13,6 +13,7 @@ pub(super) struct Panel<'a> {
     file: &'a SqlFile,
     title: &'a str,
     sql: String,
+    why_empty: String,
     is_served: bool,
     pub(super) page: Page,
     /// What stands between the title and the rows, even if there are none.
@@ -47,6 +48,7 @@ impl Site<'_> {
             file,
             title,
             sql,
+            why_empty: self.engine.why_empty(file, about.first().copied()),
             is_served: self.is_served,
             page: Page::read(rows.first(most_rows))?,
             lead: html! {},
@@ -67,7 +69,7 @@ impl<'a> Panel<'a> {
                 h2 { (self.title) }
                 (self.lead)
                 @if self.page.rows.is_empty() {
-                    p.empty { (html::prose(text("empty").unwrap_or("No rows."))) }
+                    p.empty { (html::prose(&self.why_empty)) }
                 } @else {
                     (draw(&self.page))
                     @if let Some(footnote) = text("footnote") { p.footnote { (html::prose(footnote)) } }

@@ -31,9 +31,15 @@ impl Site<'_> {
             ("basis", "Basis"),
         ];
         let tiles = |page: &Page| {
-            let is_on_npu = page.rows.iter().any(|row| *page.get(row, "measured") != Value::Null);
-            let median = ("median_us", if is_on_npu { "Median on the NPU" } else { "Median inference" });
-            html::tiles(page, &[&[median], &numbers[..]].concat())
+            let text = |column| html::cell(column, page.get(&page.rows[0], column));
+            let has = |column| *page.get(&page.rows[0], column) != Value::Null;
+            let median = if has("measured") { "Median" } else { "Median inference" };
+            let latency = if has("median_us") { ("median_us", median) } else { ("mean_us", "Mean") };
+            let facts = [("session", "Session"), ("device", "Device"), ("measured", "Measured")];
+            html! {
+                (html::tiles(page, &[&[latency], &numbers[..]].concat()))
+                @for (column, label) in facts { @if has(column) { p.footnote { (label) ": " (text(column)) "." } } }
+            }
         };
         let to_its_layer = |page: &Page, row: &[Value]| {
             let tab = match page.get(row, "code").to_text().as_str() {
@@ -67,6 +73,9 @@ impl Site<'_> {
             ("macs", "MACs"),
             ("npu_macs_pct", "Of them on the NPU"),
             ("npu_time_pct", "Time in NPU calls"),
+            ("offloaded_to", "Offloaded to"),
+            ("offloaded_subgraphs", "Its subgraphs"),
+            ("offloaded_time_pct", "Time in them"),
         ];
         let nodes = Bars { parts: &["npu_nodes", "cpu_nodes", "other_nodes"], ..Bars::of("op_type", "nodes") };
         let macs = Bars { parts: &["npu_macs", "cpu_macs", "other_macs"], ..Bars::of("op_type", "macs") };

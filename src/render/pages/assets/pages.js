@@ -75,6 +75,11 @@ if (address.searchParams.has("token")) {
 setUpTheme();
 addEventListener("pointermove", (event) => event.target.tagName === "CANVAS" || showTip(event.target.closest?.("[data-tip]")?.dataset.tip, event));
 addEventListener("hashchange", followAddress);
+// On Back, a browser restores what was last chosen or typed, which is what led away from this page.
+addEventListener("pageshow", (event) => {
+  if (!event.persisted && performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
+  setTimeout(() => (all("form").forEach((form) => HTMLFormElement.prototype.reset.call(form)), followAddress()));
+});
 all("th button").forEach((button) => (button.onclick = () => sortBy(button.parentNode)));
 all("input[type=search]").forEach((box) => (box.oninput = () => search(box, false)));
 // Another capture has other inferences, so its own typical one is shown.
