@@ -73,7 +73,7 @@ impl Store {
                 };
                 return Err(Error::new(format!("the report {name} takes no {filter}")).help(help));
             }
-            if report.takes("layer") {
+            if report.is_about_a_run() && report.takes("layer") {
                 return about_a_layer(held, engines, report, &runs[0], options);
             }
             if report.is_about_a_run() {

@@ -93,3 +93,10 @@ fn layers_can_be_filtered_and_one_shown_in_full() {
     sandbox.fails("report layer conv", &["2 layers have conv"]);
     sandbox.fails("report summary --op Conv", &["takes no op"]);
 }
+
+#[test]
+fn a_user_s_report_may_take_a_layer_and_no_run() {
+    let sandbox = nightly();
+    sandbox.write("vaisql-data/sql/reports/across.sql", "SELECT count(*) AS runs FROM layers WHERE layer = $layer");
+    assert_eq!(sandbox.ok("report across /a/Conv --format csv"), "runs\n3\n");
+}
