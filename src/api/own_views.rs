@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::{RunId, Session, Store};
-use crate::engine::check_is_one_query;
+use crate::engine::{check_is_one_query, is_sql_name};
 use crate::error::{Error, FileContext, Result};
 
 impl Store {
@@ -28,9 +28,7 @@ impl Session {
     /// Keeps a query as a view, and returns its file. No view is ever overwritten.
     pub(crate) fn save_view(&self, name: &str, sql: &str) -> Result<PathBuf> {
         let (store, name) = (self.store(), name.to_lowercase());
-        if !name.starts_with(|c: char| c.is_ascii_lowercase())
-            || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        {
+        if !is_sql_name(&name) {
             return Err(Error::new(format!("{name} is no SQL name")).help("use letters, digits and underscores"));
         }
         let folder = store.store.sql_folder().join("views");

@@ -72,9 +72,7 @@ impl Library {
 
     fn read_own(&self, path: &Path, is_view: bool) -> Result<SqlFile> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        if !name.starts_with(|c: char| c.is_ascii_lowercase())
-            || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        {
+        if !is_sql_name(&name) {
             return Err(Error::new("its name is no SQL name").help("use letters, digits and underscores"));
         }
         let is_taken = if is_view { self.has(&name) } else { self.report(&name).is_ok() };
@@ -194,6 +192,11 @@ fn lasting(text: String) -> &'static str {
     let text = kept.get(text.as_str()).copied().unwrap_or_else(|| text.leak());
     kept.insert(text);
     text
+}
+
+/// Whether a view or a report of the user's can have this name.
+pub(crate) fn is_sql_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 fn left_out(path: &Path, cause: Error) -> Error {

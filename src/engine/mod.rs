@@ -37,7 +37,7 @@ use datafusion::logical_expr::{self, LogicalPlan};
 use datafusion::sql::parser::Statement;
 
 pub(crate) use engines::{Engines, Options};
-pub(crate) use library::Library;
+pub(crate) use library::{Library, is_sql_name};
 pub(crate) use rows::{Kept, Rows, Value};
 pub(crate) use script::{check_is_one_query, is_blank, is_complete, parse_one, tokens};
 pub(crate) use session::CATALOG;

@@ -151,7 +151,7 @@ fn facts_of(logged: &Logged) -> Facts {
     };
     let options = logged.options.iter().map(|(key, value)| (format!("option.{key}"), value.clone()));
     facts.add_properties("header", options.chain(logged.setup.clone()).collect());
-    facts.or(Facts::default())
+    facts
 }
 
 /// Before 8.5 the times include the warm-up, which lasts 200 ms unless the command says otherwise.

@@ -84,7 +84,7 @@ impl Reader for OnnxRuntime {
     }
 
     fn session_name(&self, source: &Source) -> Option<String> {
-        Profile::of(source).prefix().filter(|_| source.format == Some(ORT_PROFILE))
+        (source.format == Some(ORT_PROFILE)).then(|| Profile::of(source).prefix())?
     }
 
     fn outline<'a>(&self, input: &mut Input<'a>) -> Result<Outline<'a>> {
