@@ -54,6 +54,7 @@ impl From<Labels> for IngestOptions {
 #[pyo3(from_item_all)]
 struct Reading {
     merge: bool,
+    split: bool,
     design: Option<PathBuf>,
     names: Option<PathBuf>,
     frequency: Option<f64>,
@@ -124,7 +125,8 @@ impl Store {
 
     /// Each run's name, and whether it was written.
     fn ingest(&self, py: Python, paths: Vec<PathBuf>, labels: Labels, how: Reading) -> PyResult<Vec<(String, bool)>> {
-        let options = IngestOptions::from(labels).merge(how.merge).all_files(how.all_files).strict(how.strict);
+        let options =
+            IngestOptions::from(labels).merge(how.merge).split(how.split).all_files(how.all_files).strict(how.strict);
         let options = how.design.into_iter().fold(options, IngestOptions::design);
         let options = how.names.into_iter().fold(options, IngestOptions::names);
         let options = how.onnx.into_iter().fold(options, IngestOptions::onnx);
@@ -140,17 +142,33 @@ impl Store {
         })
     }
 
-    fn profile(&self, py: Python, model: PathBuf, labels: Labels, how: Bound<PyAny>) -> PyResult<String> {
-        let mut options = filled!(ProfileOptions, how: dimensions, inputs, threads, optimization, session_config, processes, inferences, seed, python);
-        let providers: Vec<(String, Pairs)> = how.get_item("providers")?.extract()?;
-        options.providers = providers.into_iter().map(|(name, options)| Provider { name, options }).collect();
-        let device: Option<String> = how.get_item("device")?.extract()?;
-        options.ingest = device.into_iter().fold(labels.into(), IngestOptions::device);
-        self.call(py, Vec::new(), move |store| Ok(store.profile(model, &options)?.run_id))
+    /// One configuration with no name is a plain profile.
+    fn profile(
+        &self,
+        py: Python,
+        model: PathBuf,
+        labels: Labels,
+        each: Vec<(String, Bound<PyAny>)>,
+    ) -> PyResult<Vec<String>> {
+        let labels = IngestOptions::from(labels);
+        let configuration = |(name, how): (String, Bound<PyAny>)| {
+            let mut options = filled!(ProfileOptions, how: dimensions, inputs, threads, optimization, session_config, processes, inferences, seed, python);
+            let providers: Vec<(String, Pairs)> = how.get_item("providers")?.extract()?;
+            options.providers = providers.into_iter().map(|(name, options)| Provider { name, options }).collect();
+            let device: Option<String> = how.get_item("device")?.extract()?;
+            options.ingest = device.into_iter().fold(labels.clone(), IngestOptions::device);
+            Ok((name, options))
+        };
+        let each = each.into_iter().map(configuration).collect::<PyResult<Vec<_>>>()?;
+        let runs = self.call(py, Vec::new(), move |store| match each.as_slice() {
+            [(name, only)] if name.is_empty() => Ok(vec![store.profile(model, only)?]),
+            several => store.profile_each(model, several),
+        })?;
+        Ok(runs.into_iter().map(|run| run.run_id).collect())
     }
 
     fn report(&self, py: Python, name: String, how: Bound<PyAny>, settings: Pairs) -> PyResult<Rows> {
-        let options = filled!(ReportOptions, how: run, model, tags, limit, all);
+        let options = filled!(ReportOptions, how: run, model, tags, limit, all, layer, op, matching);
         self.call(py, settings, move |store| store.report(&name, &options)).map(Rows)
     }
 
@@ -190,6 +208,10 @@ impl Store {
 
     fn tag(&self, py: Python, run: String, tags: Pairs) -> PyResult<Pairs> {
         self.call(py, Vec::new(), move |store| Ok(store.tag(&run, &tags)?.1))
+    }
+
+    fn rename(&self, py: Python, run: String, name: String) -> PyResult<()> {
+        self.call(py, Vec::new(), move |store| store.rename(&run, &name).map(drop))
     }
 
     fn remove(&self, py: Python, runs: Vec<String>) -> PyResult<Vec<String>> {

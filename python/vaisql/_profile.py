@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias, overload
 
 from ._store import Run, Store, labels
 from ._values import Path, numbers, pairs, whole
 
 Provider: TypeAlias = str | tuple[str, Mapping[str, object]]
 Feed: TypeAlias = Mapping[str, object] | Path
+Configurations: TypeAlias = Sequence[Mapping[str, object]] | Mapping[str, Mapping[str, object]]
 
 
 class ModelProto(Protocol):
     def SerializeToString(self) -> bytes: ...
 
 
+@overload
 def profile(
     model: Path | bytes | ModelProto,
     providers: str | Sequence[Provider] = (),
@@ -37,7 +40,36 @@ def profile(
     run: str | None = None,
     tags: Mapping[str, object] | None = None,
     replace: bool = False,
-) -> Run:
+    configurations: None = None,
+) -> Run: ...
+@overload
+def profile(
+    model: Path | bytes | ModelProto,
+    providers: str | Sequence[Provider] = (),
+    inputs: Feed | Sequence[Feed] | None = None,
+    *,
+    configurations: Configurations,
+    **shared: Any,
+) -> list[Run]: ...
+def profile(  # type: ignore[misc]
+    model: Path | bytes | ModelProto,
+    providers: str | Sequence[Provider] = (),
+    inputs: Feed | Sequence[Feed] | None = None,
+    *,
+    dims: Mapping[str, int | Iterable[int]] | None = None,
+    threads: int | None = None,
+    optimization: Literal["disable", "basic", "extended", "all"] | None = None,
+    session_config: Mapping[str, object] | None = None,
+    processes: int | None = None,
+    inferences: int | None = None,
+    seed: int = 0,
+    device: str | None = None,
+    store: Store | Path | None = None,
+    run: str | None = None,
+    tags: Mapping[str, object] | None = None,
+    replace: bool = False,
+    configurations: Configurations | None = None,
+) -> Run | list[Run]:
     """Runs an ONNX model under ONNX Runtime in several fresh processes, and returns the merged run.
 
     Args:
@@ -57,8 +89,57 @@ def profile(
         run: The run's name; otherwise the model's.
         tags: Its labels. The key "model" names its model.
         replace: Overwrite a run of that name.
+        configurations: Several ways to run it, such as `[{"threads": 1}, {"threads": 2}]`, or a
+            dictionary that names them. Each overrides some of the arguments from `providers` to `seed`.
+            Their processes take turns, and the result is a run for each, which `Store.compare` ranks.
     """
     store = store if isinstance(store, Store) else Store(store)
+    shared = {
+        "providers": providers,
+        "inputs": inputs,
+        "dims": dims,
+        "threads": threads,
+        "optimization": optimization,
+        "session_config": session_config,
+        "processes": processes,
+        "inferences": inferences,
+        "seed": seed,
+    }
+    with tempfile.TemporaryDirectory(prefix="vaisql-") as folder:
+        if not isinstance(model, str | os.PathLike):
+            content = model if isinstance(model, bytes) else model.SerializeToString()
+            with open(model := os.path.join(folder, "model.onnx"), "wb") as file:
+                file.write(content)
+        each = []
+        for name, own in [("", {})] if configurations is None else named(configurations):
+            if unknown := sorted(own.keys() - shared.keys()):
+                raise TypeError(f"a configuration takes {', '.join(shared)}, and not {unknown[0]}")
+            how = request({**shared, **own}, os.path.join(folder, str(len(each))))
+            each.append((name, {**how, "device": device}))
+        names = store._native.profile(whole(model), labels(run, None, tags, replace), each)
+    runs = store._announce([(name, True) for name in names])
+    return runs[0] if configurations is None else runs
+
+
+def named(configurations: Configurations) -> list[tuple[str, Mapping[str, object]]]:
+    """A list's are named after their values, as in `threads_2`; or by number if that would be long."""
+    is_named = isinstance(configurations, Mapping)
+    listed = list(
+        configurations.values() if isinstance(configurations, Mapping) else configurations
+    )
+    if not all(isinstance(it, Mapping) for it in listed):
+        raise TypeError('configurations is a list of dictionaries, such as [{"threads": 1}]')
+    names = [re.sub(r"\W+", "_", str(it), flags=re.ASCII).strip("_") or "default" for it in listed]
+    if is_named:
+        names = [str(name) for name in configurations]
+    elif any(len(name) > 48 for name in names) or len(set(names)) < len(names):
+        names = [str(number + 1) for number in range(len(listed))]
+    return list(zip(names, listed, strict=True))
+
+
+def request(how: dict[str, Any], stem: str) -> dict[str, object]:
+    """One configuration as the native module takes it. Its arrays go to files that start with `stem`."""
+    providers, inputs, dims = (how.pop(name) for name in ("providers", "inputs", "dims"))
     listed = [providers] if isinstance(providers, str) else providers or ()
     if not all(
         isinstance(it, str) or (isinstance(it, tuple | list) and len(it) == 2) for it in listed
@@ -69,31 +150,15 @@ def profile(
     }
     if not all(isinstance(size, Integral) and size >= 0 for it in sizes.values() for size in it):
         raise ValueError(f"each size in dims is a whole number from 0, and they are {sizes}")
-    with tempfile.TemporaryDirectory(prefix="vaisql-") as folder:
-        if not isinstance(model, str | os.PathLike):
-            content = model if isinstance(model, bytes) else model.SerializeToString()
-            with open(model := os.path.join(folder, "model.onnx"), "wb") as file:
-                file.write(content)
-        feeds = inputs if isinstance(inputs, list | tuple) else [] if inputs is None else [inputs]
-        how = {
-            "providers": [
-                (it, []) if isinstance(it, str) else (it[0], pairs(it[1])) for it in listed
-            ],
-            "inputs": [
-                save(feed, os.path.join(folder, f"{at}.npz")) for at, feed in enumerate(feeds)
-            ],
-            "dimensions": list(sizes.items()),
-            "threads": threads,
-            "optimization": optimization,
-            "session_config": numbers(session_config or {}),
-            "processes": processes,
-            "inferences": inferences,
-            "seed": seed,
-            "device": device,
-            "python": sys.executable,
-        }
-        name = store._native.profile(whole(model), labels(run, None, tags, replace), how)
-    return store._announce([(name, True)])[0]
+    feeds = inputs if isinstance(inputs, list | tuple) else [] if inputs is None else [inputs]
+    return {
+        **how,
+        "providers": [(it, []) if isinstance(it, str) else (it[0], pairs(it[1])) for it in listed],
+        "inputs": [save(feed, f"{stem}-{at}.npz") for at, feed in enumerate(feeds)],
+        "dimensions": list(sizes.items()),
+        "session_config": numbers(how["session_config"] or {}),
+        "python": sys.executable,
+    }
 
 
 def save(feed: object, path: str) -> str:

@@ -35,13 +35,25 @@ class Run(str):
         self,
         name: str = "summary",
         *,
+        layer: str | None = None,
+        op: str | None = None,
+        match: str | None = None,
         limit: int | None = None,
         all: bool = False,
         **settings: float,
     ) -> Result:
         """One of the reports, about this run."""
         return self.store.report(
-            name, self, model=None, tags=None, limit=limit, all=all, **settings
+            name,
+            self,
+            model=None,
+            tags=None,
+            layer=layer,
+            op=op,
+            match=match,
+            limit=limit,
+            all=all,
+            **settings,
         )
 
     def __reduce__(self) -> tuple[type[Run], tuple[str, Store]]:
@@ -86,6 +98,7 @@ class Store:
         tags: Mapping[str, object] | None = None,
         design: Path | None = None,
         merge: bool = False,
+        split: bool = False,
         replace: bool = False,
         strict: bool = False,
         all_files: bool = False,
@@ -102,6 +115,7 @@ class Store:
         """
         how = {
             "merge": merge,
+            "split": split,
             "design": design,
             "names": names,
             "frequency": frequency,
@@ -135,6 +149,9 @@ class Store:
         *,
         model: str | None = None,
         tags: Mapping[str, object] | None = None,
+        layer: str | None = None,
+        op: str | None = None,
+        match: str | None = None,
         limit: int | None = None,
         all: bool = False,
         **settings: float,
@@ -142,11 +159,15 @@ class Store:
         """One of the reports that `vaisql report` lists, such as "layers", "findings", "runs" or "history".
 
         It is about the latest run, unless `run`, `model` or `tags` chooses. `all` prints every row.
+        `layer` is for the report "layer", and `op` and `match` narrow "layers".
         """
         how = {
             "run": self._own(run),
             "model": model,
             "tags": pairs(tags),
+            "layer": layer,
+            "op": op,
+            "matching": match,
             "limit": limit,
             "all": all,
         }
@@ -193,6 +214,11 @@ class Store:
     ) -> dict[str, str]:
         """Sets a run's tags, and returns them all. None removes one, and `model` sets its model."""
         return dict(self._native.tag(self._each(run)[0], pairs({**(tags or {}), **more})))
+
+    def rename(self, run: str, name: str) -> Run:
+        """Gives a run another name. It keeps its tags, and its place in any merged run."""
+        self._native.rename(self._each(run)[0], name)
+        return Run(name, self)
 
     def remove(self, runs: str | Iterable[str]) -> list[str]:
         """Removes all of the runs or none, and returns their names. A merged run's members stay."""

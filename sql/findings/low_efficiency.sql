@@ -14,7 +14,7 @@ slow AS (
 SELECT run_id, 'warning' AS severity, 'low_efficiency' AS code, layer,
        concat('It reaches ', round(gmacs_per_s, 1), ' GMAC/s where the median layer reaches ', round(usual, 1), ', and takes ',
               percent(share_pct), ' of layer time', ', at ' || round(macs_per_byte, 1)::TEXT || ' MACs a byte', '.') AS evidence,
-       'Look at its shapes in `layers`: few channels or a small kernel on a large tensor leave most of the hardware idle, so widen it or shrink its input.' AS advice,
+       'Few channels or a small kernel on a large tensor leave most of the hardware idle, so widen it or shrink its input.' AS advice,
        impact_us
 FROM slow
 QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY impact_us DESC, layer) <= 3

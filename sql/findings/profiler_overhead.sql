@@ -11,7 +11,8 @@ WITH nodes AS (
     HAVING bool_and(device IN ('CPU', 'NPU'))
 )
 SELECT s.run_id, 'info' AS severity, 'profiler_overhead' AS code, NULL::TEXT AS layer,
-       concat(percent(100 * s.unattributed_us / s.mean_us), ' of the inference lies outside all ', amount(n.nodes, 'node'),
+       concat(percent(100 * s.unattributed_us / s.mean_us), ' of the inference lies outside ',
+              CASE n.nodes WHEN 1 THEN 'its only node' ELSE 'all ' || amount(n.nodes, 'node') END,
               ', and the typical node takes only ', duration(n.typical_us), '.') AS evidence,
        'Take the latency from a run with profiling off, and use this profile only to rank the nodes.' AS advice,
        s.unattributed_us AS impact_us

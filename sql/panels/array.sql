@@ -1,6 +1,6 @@
 -- @title Waiting across the array
 -- @empty No tile was measured. Set aie_tile to compute_io_bound in vitisai_config.json, or ingest an AI Engine trace.
--- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. `vaisql report roofline` and the Model page estimate what limits each layer.
+-- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. Given the model (--onnx), `vaisql report roofline` estimates what limits each layer.
 -- @footnote Percent of the time, over all layers. Row 0 holds the shims, with their longest wait for DDR; other rows hold cores, with their stalls. A blank tile was not measured.
 WITH shims AS (
     SELECT timeline, tile_col, tile_row, channel, 100e0 * sum(cycles) / nullif(sum(window_cycles), 0) AS waiting_pct

@@ -1,6 +1,6 @@
 -- @title DDR throughput per channel, in GB/s
--- @empty No DDR channel was measured. Set interface_tile to detailed_ddr_read_bandwidth:0 in vitisai_config.json; Counter coverage below has the other channels' settings.
--- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. `vaisql report roofline` and the Model page estimate what limits each layer.
+-- @empty No DDR channel was measured. Set interface_tile to detailed_ddr_read_bandwidth:0 in vitisai_config.json; `vaisql report coverage` has the other channels' settings.
+-- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. Given the model (--onnx), `vaisql report roofline` estimates what limits each layer.
 -- @footnote All measured columns together, slowest layers first. Each channel is usually measured in a pass of its own.
 SELECT d.timeline, d.layer,
        max(d.gb_per_s) FILTER (WHERE d.channel = 'read0') AS read0_gb_per_s,

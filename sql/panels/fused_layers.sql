@@ -1,8 +1,10 @@
 -- @title NPU layers and their nodes
 -- @empty The run has no layers on an AMD NPU. Set the provider option ai_analyzer_profiling, and ingest the working directory.
--- @elsewhere This run, from TOOL, has no timeline of an NPU's own layers. Any that it timed are on the Performance page.
+-- @elsewhere These files of TOOL time no layer inside an NPU. Any that they time elsewhere are on the Performance page.
 -- @footnote A layer also covers fused neighbours of its node, such as an activation, which no file names. Nodes come from the model, or from the compiler's files.
-WITH nodes AS (
+WITH
+-- @include parts/npu_timelines
+, nodes AS (
     SELECT n.timeline, n.layer, string_agg(n.node, ', ' ORDER BY n.node)::TEXT AS nodes
     FROM run_graphs g
     JOIN layer_nodes n ON n.run_id = g.member_id
@@ -11,7 +13,8 @@ WITH nodes AS (
 )
 SELECT l.timeline, l.layer, l.op_type, n.nodes, l.macs, l.weight_bytes AS weights_bytes, s.mean_us, s.share_pct
 FROM run_layers l
+JOIN npu_timelines ON npu_timeline = l.timeline
 LEFT JOIN nodes n ON n.timeline = l.timeline AND n.layer = l.layer
 LEFT JOIN layer_stats s ON s.run_id = $run AND s.timeline = l.timeline AND s.layer = l.layer
-WHERE l.run_id = $run AND l.timeline IN (SELECT timeline FROM run_timelines WHERE run_id = $run AND kind = 'npu')
+WHERE l.run_id = $run AND (is_all_npu OR l.device = 'NPU')
 ORDER BY l.timeline, l.ordinal

@@ -1,5 +1,5 @@
 -- @title Slowest layers
--- @empty No layer was timed in a complete inference. For Vitis AI, set ai_analyzer_profiling; for ONNX Runtime, enable_profiling; for benchmark_app, -report_type; for QNN, profiling_level detailed; for trtexec, --exportProfile.
+-- @empty No layer was timed in a complete inference. Set ai_analyzer_profiling, or ONNX Runtime's enable_profiling.
 -- @elsewhere These files of TOOL time no layer. The notes from ingest say why, where that is known.
 SELECT timeline, layer, op_type, device, mean_us, share_pct
 FROM layer_stats

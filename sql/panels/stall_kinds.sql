@@ -1,6 +1,6 @@
 -- @title Compute and stalls per layer, in cycles
--- @empty No core stall was measured. Set aie_tile to compute_io_bound under profiling_runtime_config.control_instrumentation in vitisai_config.json. Most Ryzen AI runtimes offer no counters; the Model page has an estimate instead.
--- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. `vaisql report roofline` and the Model page estimate what limits each layer.
+-- @empty No core stall was measured. Set aie_tile to compute_io_bound under profiling_runtime_config.control_instrumentation in vitisai_config.json. Most Ryzen AI runtimes offer no counters; given the model, `vaisql report roofline` estimates what limits each layer.
+-- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. Given the model (--onnx), `vaisql report roofline` estimates what limits each layer.
 -- @footnote The input's and the weights' waits are lock stalls. Kinds of stall can overlap, so a bar may exceed its layer's cycles.
 SELECT timeline, layer, concat_ws(' on ', bound, level) AS cause, cycles, compute_cycles,
        cycles * ifm_wait_pct / 100 AS input_wait_cycles,

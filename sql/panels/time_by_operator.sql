@@ -1,7 +1,10 @@
 -- @title NPU time by operator
 -- @empty No NPU layer was timed. Set the provider option ai_analyzer_profiling, and ingest the working directory.
--- @elsewhere This run, from TOOL, has no timeline of an NPU's own layers. Any that it timed are on the Performance page.
+-- @elsewhere These files of TOOL time no layer inside an NPU. Any that they time elsewhere are on the Performance page.
+WITH
+-- @include parts/npu_timelines
 SELECT timeline, op_type, layers, mean_us, share_pct
 FROM op_stats
-WHERE run_id = $run AND timeline IN (SELECT timeline FROM run_timelines WHERE run_id = $run AND kind = 'npu')
+JOIN npu_timelines ON npu_timeline = timeline
+WHERE run_id = $run AND (is_all_npu OR device = 'NPU')
 ORDER BY timeline, mean_us DESC, op_type

@@ -1,5 +1,5 @@
 -- @title Timeline
--- @empty Nothing in this run has a start time. A timeline needs Vitis AI's ai_analyzer_profiling, ONNX Runtime's enable_profiling, vaitrace --va, trtexec --exportTimes, or an Intel NPU's task trace.
+-- @empty Nothing in this run has a start time. A timeline needs ai_analyzer_profiling, or ONNX Runtime's enable_profiling.
 -- @elsewhere These files of TOOL have no start times. `vaisql report layers` has what they hold.
 -- @footnote Scroll to zoom, drag to pan, double-click to fit. Nothing ties the host's clock to the NPU's: each starts at its own inference, and they pair by order, from the newest if the NPU's first ones are lost.
 WITH

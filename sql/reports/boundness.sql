@@ -21,7 +21,7 @@
 -- @spare cycles, stall_cycles, compute_cycles
 -- @sections boundness, causes
 -- @empty The run has no layers on an AMD NPU. Boundness needs its timers or a trace. `vaisql report roofline` estimates it on any device.
--- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. `vaisql report roofline` and the Model page estimate what limits each layer.
+-- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. Given the model (--onnx), `vaisql report roofline` estimates what limits each layer.
 SELECT run_id, timeline, layer, bound, level, cycles, compute_cycles, stall_cycles, stall_pct, mean_us, share_pct, reason, estimated_bound
 FROM layer_boundness
 WHERE run_id = $run

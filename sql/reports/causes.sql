@@ -11,7 +11,7 @@
 -- @bar share_pct
 -- @footnote L1 is core memory, L2 the memory tiles and L3 DDR. `report coverage` says what was measured, and on how many tiles.
 -- @empty The run has no layers on an AMD NPU. Boundness needs its timers or a trace.
--- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. `vaisql report roofline` and the Model page estimate what limits each layer.
+-- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. Given the model (--onnx), `vaisql report roofline` estimates what limits each layer.
 SELECT run_id, timeline, cause, layers, mean_us, share_pct
 FROM performance_summary
 WHERE run_id = $run AND layers > 0

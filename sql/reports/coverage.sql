@@ -13,7 +13,7 @@
 -- @spare layers
 -- @footnote aie_tile and interface_tile go under profiling_runtime_config.control_instrumentation in vitisai_config.json; an XRT with XDP's vai_6.2 or 2026.1 ignores these values. A trace's metric sets go in xrt.ini. Verdicts do not need `running`.
 -- @empty The run has no layers on an AMD NPU. Counters need its timers or a trace.
--- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. `vaisql report roofline` and the Model page estimate what limits each layer.
+-- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. Given the model (--onnx), `vaisql report roofline` estimates what limits each layer.
 SELECT run_id, timeline, coalesce(channel, 'core') AS source, counter, tiles, layers, covered_pct,
        CASE WHEN layers = 0 THEN setting END AS to_capture
 FROM counter_coverage

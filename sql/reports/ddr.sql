@@ -18,7 +18,7 @@
 -- @bar peak_wait_pct
 -- @spare l2_wait_pct, lock_wait_pct
 -- @empty No DDR channel was measured. `vaisql report coverage` names the settings.
--- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. `vaisql report roofline` and the Model page estimate what limits each layer.
+-- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. Given the model (--onnx), `vaisql report roofline` estimates what limits each layer.
 SELECT run_id, timeline, layer, channel, is_limited, bytes, gb_per_s, running_pct, l2_wait_pct, lock_wait_pct, ddr_wait_pct, peak_wait_pct
 FROM ddr_bandwidth
 WHERE run_id = $run

@@ -12,7 +12,7 @@
 --
 -- @title Drift
 -- @rows 20
--- @empty The run has no complete inference. OpenVINO and VTune record none; for other sources, `vaisql report notes` says why.
+-- @empty The run has no complete inference, or only a tool's averages. `vaisql report notes` says what was lost, if anything.
 SELECT run_id, member_id, timeline, CASE WHEN count(*) OVER (PARTITION BY member_id, timeline) > 1 THEN shapes END AS shapes,
        inferences, outliers, first_third_us, last_third_us, drift_pct
 FROM latency_drift

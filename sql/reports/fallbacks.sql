@@ -11,7 +11,9 @@
 -- @title CPU nodes
 -- @rows 30
 -- @detail reason
+-- @unless reason No file of this run says why a node is on the CPU.
 -- @empty No file names a node on the CPU. `vaisql report partitioning` may still count some.
+-- @elsewhere These files of TOOL list no node of a graph on the CPU. `vaisql report layers` has the device of each layer that was timed.
 SELECT run_id, node, op_type, splits_npu, macs, mean_us, reason
 FROM fallbacks
 WHERE run_id = $run

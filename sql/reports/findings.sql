@@ -11,7 +11,7 @@
 -- @title Findings
 -- @layout notes
 -- @preview 3
--- @empty Nothing stands out.
+-- @empty Nothing stands out within this run. With its model (--onnx) and its chip (--device), it is also held against what the hardware can do.
 SELECT run_id, severity, code, layer, impact_us, evidence, advice
 FROM findings
 WHERE run_id = $run

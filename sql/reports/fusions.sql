@@ -13,7 +13,7 @@
 -- @rows 30
 -- @detail nodes
 -- @spare op_type
--- @empty No file says what the layers are made from. Ingest it with --onnx MODEL.onnx; for OpenVINO, add -exec_graph_path exec_graph.xml and ingest that too.
+-- @empty No file says what the layers are made from. Ingest it with --onnx MODEL.onnx, or with the graph that the runtime made of it.
 WITH first_member AS (
     SELECT member_id FROM run_members WHERE run_id = $run AND ordinal = 0
 ),

@@ -29,7 +29,8 @@
 -- @layout record
 -- @keep timeline
 -- @sections summary, mixed_shapes, unprofiled, distinct_notes, findings
--- @empty Nothing in this run is timed per inference. See `vaisql report partitioning` for a compiler's files, `metrics` for VTune's, `dpu` for vaitrace's, or `tile_memory` for an IPU's.
+-- @empty Nothing in this run is timed per inference. `vaisql report partitioning` has what a model or a compiler's files say.
+-- @elsewhere Nothing in these files of TOOL is timed per inference. `vaisql report REPORT` has what they hold.
 WITH layer_counts AS (
     SELECT timeline, count(*) AS timed_layers
     FROM run_layers

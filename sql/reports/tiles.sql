@@ -18,7 +18,7 @@
 -- @spare window_cycles
 -- @footnote Each share is of the time that the tile was watched. dtrace measures one or two tiles, and not the whole array.
 -- @empty No core stall was measured. `vaisql report coverage` names the setting.
--- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. `vaisql report roofline` and the Model page estimate what limits each layer.
+-- @elsewhere The files of TOOL have no counters of stalls or of waits for memory. Given the model (--onnx), `vaisql report roofline` estimates what limits each layer.
 SELECT *
 FROM tile_stalls
 WHERE run_id = $run

@@ -14,8 +14,10 @@ const REPEATS: usize = 5;
 const FIRST_LOOK: usize = 3;
 
 pub(crate) struct Plan {
-    /// One, or the base's and the candidate's.
+    /// The first is the base.
     pub(crate) commands: Vec<String>,
+    /// Their names, unless there is only one.
+    pub(crate) roles: Vec<String>,
     /// Otherwise two commands run until the verdict is settled.
     pub(crate) repeats: Option<usize>,
     pub(crate) reading: IngestOptions,
@@ -58,9 +60,10 @@ impl Store {
         }
         let (alpha, options) =
             (self.session()?.engine.setting("alpha"), Options { run: None, ..plan.reading.checked_for(self)? });
-        let sides = Side::plan(&self.store, plan.commands.len(), plan.reading.run.as_deref(), "bench", &options)?;
+        let roles = Vec::from_iter(plan.roles.iter().map(String::as_str));
+        let sides = Side::plan(&self.store, &roles, plan.reading.run.as_deref(), "bench", &options)?;
         let mut bench = Bench { store: self, runner, sides, commands: &plan.commands };
-        let gathered = match plan.repeats.or((plan.commands.len() == 1).then_some(REPEATS)) {
+        let gathered = match plan.repeats.or((plan.commands.len() != 2).then_some(REPEATS)) {
             Some(repeats) => bench.gather(repeats).map(|stop| (stop, alpha)),
             None => bench.gather_until_settled(&plan.judging, alpha),
         };
@@ -72,8 +75,9 @@ impl Store {
             return Err(error.help("allow more time with --max-time, or run fewer inferences"));
         }
         let comparison = match runs.as_slice() {
-            [base, candidate] => {
-                Some(self.with_setting("alpha", alpha)?.compare(base.as_str(), &[candidate.as_str()], &plan.judging)?)
+            [base, candidates @ ..] if !candidates.is_empty() => {
+                let candidates = Vec::from_iter(candidates.iter().map(RunId::as_str));
+                Some(self.with_setting("alpha", alpha)?.compare(base.as_str(), &candidates, &plan.judging)?)
             }
             _ => None,
         };
@@ -102,8 +106,8 @@ impl Bench<'_> {
         self.sides.iter().map(Side::captures).min().unwrap_or(0)
     }
 
-    /// Runs rounds until each side has so many captures. Each round is shuffled, so that neither side
-    /// always follows the other.
+    /// Runs rounds until each side has so many captures. Each round is shuffled, so that no side
+    /// always follows another.
     fn gather(&mut self, captures: usize) -> Result<Option<Stop>> {
         while let round = self.captures()
             && round < captures
@@ -114,7 +118,7 @@ impl Bench<'_> {
             for (side, command) in due {
                 self.runner.set_status(format!("{}: capture {} of {captures}", side.name, round + 1));
                 let folder = empty_folder()?;
-                if let Some(stop) = self.runner.run(side.role, command, folder.path())? {
+                if let Some(stop) = self.runner.run(&side.role, command, folder.path())? {
                     return Ok(Some(stop));
                 }
                 side.add(&self.store.store, folder.path(), &self.store.progress)?;

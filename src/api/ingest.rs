@@ -253,6 +253,12 @@ impl IngestOptions {
         Self { merge, ..self }
     }
 
+    /// Whether it has one of the options that `serve` takes.
+    pub(crate) fn says_how_to_read(&self) -> bool {
+        let ingest::Options { hints, names, models, .. } = &self.options;
+        hints.frequency_mhz.is_some() || names.is_some() || !models.is_empty() || self.device.is_some()
+    }
+
     /// The same, with the device as a tag, if the store knows it.
     pub(super) fn checked_for(&self, store: &Store) -> Result<ingest::Options> {
         let (mut options, device) = (self.checked()?, self.device.as_deref().map(|it| store.known_device(it)));

@@ -7,7 +7,6 @@ mod compare;
 mod device;
 pub(crate) mod export;
 mod ingest;
-mod layer;
 mod own_views;
 mod parameter;
 mod profile;
@@ -37,8 +36,8 @@ pub(crate) use crate::engine::{
     tokens,
 };
 pub(crate) use crate::ingest::collect;
+pub(crate) use crate::readers::TraceOptions;
 pub(crate) use crate::readers::amd::parse::aie_events;
-pub(crate) use crate::readers::{Hints, TraceOptions};
 pub(crate) use crate::store::{RunId, is_tag_key};
 
 use crate::error::{Error, Result};

@@ -5,7 +5,7 @@ use std::fmt;
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 
-use super::{Store, layer};
+use super::Store;
 use crate::engine::{Engine, Engines, Kept, SqlFile, Value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::tables::TimelineRow;
@@ -93,10 +93,15 @@ fn about_a_layer(
     run: &RunId,
     options: &ReportOptions,
 ) -> Result<Report> {
-    let name = layer::find(engines, run, options.layer.as_deref())?;
+    let name = engines.together(&[run], |engine| engine.find_layer(run, options.layer.as_deref()))?;
     let mut made = about(engines, report, &[run], &ReportOptions { layer: Some(name.clone()), ..options.clone() })?;
-    if !options.only_rows && !report.is_the_users() {
-        layer::add_history(held, engines, run, &name, &mut made.document)?;
+    let recent = held.recent_of_its_model(run)?;
+    if !options.only_rows && !report.is_the_users() && recent.len() > 1 {
+        let (panel, runs) = (engines.library().panel("layer_history")?, Vec::from_iter(&recent));
+        // Another run's damage must not cost this one its report.
+        if let Ok(page) = engines.together(&runs, |it| Page::read(it.report_with(panel, &runs, &[("layer", &name)])?)) {
+            made.document.section(panel.directive("title").unwrap_or_default(), page, &Look::of(panel));
+        }
     }
     Ok(made)
 }
@@ -127,7 +132,7 @@ fn about(engines: &Engines, report: &SqlFile, runs: &[&RunId], options: &ReportO
             let fold = section.directive("fold").filter(|_| !options.all);
             let folded =
                 fold.map_or(0, |column| page.take_rows(|page, row| *page.get(row, column) != Value::Null).rows.len());
-            let footnote = section.directive("footnote").filter(|_| !page.rows.is_empty());
+            let footnote = page.footnote(section);
             if at > 0 {
                 document.section(title, page, &look);
             } else {
@@ -161,8 +166,8 @@ fn about(engines: &Engines, report: &SqlFile, runs: &[&RunId], options: &ReportO
 /// Which timeline is which, where the user named the sessions.
 fn sessions(engine: &Engine, run: &RunId) -> Result<Option<String>> {
     let held = engine.store().snapshot()?;
-    let first = held.members(run)?.into_iter().next().unwrap_or(run.clone());
-    let named = held.read(TimelineRow::TABLE, &first, |row| row.text("timeline").zip(row.text("session")))?;
+    let named =
+        held.read(TimelineRow::TABLE, &held.first_capture(run)?, |row| row.text("timeline").zip(row.text("session")))?;
     let named = Vec::from_iter(named.into_iter().flatten());
     let list = Vec::from_iter(named.iter().map(|(timeline, session)| format!("{timeline} is {session}")));
     Ok(named.iter().any(|(_, session)| *session != named[0].1).then(|| format!("Sessions: {}.", list.join(", "))))

@@ -17,7 +17,7 @@ pub(super) struct Side {
     /// The merged run's.
     pub(super) name: RunId,
     /// As a message names the command.
-    pub(super) role: &'static str,
+    pub(super) role: String,
     options: Options,
     members: Vec<RunId>,
     /// How many of them the merged run holds.
@@ -30,16 +30,21 @@ pub(super) fn empty_folder() -> Result<TempDir> {
 }
 
 impl Side {
-    /// One side, or the base's and the candidate's. With no name given, it takes the first of `usual`,
+    /// A side for each role, or one if there is none. With no name given, it takes the first of `usual`,
     /// `usual-2` and so on that is free.
     pub(super) fn plan(
         store: &Store,
-        sides: usize,
+        roles: &[&str],
         name: Option<&str>,
         usual: &str,
         options: &Options,
     ) -> Result<Vec<Self>> {
-        let roles = if sides == 1 { &[None][..] } else { &[Some("base"), Some("candidate")] };
+        if let Some((_, twice)) =
+            roles.iter().enumerate().find(|(at, it)| roles[..*at].iter().any(|other| other.eq_ignore_ascii_case(it)))
+        {
+            return Err(Error::new(format!("two configurations are named {twice}")).help("give each a name of its own"));
+        }
+        let roles = &if roles.is_empty() { vec![None] } else { roles.iter().copied().map(Some).collect() };
         let names_for = |stem: &str| -> Result<Vec<RunId>> {
             roles
                 .iter()
@@ -62,12 +67,25 @@ impl Side {
             number += 1;
             names = names_for(&format!("{usual}-{number}"))?;
         }
-        let side = |(name, role): (RunId, &Option<&'static str>)| {
+        let side = |(name, role): (RunId, &Option<&str>)| {
             let mut options = options.clone();
             options.tags.extend(role.map(|role| ("bench".to_owned(), role.to_owned())));
-            Self { name, role: role.unwrap_or("benchmark"), options, members: Vec::new(), merged: 0, copies: 0 }
+            Self {
+                name,
+                role: role.unwrap_or("benchmark").to_owned(),
+                options,
+                members: Vec::new(),
+                merged: 0,
+                copies: 0,
+            }
         };
         Ok(names.into_iter().zip(roles).map(side).collect())
+    }
+
+    /// A folder that the user gave comes first.
+    pub(super) fn with_design(mut self, folder: Option<PathBuf>) -> Self {
+        self.options.design = self.options.design.or(folder);
+        self
     }
 
     pub(super) fn captures(&self) -> usize {

@@ -18,9 +18,15 @@ pub(super) struct Arguments {
     /// The run's name, or a selector [default: latest; for parquet, all runs]
     #[arg(long, value_name = "RUN")]
     run: Option<String>,
-    /// For html: a run to compare with
+    /// For html: a run to compare with. `previous` is the one before this run
     #[arg(long, value_name = "RUN")]
     base: Option<String>,
+    /// For html: the heading of the first page [default: the model's name]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// For html: your own words, under that heading
+    #[arg(long, value_name = "TEXT")]
+    comment: Option<String>,
     /// For perfetto, one inference or a range, such as 3 or 1-5 [default: all]. For html, the one on the timeline
     /// [default: a typical one]
     #[arg(long, value_name = "RANGE", value_parser = parse_range)]
@@ -38,9 +44,9 @@ fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 
 pub(super) fn run(
     context: &Context,
-    Arguments { kind, out, run, base, inferences, force }: Arguments,
+    Arguments { kind, out, run, base, title, comment, inferences, force }: Arguments,
 ) -> Result<Status> {
-    announce(context, &context.store.export(&Export { kind, out, run, base, inferences, force })?)
+    announce(context, &context.store.export(&Export { kind, out, run, base, title, comment, inferences, force })?)
         .map(|()| Status::Done)
 }
 

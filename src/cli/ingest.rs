@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::trace_options::TraceArguments;
 use super::{Context, Status, announce, console, parse_pair, progress};
-use crate::api::{Hints, IngestOptions, Ingested};
+use crate::api::{IngestOptions, Ingested};
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -33,21 +33,11 @@ pub(super) struct Arguments {
 pub(super) struct Reading {
     #[command(flatten)]
     labels: Labels,
-    /// The ONNX model that ran, for MACs, blocks and a roofline [default: one found among the files]
-    #[arg(long, value_name = "FILE")]
-    onnx: Vec<PathBuf>,
+    #[command(flatten)]
+    facts: Facts,
     /// The size of one of its dynamic dimensions, where no profile shows it
     #[arg(long = "dim", value_name = "NAME=SIZE", value_parser = parse_dimension)]
     dimensions: Vec<(String, u32)>,
-    /// The chip, from `vaisql report devices`, and perhaps the partition's columns, as in strix:4
-    #[arg(long, value_name = "NAME")]
-    device: Option<String>,
-    /// The NPU's clock, in place of the file's
-    #[arg(long, value_name = "MHZ")]
-    frequency: Option<f64>,
-    /// A CSV file that names timer ids: id, name and optionally op_type
-    #[arg(long, value_name = "FILE")]
-    names: Option<PathBuf>,
     /// Take every file, not only those of the newest execution
     #[arg(long)]
     all_files: bool,
@@ -59,6 +49,23 @@ pub(super) struct Reading {
     strict: bool,
     #[command(flatten)]
     trace: TraceArguments,
+}
+
+/// What a capture's files may not say.
+#[derive(Clone, clap::Args)]
+pub(super) struct Facts {
+    /// The ONNX model that ran, for MACs, blocks and a roofline [default: one found among the files]
+    #[arg(long, value_name = "FILE")]
+    onnx: Vec<PathBuf>,
+    /// The chip, from `vaisql report devices`, and perhaps the partition's columns, as in strix:4
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    /// The NPU's clock, in place of the file's
+    #[arg(long, value_name = "MHZ")]
+    frequency: Option<f64>,
+    /// A CSV file that names timer ids: id, name and optionally op_type
+    #[arg(long, value_name = "FILE")]
+    names: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -77,15 +84,22 @@ impl Labels {
     }
 }
 
+impl Facts {
+    pub(super) fn options(self) -> IngestOptions {
+        let mut all = IngestOptions { device: self.device, ..IngestOptions::default() };
+        (all.options.names, all.options.hints.frequency_mhz) = (self.names, self.frequency);
+        self.onnx.into_iter().fold(all, IngestOptions::onnx)
+    }
+}
+
 impl Reading {
     pub(super) fn options(self, run: Option<String>, design: Option<PathBuf>) -> IngestOptions {
-        let mut all = IngestOptions { run, device: self.device, ..IngestOptions::default() }
+        let mut all = IngestOptions { run, ..self.facts.options() }
             .all_files(self.all_files)
             .replace(self.replace)
             .strict(self.strict);
-        (all.options.design, all.options.names, all.options.tags) = (design, self.names, self.labels.into_tags());
-        all.options.hints = Hints { frequency_mhz: self.frequency, trace: self.trace.into(), ..Hints::default() };
-        let all = self.onnx.into_iter().fold(all, IngestOptions::onnx);
+        (all.options.design, all.options.tags, all.options.hints.trace) =
+            (design, self.labels.into_tags(), self.trace.into());
         self.dimensions.into_iter().fold(all, |all, (name, size)| all.dimension(name, size))
     }
 }

@@ -2,11 +2,13 @@
 
 mod catalog;
 mod computed;
+mod emptiness;
 mod engines;
 mod errors;
 mod execution_sums;
 mod functions;
 mod gathered;
+mod layer_name;
 mod library;
 mod memo;
 mod mends;
@@ -47,10 +49,7 @@ pub(crate) use sql_file::{Relation, SqlFile, quote};
 use crate::error::{Error, ErrorKind, Result};
 use crate::parallel::catching;
 use crate::progress::Progress;
-use crate::readers::other_tool;
-use crate::store::tables::SourceFileRow;
-use crate::store::{RunId, Snapshot, Store, StoredRow};
-use crate::table::Row;
+use crate::store::{RunId, Snapshot, Store};
 use memo::Memo;
 use narrowing::narrow;
 use scope::Scope;
@@ -78,17 +77,6 @@ impl Engine {
     /// False if the file's `@needs` names only tables in which this session's runs have no rows.
     pub(crate) fn may_have_rows(&self, file: &SqlFile) -> bool {
         file.may_have_rows(&self.engines.sessions.empty_tables)
-    }
-
-    /// What stands in place of rows. Where the usual advice is for Vitis AI, another tool's run gets `@elsewhere`.
-    pub(crate) fn why_empty(&self, file: &SqlFile, run: Option<&RunId>) -> String {
-        let elsewhere = || {
-            let (text, held) = (file.directive("elsewhere")?, self.store().snapshot().ok()?);
-            let taken = |row: &StoredRow| row.text("format").filter(|_| row.text("status").as_deref() == Some("taken"));
-            let formats = held.read(SourceFileRow::TABLE, held.members(run?).ok()?.first()?, taken).ok()?;
-            Some(text.replace("TOOL", formats.iter().flatten().find_map(|format| other_tool(format))?))
-        };
-        elsewhere().unwrap_or_else(|| file.directive("empty").unwrap_or("No rows.").to_owned())
     }
 
     /// The same session, cancelled by another.

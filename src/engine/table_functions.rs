@@ -34,8 +34,10 @@ impl TableFunctionImpl for TableFunction {
                 self.file.name
             );
         };
-        let select = |selector| self.store.snapshot().and_then(|store| store.select(selector)).map_err(external);
-        let runs = [select(base)?, select(candidate)?];
+        let held = self.store.snapshot().map_err(external)?;
+        let candidate = held.select(candidate).map_err(external)?;
+        let runs = [held.select_base(base, &candidate).map_err(external)?, candidate];
+        drop(held);
         let sql = self.file.with(&[("base", runs[0].as_str()), ("candidate", runs[1].as_str())]);
         let last = || self.planned.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(planned) = last().clone().filter(|planned| planned.get_table_definition() == Some(&sql)) {

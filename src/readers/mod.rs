@@ -99,8 +99,8 @@ pub(crate) enum Rank {
 /// How a vendor's tools name things.
 #[derive(Default)]
 pub(crate) struct Habits {
-    /// What its users call it, if advice on Vitis AI's provider and compiler is of no use to them.
-    pub(crate) other_tool: Option<&'static str>,
+    /// What wrote its files, so that advice can suit it.
+    pub(crate) tool: Option<Tool>,
     /// The names of files that say nothing about a run, without extensions. `*` stands for any text.
     pub(crate) generic_names: &'static [&'static str],
     /// Properties that change the work of every layer.
@@ -111,6 +111,27 @@ pub(crate) struct Habits {
     pub(crate) session_flows: &'static [&'static str],
     /// What stands before the number that ends a generated name, which can differ likewise.
     pub(crate) generated_marks: &'static [&'static str],
+    /// Patterns of what its compiler wraps around a model's names. A name that is too long keeps only their first group.
+    pub(crate) wrappers: &'static [&'static str],
+}
+
+/// A program that writes profiles.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Tool {
+    /// As its users call it.
+    pub(crate) name: &'static str,
+    /// The report with what its files hold where they time no inference.
+    pub(crate) report: &'static str,
+    pub(crate) is_a_framework: bool,
+}
+
+impl Tool {
+    /// A report's own advice is for this one.
+    pub(crate) const VITIS_AI: Self = Self::new("Vitis AI", "partitioning");
+
+    pub(crate) const fn new(name: &'static str, report: &'static str) -> Self {
+        Self { name, report, is_a_framework: false }
+    }
 }
 
 /// What the user says that the files do not.
@@ -127,7 +148,9 @@ pub(crate) fn habits(kind: fn(Habits) -> &'static [&'static str]) -> impl Iterat
     READERS.iter().flat_map(move |reader| kind(reader.habits())).copied()
 }
 
-/// The `other_tool` of the reader that has this format.
-pub(crate) fn other_tool(format: &str) -> Option<&'static str> {
-    READERS.iter().find(|reader| reader.formats().iter().any(|it| it.name == format))?.habits().other_tool
+/// The tool that wrote files of these formats. A device's own tool counts before the framework that called it.
+pub(crate) fn tool_of(formats: &[String]) -> Option<Tool> {
+    let readers =
+        READERS.iter().filter(|reader| reader.formats().iter().any(|it| formats.iter().any(|own| own == it.name)));
+    readers.filter_map(|reader| reader.habits().tool).min_by_key(|tool| tool.is_a_framework)
 }

@@ -66,6 +66,7 @@ pub(super) fn heading(column: &str) -> String {
         "weight_bytes" => "weights",
         "activation_bytes" => "activations",
         "saved_pct" => "saved %",
+        "busy_pct" => "busy %",
         "peak_gmacs" => "peak GMAC/s",
         "macs_time_pct" => "time with MACs",
         "macs_pct" | "npu_macs_pct" => &format!("{name} %"),

@@ -37,22 +37,16 @@ impl Column {
     fn width(&self) -> usize {
         self.cells.iter().chain([&self.heading]).map(|cell| cell.width()).max().unwrap_or(0)
     }
-
-    /// What all names begin with tells none apart, so it is the first thing to cut from a long one.
-    fn drop_common_start(&mut self, width: usize) {
-        let [first, _, ..] = self.cells.as_slice() else { return };
-        let word_ends = first.match_indices(['/', '(', '_', '.']).map(|(at, _)| at + 1);
-        let common = word_ends
-            .take_while(|&end| self.cells.iter().all(|cell| cell.len() > end && cell.starts_with(&first[..end])))
-            .last();
-        if let Some(common) = common.filter(|common| *common > 3 && self.width() > width) {
-            self.cells.iter_mut().for_each(|cell| cell.replace_range(..common, "…"));
-        }
-    }
 }
 
 /// `details` are shown under their rows, and may be empty.
-pub(super) fn terminal(mut columns: Vec<Column>, details: &[String], wraps_last: bool, width: Option<usize>) -> String {
+pub(super) fn terminal(
+    mut columns: Vec<Column>,
+    details: &[String],
+    wraps_last: bool,
+    shorten: fn(&[String], usize) -> Vec<String>,
+    width: Option<usize>,
+) -> String {
     let prose = columns.last_mut().filter(|_| wraps_last).map(|last| {
         let blank = vec![String::new(); last.cells.len()];
         std::mem::replace(&mut last.cells, blank)
@@ -82,8 +76,7 @@ pub(super) fn terminal(mut columns: Vec<Column>, details: &[String], wraps_last:
         (NARROWEST..=widest).rev().map(capped).find(|widths| fits(widths)).unwrap_or_else(|| capped(NARROWEST));
 
     for (column, &width) in columns.iter_mut().zip(&widths) {
-        column.drop_common_start(width);
-        column.cells = text::shorten_apart(&column.cells, width);
+        column.cells = shorten(&column.cells, width);
     }
 
     let line = |cell: &dyn Fn(&Column) -> &str| {

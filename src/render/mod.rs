@@ -7,6 +7,7 @@ mod grid;
 #[cfg(feature = "web")]
 pub(crate) mod html;
 mod json;
+mod names;
 mod page;
 #[cfg(feature = "web")]
 pub(crate) mod pages;

@@ -2,7 +2,7 @@
 
 use super::grid::{self, Column, Grid};
 use super::text::{self, BOLD, DIM};
-use super::{Format, Target, cells};
+use super::{Format, Target, cells, names};
 use crate::engine::{Rows, SqlFile, Value};
 use crate::error::Result;
 use crate::wording::count;
@@ -106,6 +106,13 @@ impl Page {
         self.columns.iter().position(|name| name == column).map_or(&Value::Null, |at| &row[at])
     }
 
+    /// A file's `@footnote`, or the text of its `@unless COLUMN` if that column is NULL throughout.
+    pub(crate) fn footnote(&self, file: &SqlFile) -> Option<&'static str> {
+        let unless = file.directive("unless").and_then(|it| it.split_once(' '));
+        let lack = unless.filter(|(column, _)| self.rows.iter().all(|row| *self.get(row, column) == Value::Null));
+        lack.map(|(_, text)| text).or(file.directive("footnote")).filter(|_| !self.rows.is_empty())
+    }
+
     /// Moves the rows that pass the test to a page of their own.
     pub(crate) fn take_rows(&mut self, test: impl Fn(&Self, &[Value]) -> bool) -> Self {
         let (taken, kept) = std::mem::take(&mut self.rows).into_iter().partition(|row| test(self, row));
@@ -130,7 +137,14 @@ impl Page {
             let body = match look.layout {
                 _ if is_markdown => grid::markdown(columns),
                 Layout::Notes => notes(&columns, target.width),
-                _ => grid::terminal(columns, &details, look.wraps_last, target.width),
+                // A query's values may be copied into the next, so each gap in them is marked.
+                _ => grid::terminal(
+                    columns,
+                    &details,
+                    look.wraps_last,
+                    if look.is_report { names::fit } else { names::cut },
+                    target.width,
+                ),
             };
             let more =
                 more.map(|more| if is_markdown { format!("\n{more}\n") } else { format!("{DIM}{more}{DIM:#}\n") });

@@ -1,7 +1,6 @@
 //! Text from a capture, made safe to show and cut to fit.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use anstyle::{AnsiColor, Style};
 use textwrap::WordSplitter;
@@ -74,55 +73,6 @@ pub(super) fn shorten(text: &str, width: usize) -> Cow<'_, str> {
     head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect::<String>().into()
 }
 
-/// Shortens each, and where two would then read alike, shows the part in which they differ.
-pub(super) fn shorten_apart(texts: &[String], width: usize) -> Vec<String> {
-    let mut short = Vec::from_iter(texts.iter().map(|text| shorten(text, width).into_owned()));
-    let mut alike = HashMap::<_, Vec<usize>>::new();
-    short
-        .iter()
-        .enumerate()
-        .filter(|(at, it)| **it != texts[*at])
-        .for_each(|(at, it)| alike.entry(it.clone()).or_default().push(at));
-    for own in alike.into_values() {
-        let first = texts[own[0]].as_str();
-        let others = || own.iter().map(|&at| texts[at].as_str()).filter(|it| *it != first);
-        let Some(before) = others().map(|it| common_bytes(first.chars().zip(it.chars()))).min() else { continue };
-        let after =
-            others().map(|it| common_bytes(first[before..].chars().rev().zip(it[before..].chars().rev()))).min();
-        // Whole words stay, as far as they are short.
-        let (marks, end) = (['/', '(', ')', '_', ' '], first.len() - after.unwrap_or(0));
-        let start =
-            first[..before].rfind(marks).map(|at| at + 1).filter(|at| before - at <= width / 2).unwrap_or(before);
-        let tail = first[end..]
-            .find(marks)
-            .filter(|at| *at <= width / 4)
-            .map_or(first.len() - end, |at| first.len() - end - at);
-        let [lead, trail] = [start, tail].map(|cut| if cut > 0 { "…" } else { "" });
-        if start + tail > 0 && width > 4 {
-            let cores = Vec::from_iter(own.iter().map(|&at| texts[at][start..texts[at].len() - tail].to_owned()));
-            for (&at, core) in own.iter().zip(shorten_apart(&cores, width - 2)) {
-                short[at] = format!("{lead}{core}{trail}").replace("……", "…");
-            }
-        }
-    }
-    // What was cut anew can now read like a name of another group.
-    let mut owners = HashMap::new();
-    for (text, short) in texts.iter().zip(&mut short) {
-        for number in 2.. {
-            if *owners.entry(short.clone()).or_insert(text) == text {
-                break;
-            }
-            let mark = format!(" #{number}");
-            *short = format!("{}{mark}", shorten(text, width.saturating_sub(mark.len())));
-        }
-    }
-    short
-}
-
-fn common_bytes(pairs: impl Iterator<Item = (char, char)>) -> usize {
-    pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
-}
-
 /// Breaks text at spaces. `lead` starts the first line, and later lines are indented as far.
 pub(crate) fn wrap(lead: &str, text: &str, width: Option<usize>) -> String {
     let (Some(width), false) = (width, text.is_empty()) else { return format!("{lead}{text}") };
@@ -134,19 +84,6 @@ pub(crate) fn wrap(lead: &str, text: &str, width: Option<usize>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn no_two_names_are_cut_to_the_same_text() {
-        let name =
-            |n: usize| format!("/encoder/layer.{}/attention/{}/dense/MatMul", n / 3, ["key", "query", "välue"][n % 3]);
-        let names = Vec::from_iter((0..36).map(name));
-        for width in 12..50 {
-            let short = shorten_apart(&names, width);
-            assert!(short.iter().all(|it| it.width() <= width), "{short:?}");
-            assert_eq!(std::collections::HashSet::<_>::from_iter(&short).len(), names.len(), "{short:?}");
-        }
-        assert!(shorten_apart(&[name(3), name(6)], 28)[1].contains("layer.2"));
-    }
 
     #[test]
     fn text_is_defused_shortened_and_wrapped() {

@@ -131,6 +131,11 @@ impl Store {
         let names = self.read(MemberRow::TABLE, run, |row| row.text("member_id").unwrap_or_default())?;
         names.iter().map(|name| RunId::new(name)).collect()
     }
+
+    /// The run itself, or the member that a merged run takes its names from.
+    pub(crate) fn first_capture(&self, run: &RunId) -> Result<RunId> {
+        Ok(self.members(run)?.into_iter().next().unwrap_or_else(|| run.clone()))
+    }
 }
 
 impl Snapshot {
@@ -204,6 +209,14 @@ impl Snapshot {
             run.members.is_empty() && (&run.model, &run.device) == (&base.model, &base.device) && !own.contains(&run.id)
         });
         Ok(earlier.take(MOST).filter(|run| is_sound(run)).map(|run| run.id.clone()).collect())
+    }
+
+    /// The last few runs of a run's model. None if it has no model.
+    pub(crate) fn recent_of_its_model(&self, run: &RunId) -> Result<Vec<RunId>> {
+        const MOST: usize = 12;
+        let model = self.run(run)?.model;
+        let of_the_model = self.selectable()?.into_iter().rev().filter(|it| model.is_some() && it.model == model);
+        Ok(of_the_model.take(MOST).map(|it| it.id.clone()).collect())
     }
 
     /// For each member of a merged run, the merged runs that hold it.

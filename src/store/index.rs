@@ -26,7 +26,7 @@ use crate::table::Row;
 
 const INDEX: &str = ".index";
 /// Raise it when `Index` changes.
-const LAYOUT: u64 = 2;
+const LAYOUT: u64 = 3;
 /// Up to this many runs are always checked, which also serves file systems whose folders keep no time.
 const FEW_RUNS: usize = 200;
 
@@ -35,6 +35,8 @@ pub(crate) struct Entry {
     pub(crate) id: RunId,
     pub(crate) model: Option<String>,
     pub(crate) ingested_at: SystemTime,
+    /// Or its ingest, if its files do not say.
+    pub(super) captured_at: SystemTime,
     pub(crate) fingerprint: String,
     pub(crate) content_hash: Option<String>,
     pub(super) device: Option<String>,
@@ -62,6 +64,11 @@ pub(crate) struct Index {
 }
 
 impl Entry {
+    /// Itself, or the member that a merged run takes its names from.
+    pub(crate) fn first_capture(&self) -> &RunId {
+        self.members.first().unwrap_or(&self.id)
+    }
+
     /// None if only its file can tell.
     pub(super) fn has_property(&self, key: &str, value: &str) -> Option<bool> {
         self.pairs.as_ref().map(|pairs| pairs.contains(&hash_of_pair(key, value)))
@@ -76,6 +83,7 @@ impl Entry {
             members: if run.is_merged { store.members(id).ok()? } else { Vec::new() },
             model: run.model,
             ingested_at: run.ingested_at.into(),
+            captured_at: run.captured_at.unwrap_or(run.ingested_at).into(),
             fingerprint: run.fingerprint,
             content_hash: run.content_hash,
             device: run.device,

@@ -13,8 +13,10 @@
 //! .journal                   exists only from the commit point until the renames are done
 //! ```
 
+mod base;
 mod catalog;
 mod check;
+mod copy;
 mod index;
 mod journal;
 mod manifest;

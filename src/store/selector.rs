@@ -1,11 +1,10 @@
 //! Finds the run that a user means: a name, `latest`, `previous`, or `key=value` pairs.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::tables::RunRow;
 use super::{Entry, RunId, Snapshot};
 use crate::error::{DAMAGE_REMEDY, Error, ErrorKind, Result};
-use crate::model::tables::LayerRow;
 use crate::table::Row;
 use crate::wording::{nearest, some_of};
 
@@ -45,7 +44,21 @@ impl Snapshot {
         })
     }
 
-    /// The same, or else the only run whose name starts so. Changing a run and gating take no such guess, since a run
+    /// The same for the base of a comparison, where `previous` is the run before the candidate.
+    pub(crate) fn select_base(&self, selector: &str, candidate: &RunId) -> Result<RunId> {
+        let Some(own) = self.entry(candidate)?.filter(|_| selector == "previous") else { return self.select(selector) };
+        self.check_all_are_known(selector)?;
+        self.predecessor(own, &self.selectable()?)?.map(|run| run.id.clone()).ok_or_else(|| {
+            Error::new("no run matches previous")
+                .found(format!(
+                    "{candidate} is the first of its model; if it has none, name it with `vaisql tag RUN model=NAME`"
+                ))
+                .help("`vaisql runs` lists the runs with their models and tags")
+                .of_kind(ErrorKind::UnknownRun)
+        })
+    }
+
+    /// The same as `select`, or else the only run whose name starts so. Changing a run and gating take no such guess, since a run
     /// that is missing would quietly become another.
     pub(crate) fn select_loosely(&self, selector: &str) -> Result<RunId> {
         self.select(selector).or_else(|error| {
@@ -87,7 +100,7 @@ impl Snapshot {
         let mut newest_first = runs.iter().copied().rev();
         let found = match selector {
             "latest" => newest_first.next(),
-            "previous" => newest_first.next().map_or(Ok(None), |latest| self.predecessor(latest, newest_first))?,
+            "previous" => newest_first.next().map_or(Ok(None), |latest| self.predecessor(latest, runs))?,
             _ if is_selector(selector) => {
                 let pairs = parse_pairs(selector)?;
                 let matching = |run| self.matches(run, &pairs).map(|it| it.then_some(run)).transpose();
@@ -98,29 +111,6 @@ impl Snapshot {
             name => newest_first.find(|run| run.id.as_str() == name),
         };
         Ok(found.map(|run| run.id.clone()))
-    }
-
-    /// With no model's name to go by, two runs must have most of their layers' names in common.
-    fn predecessor<'a>(&self, latest: &Entry, earlier: impl Iterator<Item = &'a Entry>) -> Result<Option<&'a Entry>> {
-        let mut earlier = earlier.filter(|run| run.model == latest.model);
-        if latest.model.is_some() {
-            return Ok(earlier.next());
-        }
-        let own = self.named_layers(latest)?;
-        for run in earlier.take_while(|_| !own.is_empty()) {
-            let other = self.named_layers(run)?;
-            if own.intersection(&other).count() * 3 >= own.len().max(other.len()) * 2 {
-                return Ok(Some(run));
-            }
-        }
-        Ok(None)
-    }
-
-    fn named_layers(&self, run: &Entry) -> Result<HashSet<[Option<String>; 2]>> {
-        let layers = self.read(LayerRow::TABLE, run.members.first().unwrap_or(&run.id), |row| {
-            (row.truth("is_named") == Some(true)).then(|| ["layer", "op_type"].map(|column| row.text(column)))
-        })?;
-        Ok(layers.into_iter().flatten().collect())
     }
 
     /// The runs that pairs match, other than the one that they select.

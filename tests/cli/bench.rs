@@ -87,3 +87,20 @@ fn time_that_runs_out_ends_the_command_with_all_that_it_started() {
     assert_contains(&output.err, &["stopped at --max-time"]);
     assert_eq!(reader.join().unwrap(), "");
 }
+
+#[test]
+fn several_configurations_run_in_turns_and_are_ranked() {
+    let sandbox = Sandbox::new();
+    let each = [("one", 3000.0), ("four", 600.0), ("eight", 1500.0)];
+    let flags = each.map(|(name, first_us)| format!("--configuration={name}={}", command(&sandbox, name, first_us)));
+    let output = sandbox.run_with_input(&["bench", &flags[0], &flags[1], &flags[2], "--repeats", "3"], "");
+    assert_contains(&output.out, &["bench-four is the fastest", "every other run is slower"]);
+    sandbox.check(MERGED, "bench-eight,3 | bench-four,3 | bench-one,3");
+    assert!(
+        Vec::from_iter(sandbox.read("log").lines()).chunks(3).all(|round| each.iter().all(|it| round.contains(&it.0)))
+    );
+    assert_contains(
+        &sandbox.run_with_input(&["bench", &flags[0], &flags[0]], "").err,
+        &["two configurations are named one"],
+    );
+}

@@ -45,6 +45,7 @@ mod openvino;
 mod ort;
 mod output;
 mod own_sql;
+mod pages;
 mod peers;
 mod platforms;
 mod popvision;

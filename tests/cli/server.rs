@@ -20,6 +20,33 @@ pub(crate) struct Response {
     pub(crate) body: String,
 }
 
+pub(crate) const RUN_PAGES: [&str; 8] =
+    ["overview", "model", "partitioning", "insights", "performance", "layer", "boundness", "hardware"];
+
+impl Response {
+    /// What a page shows, without its styles and scripts.
+    pub(crate) fn content(&self) -> &str {
+        let body = self.body.split_once("<body>").unwrap().1;
+        body.split_once("<script type=\"module\"").map_or(body, |(content, _)| content)
+    }
+
+    /// The same, less each panel's SQL, which may name any file.
+    pub(crate) fn shown(&self) -> String {
+        regex::Regex::new("(?s)<details class=\"sql\">.*?</details>")
+            .unwrap()
+            .replace_all(self.content(), "")
+            .into_owned()
+    }
+
+    /// What is shown in one panel.
+    #[track_caller]
+    pub(crate) fn panel(&self, name: &str) -> String {
+        let shown = self.shown();
+        let (_, rest) = shown.split_once(&format!("id=\"{name}\">")).unwrap_or_else(|| panic!("no {name} in {shown}"));
+        rest.split_once("</section>").unwrap().0.to_owned()
+    }
+}
+
 impl Server {
     /// Both builds of the demonstration, as `baseline` and `candidate`.
     pub(crate) fn of_the_demonstration(arguments: &[&str]) -> Self {

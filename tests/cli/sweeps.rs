@@ -61,3 +61,16 @@ fn a_caller_that_mostly_waits_for_its_pool_is_a_finding() {
     );
     sandbox.check("SELECT run_id FROM findings WHERE code = 'threads_wait'", "slow");
 }
+
+#[test]
+fn a_slower_whole_opens_with_the_slower_layers_and_says_how_much_they_hold() {
+    let sandbox = Sandbox::new();
+    for (name, cycles) in [("a", [900_000, 100_000, 100_000, 100_000]), ("b", [400_000, 500_000, 500_000, 500_000])] {
+        sandbox.write(&format!("{name}.json"), crate::synthetic::steady(12, &cycles));
+    }
+    sandbox.ok("ingest a.json b.json --frequency 1000");
+    let text = sandbox.ok("compare a b");
+    let table = text.split_once("Changed, by").unwrap().1;
+    assert!(table.find("id_4") < table.find("id_1"), "{table}");
+    assert_contains(table, &["lost 1.20 ms, and the whole inference lost 700"]);
+}

@@ -1,10 +1,8 @@
 //! The web server without a browser: who gets an answer, what SQL may do, and what it serves.
 
 use crate::sandbox::{Sandbox, assert_contains, project};
-use crate::server::{Response, Server};
+use crate::server::{RUN_PAGES, Response, Server};
 use crate::synthetic::{ep_report, session_of, vaiml_file};
-
-const RUN_PAGES: [&str; 5] = ["overview", "partitioning", "insights", "performance", "boundness"];
 
 fn with_one_layer(arguments: &[&str]) -> Server {
     Server::start(Sandbox::with_capture(&[("t.json", &vaiml_file(&[&[1234]]))]), arguments)
@@ -12,12 +10,6 @@ fn with_one_layer(arguments: &[&str]) -> Server {
 
 fn download(server: &Server, sql: &str) -> Response {
     server.get(&format!("/sql.csv?q={}", form_urlencoded::byte_serialize(sql.as_bytes()).collect::<String>()))
-}
-
-/// What a page shows, without its styles and scripts.
-fn content(response: &Response) -> &str {
-    let body = response.body.split_once("<body>").unwrap().1;
-    body.split_once("<script type=\"module\"").map_or(body, |(content, _)| content)
 }
 
 #[test]
@@ -49,7 +41,7 @@ fn every_route_needs_the_token_which_moves_to_a_cookie() {
         for (query, header) in attempts.into_iter().chain([(&format!("&token={}", &token[1..])[..], "Accept: */*")]) {
             let response = server.request(&format!("GET /{route}?q=SELECT+*+FROM+runs{query}"), &[header]);
             assert_eq!(response.status, 401, "{route} {query} {header}");
-            assert!(!content(&response).contains("capture") && !response.head.contains("set-cookie"));
+            assert!(!response.content().contains("capture") && !response.head.contains("set-cookie"));
         }
     }
     let first = server.request(&format!("GET /dashboard?token={token}"), &[]);
@@ -108,11 +100,11 @@ fn sql_reads_the_store_and_nothing_else() {
         "",
     ] {
         let response = download(&server, sql);
-        assert!(response.status == 400 && !content(&response).contains("hidden"), "{sql}: {response:?}");
+        assert!(response.status == 400 && !response.content().contains("hidden"), "{sql}: {response:?}");
     }
     assert!(!server.sandbox.path("out.csv").exists());
     assert_contains(
-        content(&server.get("/sql?q=SELECT+layr+FROM+layers")),
+        server.get("/sql?q=SELECT+layr+FROM+layers").content(),
         &["<mark>layr</mark>", "did you mean layer?"],
     );
 }
@@ -121,18 +113,18 @@ fn sql_reads_the_store_and_nothing_else() {
 fn a_query_ends_at_the_limits_of_rows_memory_and_time_and_the_server_goes_on() {
     let server = with_one_layer(&["--memory-limit", "256M", "--query-timeout", "10min"]);
     let page = server.get("/sql?q=SELECT+*+FROM+range(1000000000000)");
-    assert_contains(content(&page), &["The first 1,000 rows", ">999<"]);
-    assert_contains(content(&download(&server, "SELECT * FROM range(1000001)")), &["over a million rows"]);
+    assert_contains(page.content(), &["The first 1,000 rows", ">999<"]);
+    assert_contains(download(&server, "SELECT * FROM range(1000001)").content(), &["over a million rows"]);
     // The engine's own limit does not count what a function allocates.
     assert_contains(
-        content(&download(&server, "SELECT length(repeat('ab' || value, 300000)) FROM range(800)")),
+        download(&server, "SELECT length(repeat('ab' || value, 300000)) FROM range(800)").content(),
         &["more memory"],
     );
     assert_eq!(download(&server, "SELECT 6 * 7 AS n").body, "n\n42\n");
 
     let server = with_one_layer(&["--query-timeout", "1s"]);
     let endless = "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n FROM t) SELECT count(*) FROM t";
-    assert_contains(content(&download(&server, endless)), &["ran for over 1s", "--query-timeout"]);
+    assert_contains(download(&server, endless).content(), &["ran for over 1s", "--query-timeout"]);
     server.sandbox.ok("tag capture still=writable");
 }
 
@@ -152,7 +144,7 @@ fn markup_from_a_capture_stays_text_on_every_page() {
     {
         let page = server.get(&format!("/{path}"));
         assert!(!page.body.contains("<script>") && !page.body.contains("<img src=x"), "{path}");
-        assert_contains(content(&page), &["&lt;script&gt;alert("]);
+        assert_contains(page.content(), &["&lt;script&gt;alert("]);
     }
 }
 
@@ -161,19 +153,19 @@ fn a_page_with_no_data_names_the_setting_and_a_wrong_address_says_why() {
     let server = with_one_layer(&[]);
     // Two runs with no model are not compared unasked.
     server.sandbox.ok("ingest @fixtures/onnxruntime/convnet.json");
-    assert_contains(content(&server.get("/compare")), &["Choose two runs", "--model"]);
+    assert_contains(server.get("/compare").content(), &["Choose two runs", "--model"]);
     server.sandbox.ok("rm convnet");
     for (page, setting) in
         [("partitioning", "XLNX_ONNX_EP_REPORT_FILE"), ("insights", "--design"), ("boundness", "compute_io_bound")]
     {
-        assert_contains(content(&server.get(&format!("/{page}"))), &[setting]);
+        assert_contains(server.get(&format!("/{page}")).content(), &[setting]);
     }
-    assert_contains(content(&server.get("/overview?run=captur")), &["did you mean capture?"]);
-    assert_contains(content(&server.get("/performance?inference=x")), &["has no inference x"]);
-    assert_contains(content(&server.get("/performance?inference=7")), &["has no inference 7", "from 0 to 0"]);
+    assert_contains(server.get("/overview?run=captur").content(), &["did you mean capture?"]);
+    assert_contains(server.get("/performance?inference=x").content(), &["has no inference x"]);
+    assert_contains(server.get("/performance?inference=7").content(), &["has no inference 7", "from 0 to 0"]);
 
     let empty = Server::start(Sandbox::new(), &[]);
-    assert_contains(content(&empty.get("/dashboard")), &["holds no runs"]);
+    assert_contains(empty.get("/dashboard").content(), &["holds no runs"]);
     assert_eq!(["/sql", "/compare"].map(|page| empty.get(page).status), [200, 200]);
     empty
         .sandbox
@@ -197,10 +189,10 @@ fn logdir_may_be_a_capture_a_design_folder_or_merged_results() {
     let (sandbox, results) = (Sandbox::new(), "out/analyze_multiple_runs/merged_results");
     sandbox.ok("profile --generate-profile-report @fixtures/demo/baseline @fixtures/demo/baseline --out out --run four --store elsewhere");
     sandbox.ok("ingest @fixtures/onnxruntime/convnet.json --store elsewhere");
+    std::fs::remove_dir_all(sandbox.path("elsewhere")).unwrap();
     let server = Server::start(sandbox, &[results]);
     assert_contains(&server.get("/dashboard").body, &["<title>Overview · four ·"]);
-    server.sandbox.ok("rm four --store elsewhere");
-    server.sandbox.fails(&format!("serve -n -p 0 {results}"), &["is gone", "four"]);
+    server.sandbox.fails(&format!("serve -n -p 0 {results} --frequency 1000"), &["have been read already"]);
     server.sandbox.fails("serve -n -p 0 missing", &["missing"]);
 }
 
@@ -224,48 +216,18 @@ fn an_export_is_one_file_that_fetches_nothing_and_replaces_only_its_own() {
 }
 
 #[test]
-fn each_vendor_s_sample_fills_the_hardware_page() {
+fn each_folder_of_reports_opens_with_no_store_and_a_capture_takes_its_frequency() {
     let sandbox = Sandbox::new();
-    let samples =
-        [("poplar", "The 20 fullest tiles"), ("vtune", "GPU kernels"), ("npu-json", "DPU"), ("openvino-csv", "kernel")];
-    samples.iter().for_each(|(sample, _)| drop(sandbox.ok(&format!("ingest @fixtures/samples/{sample}"))));
-    let server = Server::start(sandbox, &[]);
-    for (sample, phrase) in samples {
-        assert_contains(content(&server.get(&format!("/hardware?run={sample}"))), &[phrase]);
-        for page in RUN_PAGES {
-            assert_eq!(server.get(&format!("/{page}?run={sample}")).status, 200, "{sample} {page}");
-        }
+    sandbox.write("t.json", vaiml_file(&[&[1000], &[1000]]));
+    sandbox.write("design/notes.txt", "");
+    sandbox.ok("profile design t.json --frequency 500");
+    sandbox.ok("profile design t.json --frequency 500 --generate-profile-report");
+    std::fs::remove_dir_all(sandbox.path("vaisql-data")).unwrap();
+    let folders =
+        ["analyzed_data", "analyze_multiple_runs", "analyze_multiple_runs/0"].map(|it| vec![format!("design/{it}")]);
+    for mut arguments in folders.into_iter().chain([["t.json", "--frequency", "500"].map(str::to_owned).to_vec()]) {
+        arguments[0] = sandbox.path(&arguments[0]).display().to_string();
+        let server = Server::start(Sandbox::new(), &Vec::from_iter(arguments.iter().map(String::as_str)));
+        assert_eq!(download(&server, "SELECT median_us FROM layer_stats").body, "median_us\n2.0\n", "{arguments:?}");
     }
-}
-
-#[test]
-fn no_page_of_another_tool_s_run_gives_advice_on_vitis_ai() {
-    let samples = ["qnn-csv", "trtexec", "trtexec-log", "vaitrace-text", "vaitrace-csv", "openvino-csv", "poplar"];
-    let (server, advice) = (
-        Server::start(crate::samples::ingested(&samples), &[]),
-        regex::Regex::new("ai_analyzer|vitisai_|XLNX_").unwrap(),
-    );
-    // A panel's SQL may name any file.
-    let sql = regex::Regex::new("(?s)<details class=\"sql\">.*?</details>").unwrap();
-    for (sample, page) in samples.into_iter().flat_map(|sample| RUN_PAGES.map(|page| (sample, page))) {
-        let reply = server.get(&format!("/{page}?run={sample}"));
-        assert_eq!((reply.status, advice.find(&sql.replace_all(content(&reply), ""))), (200, None), "{sample} {page}");
-    }
-    assert_contains(content(&server.get("/overview?run=vaitrace-text")), &["4.65 ms", "one call of each subgraph"]);
-    assert_contains(content(&server.get("/compare?base=qnn-csv&candidate=trtexec")), &["Blocks side by side", "/body"]);
-}
-
-#[test]
-fn the_timeline_pairs_a_wrapped_buffer_s_inferences_with_the_host_s_from_the_newest() {
-    let mut records = crate::synthetic::vaiml(&[&[111, 1], &[222, 1], &[333, 1], &[444, 1]]).split_off(5);
-    records.rotate_right(5);
-    let timers = crate::synthetic::timers(serde_json::json!({"buffer_size": 7 * 12}), &records);
-    let sandbox = Sandbox::with_capture(&[("t.json", &timers), ("p.json", &session_of(&[("a", "npu", 5)]))]);
-    let server = Server::start(sandbox, &[]);
-    // The host ran twelve inferences, and the NPU's buffer kept the last three.
-    let has_npu_row = |inference| {
-        let page = server.get(&format!("/performance?inference={inference}")).body;
-        page.split_once("class=\"timeline").unwrap().1.split_once("</section>").unwrap().0.contains("id_1")
-    };
-    assert_eq!([2, 10, 11].map(has_npu_row), [false, true, true]);
 }

@@ -96,8 +96,8 @@ impl Store {
             (false, []) => Err(Error::new("there is no candidate").help("give a run to compare with the base")),
             (false, _) => {
                 let select = |run| if options.gate.is_some() { held.select(run) } else { held.select_loosely(run) };
-                let base = select(base)?;
                 let candidates = candidates.iter().map(|it| select(it.as_ref())).collect::<Result<Vec<_>>>()?;
+                let base = if base == "previous" { held.select_base(base, &candidates[0]) } else { select(base) }?;
                 engines.together(&Vec::from_iter(candidates.iter().chain([&base])), |engine| {
                     compare(
                         &Vec::from_iter(candidates.iter().map(|it| Pair::new(&engine, options, &base, it))),

@@ -4,7 +4,7 @@ use super::{By, Pair};
 use crate::engine::{Kept, Value};
 use crate::error::Result;
 use crate::render::{self, Block, Document, Look, Page};
-use crate::wording::count;
+use crate::wording::{count, duration};
 
 const ROWS: usize = 15;
 const INTERVAL: &str = "percent(change_low_pct) || ' to ' || percent(change_high_pct) AS \"95% interval\"";
@@ -28,8 +28,8 @@ pub(super) fn describe(pair: &Pair, document: &mut Document) -> Result<Kept> {
             )));
             document.0.extend(caveats(pair)?.into_iter().map(Block::Paragraph));
         } else {
-            describe_whole(pair, document)?;
-            describe_items(pair, document)?;
+            let change_us = describe_whole(pair, document)?;
+            describe_items(pair, change_us, document)?;
         }
         if !tools.rows.is_empty() {
             super::tools::describe(pair, document)?;
@@ -38,7 +38,8 @@ pub(super) fn describe(pair: &Pair, document: &mut Document) -> Result<Kept> {
     Ok(rows)
 }
 
-fn describe_items(pair: &Pair, document: &mut Document) -> Result<()> {
+/// `whole_us` is the change of the whole inference, if there is one such.
+fn describe_items(pair: &Pair, whole_us: Option<f64>, document: &mut Document) -> Result<()> {
     let (items, name) = pair.items();
     let is_by_layer = pair.options.by == By::Layer;
     let (kind, boundness) = if is_by_layer {
@@ -69,9 +70,24 @@ fn describe_items(pair: &Pair, document: &mut Document) -> Result<()> {
         spare: vec!["own_change_pct", "95% interval", "p_value", kind],
         ..Look::default()
     };
-    let changed = rest.take_rows(|page, row| {
+    let mut changed = rest.take_rows(|page, row| {
         ["slower", "faster"].contains(&verdict(page, row).as_str()) || (shows_the_same && verdict(page, row) == "same")
     });
+    let change_us = |row: &[Value]| rest.get(row, "change_us").as_f64().unwrap_or(0.0);
+    let is_against = |row: &[Value]| whole_us.is_some_and(|whole| whole * change_us(row) < 0.0);
+    changed.rows.sort_by_key(|row| is_against(row));
+    // An NPU's layers lie within the host's call, so two timelines do not add up.
+    let explained =
+        whole_us.filter(|_| !shows_the_same && changed.groups(&["timeline", "shapes"]).len() == 1).map(|whole| {
+            let listed = changed.rows.iter().take(ROWS).filter(|row| !is_against(row));
+            let way = if whole > 0.0 { "lost" } else { "gained" };
+            let sum = listed.map(|row| change_us(row).abs()).fold(0.0, |sum, it| sum + it);
+            format!(
+                "Those listed that {way} time {way} {}, and the whole inference {way} {}.",
+                duration(sum),
+                duration(whole.abs())
+            )
+        });
     let room = if changed.rows.is_empty() { ROWS } else { 5 };
     let added_or_removed = rest.take_rows(|page, row| ["added", "removed"].contains(&verdict(page, row).as_str()));
     let noisy = rest.take_rows(|page, row| verdict(page, row) == "too_noisy");
@@ -85,6 +101,7 @@ fn describe_items(pair: &Pair, document: &mut Document) -> Result<()> {
         changed,
         &look,
     );
+    document.0.extend(explained.map(Block::Footnote));
     document.section("Too noisy to judge", noisy, &look);
     document.section("Added and removed", added_or_removed, &look);
     document.section("Changed in boundness only", rebound, &look);
@@ -99,8 +116,8 @@ fn describe_items(pair: &Pair, document: &mut Document) -> Result<()> {
     Ok(())
 }
 
-/// The verdict on each timeline and input shape, and what was left out or is damaged.
-fn describe_whole(pair: &Pair, document: &mut Document) -> Result<()> {
+/// The verdict on each timeline and input shape, and what was left out or is damaged. Returns the change, if there is one verdict and it is not `same`.
+fn describe_whole(pair: &Pair, document: &mut Document) -> Result<Option<f64>> {
     let Pair { base, candidate, .. } = pair;
     let totals = pair.panel("verdict")?;
     let headlines = render::headlines(&totals);
@@ -124,7 +141,8 @@ fn describe_whole(pair: &Pair, document: &mut Document) -> Result<()> {
         document.push(Block::Lead(format!("Both sides are the run {base}")));
     }
     document.0.extend(caveats(pair)?.into_iter().map(Block::Paragraph));
-    Ok(())
+    let only = totals.rows.first().filter(|row| totals.rows.len() == 1 && verdict(&totals, row) != "same");
+    Ok(only.and_then(|row| totals.get(row, "change_us").as_f64()))
 }
 
 fn caveats(pair: &Pair) -> Result<Vec<String>> {

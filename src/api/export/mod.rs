@@ -22,6 +22,8 @@ pub(crate) struct Export {
     pub(crate) out: PathBuf,
     pub(crate) run: Option<String>,
     pub(crate) base: Option<String>,
+    pub(crate) title: Option<String>,
+    pub(crate) comment: Option<String>,
     pub(crate) inferences: Option<RangeInclusive<u32>>,
     /// Replace files that vaisql did not write, or that have been edited.
     pub(crate) force: bool,
@@ -50,8 +52,11 @@ impl Store {
         if export.inferences.is_some() && is_of_tables {
             return Err(Error::new("only a perfetto or html export takes --inferences").help("leave it out"));
         }
-        if export.base.is_some() && (is_of_tables || export.kind == Kind::Perfetto) {
-            return Err(Error::new("only an html export takes --base").help("leave it out"));
+        let of_pages = [("base", &export.base), ("title", &export.title), ("comment", &export.comment)];
+        if let Some((flag, _)) =
+            of_pages.iter().find(|(_, it)| it.is_some() && (is_of_tables || export.kind == Kind::Perfetto))
+        {
+            return Err(Error::new(format!("only an html export takes --{flag}")).help("leave it out"));
         }
         refuse_table_folders(&export.out)?;
         self.reading(|held, engines| {
@@ -114,7 +119,12 @@ fn html(engines: &Engines, run: &RunId, export: &Export) -> Result<String> {
             .help("give --inferences one number, or export a range with `vaisql export perfetto`"));
     }
     let inference = export.inferences.as_ref().map(|range| range.start().to_string());
-    let parameters = [("base", export.base.clone()), ("inference", inference)];
+    let parameters = [
+        ("base", export.base.clone()),
+        ("title", export.title.clone()),
+        ("comment", export.comment.clone()),
+        ("inference", inference),
+    ];
     let parameters = parameters.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
     let document = render::pages::export(engines, run, &parameters)?;
     outputs::write_one(&export.out, export.force, |out| {

@@ -81,12 +81,14 @@ impl ProfileReports {
                 // An earlier report may have been of another model.
                 let names = Vec::from_iter(files.iter().map(|(name, _)| name.as_str()));
                 OutputFolder::new(path.clone(), false).clear_except(&names)?;
-                logdir::point_to(&path, &store.store, run)?;
             }
+            logdir::enclose(&path, &store.store, run)?;
         }
         // It may have had more captures, too.
         let mut stale =
             (captures..).map(|at| self.root.join(at.to_string())).take_while(|it| has_merged && it.is_dir());
-        stale.try_for_each(|folder| OutputFolder::new(folder, false).clear_except(&[]))
+        stale.try_for_each(|folder| {
+            logdir::remove_enclosed(&folder).and_then(|()| OutputFolder::new(folder, false).clear_except(&[]))
+        })
     }
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::Store;
 use super::ingest::{IngestOptions, Ingested};
-use super::side::{Side, empty_folder};
+use super::side::Side;
 use crate::error::{Error, ErrorKind, FileContext, Result};
 use crate::ingest::{self, Change, Outcome};
 use crate::readers::Origin;
@@ -87,43 +87,60 @@ impl Store {
     /// # Errors
     /// If the model cannot be run as asked, a provider ran no node, or it is cancelled. Nothing has been stored then.
     pub fn profile(&self, model: impl AsRef<Path>, options: &ProfileOptions) -> Result<Ingested> {
-        let model = whole_path(model.as_ref())?;
-        options.check()?;
-        let (name, scratch, mut options) = (name_of(&model), empty_folder()?, options.clone());
-        let mut reading = options.ingest.checked_for(self)?;
+        self.profile_in_turns(model.as_ref(), &[], &[options]).map(|mut runs| runs.remove(0))
+    }
+
+    /// The same under several named configurations, whose processes take turns, so that a machine that warms up or gets
+    /// busy favours none. Each run's name ends in its configuration's. The first one's `ingest` holds for all.
+    ///
+    /// # Errors
+    /// As for [`Self::profile`].
+    pub fn profile_each(
+        &self,
+        model: impl AsRef<Path>,
+        configurations: &[(String, ProfileOptions)],
+    ) -> Result<Vec<Ingested>> {
+        let (names, options): (Vec<_>, Vec<_>) = configurations.iter().map(|(name, it)| (name.as_str(), it)).unzip();
+        if names.is_empty() { Ok(Vec::new()) } else { self.profile_in_turns(model.as_ref(), &names, &options) }
+    }
+
+    fn profile_in_turns(&self, model: &Path, roles: &[&str], each: &[&ProfileOptions]) -> Result<Vec<Ingested>> {
+        let (model, labels) = (whole_path(model)?, &each[0].ingest);
+        each.iter().try_for_each(|options| options.check())?;
+        let (name, mut reading) = (name_of(&model), labels.checked_for(self)?);
         reading.tags.splice(..0, (!ingest::is_generic(&name)).then(|| ("model".to_owned(), name.clone())));
-        let cache = vitis_ai::keep_the_cache(&mut options.providers, scratch.path());
-        reading.design = reading.design.or(cache.clone());
         reading.models.push((model.clone(), Origin::Design));
         let usual = RunId::derived_from(&name);
-        let side = || {
-            Side::plan(&self.store, 1, options.ingest.run.as_deref(), usual.as_str(), &reading)
-                .map(|mut it| it.remove(0))
-        };
+        let plan = || Side::plan(&self.store, roles, labels.run.as_deref(), usual.as_str(), &reading);
         // A name that is taken is refused before any time is spent.
-        let replaced = self.own_captures(&side()?.name)?;
+        let replaced = plan()?.iter().map(|side| self.own_captures(&side.name)).collect::<Result<Vec<_>>>()?.concat();
 
-        let (harness, processes) =
-            (Harness::new(&model, &options, scratch.path())?, options.processes.unwrap_or(PROCESSES));
-        self.progress.restart((processes as u64).saturating_mul(2));
-        let folders =
-            (0..processes).map(|number| harness.capture(number, &self.progress)).collect::<Result<Vec<_>>>()?;
-        // A provider that keeps its cache in memory has made no folder.
-        cache.iter().try_for_each(|cache| std::fs::create_dir_all(cache).or_cannot("make", cache))?;
+        let mut harnesses = each.iter().map(|options| Harness::new(&model, options)).collect::<Result<Vec<_>>>()?;
+        let processes = Vec::from_iter(each.iter().map(|options| options.processes.unwrap_or(PROCESSES)));
+        self.progress
+            .restart(processes.iter().fold(0, |sum: u64, &it| sum.saturating_add(it as u64)).saturating_mul(2));
+        for round in 0..processes.iter().copied().max().unwrap_or(0) {
+            let mut due = Vec::from_iter(harnesses.iter_mut().zip(&processes).filter(|(_, wanted)| round < **wanted));
+            fastrand::shuffle(&mut due);
+            due.into_iter().try_for_each(|(harness, _)| harness.capture(&self.progress))?;
+        }
 
-        let run = loop {
-            match side()?.add_all(&self.store, &folders, &self.progress) {
+        let (mut sides, mut runs) = (plan()?.into_iter(), Vec::new());
+        while let Some((harness, side)) = harnesses.get(runs.len()).zip(sides.next()) {
+            match side.with_design(harness.cache()?).add_all(&self.store, &harness.captures, &self.progress) {
                 // Another process was quicker.
-                Err(error) if error.kind == ErrorKind::NameTaken && !reading.replace => {}
-                outcome => break outcome?,
+                Err(error) if error.kind == ErrorKind::NameTaken && !reading.replace && runs.is_empty() => {
+                    sides = plan()?.into_iter()
+                }
+                outcome => runs.push(Outcome { run: outcome?, change: Change::Added }.into()),
             }
-        };
+        }
         if !replaced.is_empty() {
             let update = self.store.update()?;
             let holders = update.holders()?;
             update.remove(replaced.into_iter().filter(|it| !holders.contains_key(it)).collect())?;
         }
-        Ok(Outcome { run, change: Change::Added }.into())
+        Ok(runs)
     }
 
     /// The captures that an earlier profile made for this run, and which go when it is replaced.

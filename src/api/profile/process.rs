@@ -6,8 +6,10 @@ use std::time::Duration;
 use std::{fs, io};
 
 use serde_json::json;
+use tempfile::TempDir;
 
 use super::{ProfileOptions, vitis_ai, whole_path};
+use crate::api::side::empty_folder;
 use crate::error::{Error, ErrorKind, FileContext, Result};
 use crate::program;
 use crate::progress::Progress;
@@ -17,30 +19,44 @@ const POLL: Duration = Duration::from_millis(10);
 pub(super) struct Harness<'a> {
     model: &'a Path,
     inputs: Vec<PathBuf>,
-    options: &'a ProfileOptions,
+    options: ProfileOptions,
     /// The script lies here, since Python imports from its folder, and nobody else can write to this one.
-    scratch: &'a Path,
+    scratch: TempDir,
+    cache: Option<PathBuf>,
+    pub(super) captures: Vec<PathBuf>,
 }
 
 impl<'a> Harness<'a> {
-    pub(super) fn new(model: &'a Path, options: &'a ProfileOptions, scratch: &'a Path) -> Result<Self> {
-        fs::write(scratch.join("capture.py"), include_str!("capture.py")).or_cannot("write in", scratch)?;
+    pub(super) fn new(model: &'a Path, options: &ProfileOptions) -> Result<Self> {
+        let (scratch, mut options) = (empty_folder()?, options.clone());
+        fs::write(scratch.path().join("capture.py"), include_str!("capture.py"))
+            .or_cannot("write in", scratch.path())?;
         let inputs = options.inputs.iter().map(|file| whole_path(file)).collect::<Result<_>>()?;
-        Ok(Self { model, inputs, options, scratch })
+        let cache = vitis_ai::keep_the_cache(&mut options.providers, scratch.path());
+        Ok(Self { model, inputs, options, scratch, cache, captures: Vec::new() })
     }
 
     /// One process with the profiler, and one without. The first comes first, so that a compiler's cache has timers.
-    pub(super) fn capture(&self, number: usize, progress: &Progress) -> Result<PathBuf> {
-        let [capture, aside] = ["capture", "aside"].map(|name| self.scratch.join(format!("{name}-{number}")));
+    pub(super) fn capture(&mut self, progress: &Progress) -> Result<()> {
+        let [capture, aside] =
+            ["capture", "aside"].map(|name| self.scratch.path().join(format!("{name}-{}", self.captures.len())));
         for (is_profiled, folder, name) in [(true, &capture, "profiled"), (false, &aside, "unprofiled")] {
             fs::create_dir(folder).or_cannot("make", folder)?;
             self.run(is_profiled, folder, &capture.join(format!("vaisql_stopwatch_{name}.json")), progress)?;
         }
-        Ok(capture)
+        self.captures.push(capture);
+        Ok(())
+    }
+
+    /// The compiler's folder. A provider that keeps its cache in memory has made none, and gets an empty one.
+    pub(super) fn cache(&self) -> Result<Option<PathBuf>> {
+        self.cache.iter().try_for_each(|cache| fs::create_dir_all(cache).or_cannot("make", cache))?;
+        Ok(self.cache.clone())
     }
 
     fn run(&self, is_profiled: bool, folder: &Path, times: &Path, progress: &Progress) -> Result<()> {
-        let [script, request, refusal] = ["capture.py", "request.json", "refusal.json"].map(|it| self.scratch.join(it));
+        let scratch = self.scratch.path();
+        let [script, request, refusal] = ["capture.py", "request.json", "refusal.json"].map(|it| scratch.join(it));
         let mut options = self.options.clone();
         vitis_ai::set_timers(&mut options.providers, is_profiled);
         let text = |path: &Path| path.to_string_lossy().into_owned();
@@ -57,7 +73,7 @@ impl<'a> Harness<'a> {
                 .help("install Python and ONNX Runtime, or name the Python that has it with --python")
                 .of_kind(ErrorKind::NotRun)
         };
-        let log = tempfile::tempfile_in(self.scratch).or_cannot("write in", self.scratch)?;
+        let log = tempfile::tempfile_in(scratch).or_cannot("write in", scratch)?;
         let [out, err] = [log.try_clone().map_err(cannot)?, log.try_clone().map_err(cannot)?];
         let mut command = Command::new(&python);
         command.args([&script, &request]).envs([vitis_ai::ENVIRONMENT]).stdin(Stdio::piped()).stdout(out).stderr(err);

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::compare::{self, Judging};
 use super::ingest::Reading;
-use super::{Context, Status, announce, console};
+use super::{Context, Status, announce, console, parse_pair};
 use crate::api::bench::{Gathered, Plan, Runner, Stop};
 use crate::error::Result;
 use crate::wording::count;
@@ -27,13 +27,16 @@ pub(super) struct Arguments {
     /// The command to judge
     #[arg(long, value_name = "CMD", group = "commands")]
     candidate: Option<String>,
-    /// The merged run's name; with two commands, NAME-base and NAME-candidate [default: bench]
+    /// One of several commands to rank, which run in turns. Repeat it for each
+    #[arg(long = "configuration", value_name = "NAME=CMD", value_parser = parse_pair, group = "commands", conflicts_with_all = ["command", "base", "candidate"])]
+    configurations: Vec<(String, String)>,
+    /// The merged run's name; with several commands, NAME-base, NAME-candidate or NAME-CONFIGURATION [default: bench]
     #[arg(long, value_name = "NAME")]
     run: Option<String>,
     /// Stop after this long, and judge what there is
     #[arg(long, value_name = "TIME", default_value = "10m", value_parser = parse_time)]
     max_time: Duration,
-    /// Run each command this often [default: until settled, or 5 for one command]
+    /// Run each command this often [default: until settled for two commands, and otherwise 5]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
     repeats: Option<u16>,
     /// The compiler's output folder, for layer names and settings
@@ -52,10 +55,15 @@ fn parse_time(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
-    let Arguments { command, base, candidate, run, max_time, repeats, design, reading, judging } = arguments;
+    let Arguments { command, base, candidate, configurations, run, max_time, repeats, design, reading, judging } =
+        arguments;
     let (store, judging) = judging.resolve(context)?;
-    let commands = Vec::from_iter([command, base, candidate].into_iter().flatten());
-    let plan = Plan { commands, repeats: repeats.map(usize::from), reading: reading.options(run, design), judging };
+    let given = [("", command), ("base", base), ("candidate", candidate)].into_iter();
+    let (mut roles, commands): (Vec<_>, Vec<_>) =
+        given.filter_map(|(role, it)| Some((role.to_owned(), it?))).chain(configurations).unzip();
+    roles.retain(|_| commands.len() > 1);
+    let plan =
+        Plan { commands, roles, repeats: repeats.map(usize::from), reading: reading.options(run, design), judging };
     let bar = ProgressBar::new_spinner();
     bar.set_style(ProgressStyle::with_template("{elapsed:>4} {wide_msg}").unwrap_or(ProgressStyle::default_bar()));
     let terminal = Terminal { limit: Limit::new(Instant::now().checked_add(max_time))?, bar };
@@ -68,7 +76,9 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     }
     let status = match comparison {
         Some(comparison) => {
-            console::tell(&format!("The captures are kept as {} and {}.\n\n", runs[0].run_id, runs[1].run_id));
+            let names = Vec::from_iter(runs.iter().map(|it| it.run_id.as_str()));
+            let (last, others) = names.split_last().unwrap_or((&"", &[]));
+            console::tell(&format!("The captures are kept as {} and {last}.\n\n", others.join(", ")));
             compare::show(context, &comparison)?
         }
         None => announce::runs(context, &runs).map(|()| Status::Done)?,

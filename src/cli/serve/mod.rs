@@ -6,6 +6,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::ingest::Facts;
 use super::{Context, Status, console, progress};
 use crate::error::{Error, Result};
 use crate::serve::{self, Confinement, Listener, WebOptions};
@@ -16,7 +17,7 @@ const TOKEN_VARIABLE: &str = "VAISQL_TOKEN";
 #[derive(clap::Args)]
 #[command(version, display_name = "vaisql", disable_version_flag = true)]
 pub(super) struct Arguments {
-    /// A capture, a design folder, or the merged_results folder of `vaisql profile` [default: the store]
+    /// A capture, a design folder, or a folder of reports from `vaisql profile` [default: the store]
     pub(super) logdir: Option<PathBuf>,
     /// The address to listen on
     #[arg(short, long, value_name = "HOST", default_value = "localhost")]
@@ -36,13 +37,15 @@ pub(super) struct Arguments {
     /// How long a query from the SQL page or a PostgreSQL client may run
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = humantime::parse_duration)]
     query_timeout: Duration,
+    #[command(flatten)]
+    facts: Facts,
     /// Print version
     #[arg(short, long, action = clap::ArgAction::Version)]
     version: (),
 }
 
 pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
-    let Arguments { bind, port, pg_port, .. } = &arguments;
+    let (Arguments { bind, port, pg_port, .. }, reading) = (&arguments, arguments.facts.clone().options());
     let token = arguments.token.clone().map_or_else(crate::secret::random_token, Ok)?;
     if pg_port.is_some() && !cfg!(feature = "postgres") {
         return Err(
@@ -58,8 +61,12 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     let scratch = Scratch::new()?;
     let (store, run) = match &arguments.logdir {
         Some(path) => progress::while_showing(context, std::slice::from_ref(path), |store| {
-            store.open_logdir(path, scratch.path())
+            store.open_logdir(path, &reading, scratch.path())
         })?,
+        None if reading.says_how_to_read() => {
+            return Err(Error::new("these options say how to read a capture, and none is given")
+                .help("name its zip or folder, or leave them out"));
+        }
         None => (context.store.clone(), None),
     };
     let engines = store.engines()?;

@@ -126,7 +126,7 @@ impl Findings<'_> {
         if !self.has_measurements {
             let note = if self.job.sources.iter().any(is_compiler_file) {
                 let message = "the capture has compiler files but no timer records and no ONNX Runtime inferences, so nothing is timed";
-                Note::warning("no_timers", message, HOW_TO_CAPTURE)
+                Note::warning("no_timers", message, HOW_TO_CAPTURE.split(';').next().unwrap_or_default())
             } else if is_only_a_model() {
                 let remedy = "`vaisql run MODEL.onnx` profiles it; or ingest your own capture with --onnx MODEL.onnx";
                 Note::info("model_only", "this is a model with no profile, so nothing is timed", remedy)

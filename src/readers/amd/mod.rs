@@ -79,6 +79,8 @@ impl Reader for Amd {
 
     fn habits(&self) -> Habits {
         Habits {
+            tool: Some(super::Tool::VITIS_AI),
+            wrappers: &[r"^subgraph_\(([^()]+)\)", r"_vaip_\d+"],
             generic_names: &["vai_profile", "vaiprofile_data", "record_timer_*"],
             incidental_settings: &["ai_analyzer", "profiling", "keep_outputs", "logging_level"],
             ..Habits::default()

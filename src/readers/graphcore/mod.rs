@@ -49,7 +49,7 @@ impl Reader for Graphcore {
     }
 
     fn habits(&self) -> Habits {
-        Habits { other_tool: Some("PopVision"), ..Habits::default() }
+        Habits { tool: Some(super::Tool::new("PopVision", "tile_memory")), ..Habits::default() }
     }
 
     fn outline<'a>(&self, input: &mut Input<'a>) -> Result<Outline<'a>> {

@@ -66,7 +66,8 @@ impl Reader for Intel {
 
     fn habits(&self) -> Habits {
         Habits {
-            other_tool: Some("Intel's tools"),
+            tool: Some(super::Tool::new("Intel's tools", "metrics")),
+            wrappers: &["/WithoutBiases"],
             generic_names: &["profiling", "console", "exec_graph", "benchmark_*"],
             workload: &["batch size", "batch_size", "option.shape", "option.data_shape"],
             ..Habits::default()

@@ -48,7 +48,7 @@ impl Reader for Nvidia {
 
     fn habits(&self) -> Habits {
         Habits {
-            other_tool: Some("trtexec"),
+            tool: Some(super::Tool::new("trtexec", "layers")),
             workload: &["option.batch", "option.shapes", "option.streams", "option.infStreams"],
             ..Habits::default()
         }

@@ -75,6 +75,8 @@ impl Reader for OnnxRuntime {
             workload: &["intra_op_threads"],
             session_flows: &[session::FLOW],
             generated_marks: &["_token_"],
+            tool: Some(super::Tool { is_a_framework: true, ..super::Tool::new("ONNX Runtime", "notes") }),
+            wrappers: &["_output_0", "_nchwc$", r"^(?:[A-Za-z]+ExecutionProvider_)+"],
             ..Habits::default()
         }
     }

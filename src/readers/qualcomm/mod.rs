@@ -48,7 +48,11 @@ impl Reader for Qualcomm {
     }
 
     fn habits(&self) -> Habits {
-        Habits { other_tool: Some("QNN"), generic_names: &["qnn_profile", "qnn-profiling-data*"], ..Habits::default() }
+        Habits {
+            tool: Some(super::Tool::new("QNN", "hexagon")),
+            generic_names: &["qnn_profile", "qnn-profiling-data*"],
+            ..Habits::default()
+        }
     }
 
     fn outline<'a>(&self, input: &mut Input<'a>) -> Result<Outline<'a>> {

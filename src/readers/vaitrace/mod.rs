@@ -49,7 +49,7 @@ impl Reader for Vaitrace {
 
     fn habits(&self) -> Habits {
         Habits {
-            other_tool: Some("vaitrace"),
+            tool: Some(super::Tool::new("vaitrace", "dpu")),
             generic_names: &["vart_trace", "profile_summary", "vitis_ai_profile", "vaitrace"],
             ..Habits::default()
         }

@@ -6,7 +6,7 @@ use plotters::prelude::*;
 use super::chart::{self, Width, colour, extent, number};
 use super::{Link, cell};
 use crate::engine::Value;
-use crate::render::{Page, cells, text};
+use crate::render::{Page, cells, names};
 
 const ROW_HEIGHT: u32 = 24;
 const AXIS_HEIGHT: u32 = 26;
@@ -22,19 +22,20 @@ pub(crate) struct Bars<'a> {
     pub(crate) parts: &'a [&'a str],
     /// The column that colours a bar of one piece.
     pub(crate) coloured_by: Option<&'a str>,
+    /// A column of a few words to write after the total.
+    pub(crate) remark: Option<&'a str>,
     pub(crate) most_rows: usize,
 }
 
 impl<'a> Bars<'a> {
     pub(crate) const fn of(label: &'a str, total: &'a str) -> Self {
-        Self { label, total, parts: &[], coloured_by: None, most_rows: 14 }
+        Self { label, total, parts: &[], coloured_by: None, remark: None, most_rows: 14 }
     }
 
     pub(crate) fn draw(&self, page: &Page, width: Width, link: Link) -> Markup {
         let rows = &page.rows[..page.rows.len().min(self.most_rows)];
         let longest = (f64::from(width as u32) * 0.36 / CHARACTER_WIDTH) as usize;
-        let names = Vec::from_iter(rows.iter().map(|row| cell(self.label, page.get(row, self.label))));
-        let labels = text::shorten_apart(&names, longest);
+        let labels = names::fit(&self.names(page, rows), longest);
         let label_width =
             labels.iter().map(|label| label.chars().count()).max().unwrap_or(0) as f64 * CHARACTER_WIDTH + 16.0;
         let pieces: Vec<_> = rows.iter().map(|row| self.pieces(page, row)).collect();
@@ -47,7 +48,7 @@ impl<'a> Bars<'a> {
         let drawn = chart::frame(width, ROW_HEIGHT * rows.len() as u32 + AXIS_HEIGHT, |area| {
             let mut plot = ChartBuilder::on(area)
                 .margin_left(label_width)
-                .margin_right(84)
+                .margin_right(if self.remark.is_some() { 210 } else { 84 })
                 .x_label_area_size(AXIS_HEIGHT)
                 .build_cartesian_2d(least..most, -(rows.len() as f64)..0.0)?;
             let tick = |at: &f64| chart::tick(self.total, *at);
@@ -70,12 +71,16 @@ impl<'a> Bars<'a> {
                     (chart::hit_area(page, row, link, html! {
                         rect y=(middle - ROW_HEIGHT as i32 / 2) width="100%" height=(ROW_HEIGHT) {}
                         text.label x=(label_width - 10.0) y=(middle) { (labels[at]) }
-                        text.value x=(end + 7) y=(middle) data-value=[number(page, row, self.total)] { (cell(self.total, page.get(row, self.total))) }
+                        text.value x=(end + 7) y=(middle) data-value=[number(page, row, self.total)] {
+                            (cell(self.total, page.get(row, self.total)))
+                            @if let Some(remark) = self.remark { " · " (cell(remark, page.get(row, remark))) }
+                        }
                     }))
                 }
             })
         });
-        let has_legend = !self.parts.is_empty() || self.coloured_by.is_some_and(|column| column != self.label);
+        let has_legend = !self.parts.is_empty()
+            || (self.remark.is_none() && self.coloured_by.is_some_and(|column| column != self.label));
         let mut names: Vec<String> =
             pieces.into_iter().flatten().map(|piece| piece.0).filter(|name| !name.is_empty()).collect();
         names.sort_by_key(|name| self.parts.iter().position(|part| self.name_of(part) == *name));
@@ -84,6 +89,23 @@ impl<'a> Bars<'a> {
             (drawn)
             @if rows.len() < page.rows.len() { p.footnote { "The first " (rows.len()) " of " (page.rows.len()) "." } }
         }
+    }
+
+    /// Rows of one name are told apart by what colours them, or else by number.
+    fn names(&self, page: &Page, rows: &[Vec<Value>]) -> Vec<String> {
+        let text = |row: &[Value], column| cell(column, page.get(row, column));
+        let name = |row: &Vec<Value>| {
+            let is_shared =
+                rows.iter().filter(|other| page.get(other, self.label) == page.get(row, self.label)).count() > 1;
+            let kind = self.coloured_by.filter(|_| is_shared).map(|column| format!(", {}", text(row, column)));
+            text(row, self.label) + &kind.unwrap_or_default()
+        };
+        let names = Vec::from_iter(rows.iter().map(name));
+        let numbered = |(at, name): (usize, &String)| match names[..at].iter().filter(|it| *it == name).count() {
+            0 => name.clone(),
+            before => format!("{name} #{}", before + 1),
+        };
+        names.iter().enumerate().map(numbered).collect()
     }
 
     /// Each piece of a row's bar: its name, its start and its end.

@@ -65,7 +65,7 @@ pub(super) fn frame(width: Width, height: u32, draw: impl FnOnce(&Area) -> Drawn
     };
     html! {
         @match drawn {
-            Ok(overlay) => svg.chart viewBox=(format!("0 0 {width} {height}")) { (PreEscaped(marks)) (overlay) },
+            Ok(overlay) => div.wide style=(format!("--width:{width}px")) { svg.chart viewBox=(format!("0 0 {width} {height}")) { (PreEscaped(marks)) (overlay) } },
             Err(cause) => p.empty { "The chart cannot be drawn: " (cause) },
         }
     }
@@ -76,7 +76,9 @@ pub(super) fn hit_area(page: &Page, row: &[Value], link: Link, shape: Markup) ->
     let known = page.columns.iter().zip(row).filter(|(column, value)| **value != Value::Null && !is_plumbing(column));
     let lines: Vec<String> =
         known.map(|(column, value)| format!("{}: {}", cells::heading(column), cell(column, value))).collect();
-    html! { a.hit href=[link(page, row)] data-tip=(lines.join("\n")) { (shape) } }
+    let address = link(page, row);
+    let label = address.as_ref().map(|_| lines[..lines.len().min(4)].join(", "));
+    html! { a.hit href=[address] aria-label=[label] data-tip=(lines.join("\n")) { (shape) } }
 }
 
 fn is_plumbing(column: &str) -> bool {

@@ -13,7 +13,7 @@ use maud::{Markup, html};
 use super::chart::{self, GREY, RED, colour, css, number};
 use super::{Link, cell};
 use crate::engine::Value;
-use crate::render::{Page, text};
+use crate::render::{Page, names, text};
 
 /// With more, nobody could read it, and the layout would take long.
 const MOST_BOXES: usize = 200;
@@ -73,14 +73,16 @@ pub(crate) fn graph(page: &Page, colours: Colours, link: Link) -> Markup {
             (Colours::ByTime, Some(heat @ 0.02..)) => format!("--colour:{};--heat:{:.0}%", css(RED), 4.0 + 56.0 * heat),
             (Colours::ByTime, _) => format!("--colour:{};--heat:6%", css(GREY)),
         };
+    let name = |row: &Vec<Value>| if is_folded(row) { String::new() } else { cell("name", page.get(row, "name")) };
+    let names = names::fit(&Vec::from_iter(page.rows.iter().map(name)), (NODE_SIZE.x / 6.6) as usize - 1);
     html! {
         @if colours == Colours::ByDevice { (chart::legend(page.rows.iter().map(|row| cell("device", page.get(row, "device"))))) }
         div.scroll.tall {
             svg.graph width=(width.ceil()) height=(height.ceil()) viewBox=(format!("0 0 {width:.0} {height:.0}")) {
                 marker #arrowhead viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto" { path d="M0 0 8 4 0 8z" {} }
                 @for path in &arrows.0 { path.arrow d=(path) marker-end="url(#arrowhead)" {} }
-                @for row in &page.rows {
-                    (chart::hit_area(page, row, link, draw_box(page, row, is_folded(row), &style(row), graph.pos(own(row)).center(), size(row))))
+                @for (row, name) in page.rows.iter().zip(names) {
+                    (chart::hit_area(page, row, link, draw_box(page, row, is_folded(row), name, &style(row), graph.pos(own(row)).center(), size(row))))
                 }
             }
         }
@@ -97,7 +99,15 @@ fn drop_shortcuts(feeds: &mut [BTreeSet<usize>]) {
     }
 }
 
-fn draw_box(page: &Page, row: &[Value], is_folded: bool, style: &str, centre: Point, size: Point) -> Markup {
+fn draw_box(
+    page: &Page,
+    row: &[Value],
+    is_folded: bool,
+    name: String,
+    style: &str,
+    centre: Point,
+    size: Point,
+) -> Markup {
     let text = |column: &str| cell(column, page.get(row, column));
     let known = |column: &str, unit: &str| (*page.get(row, column) != Value::Null).then(|| text(column) + unit);
     let lines = if is_folded {
@@ -111,7 +121,7 @@ fn draw_box(page: &Page, row: &[Value], is_folded: bool, style: &str, centre: Po
         .collect();
         vec![text("name"), facts.join(" · "), text("operators")]
     } else {
-        vec![text("operators"), text("name")]
+        vec![text("operators"), name]
     };
     let (left, top) = (-size.x / 2.0, -size.y / 2.0);
     html! {

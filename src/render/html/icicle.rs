@@ -33,7 +33,7 @@ pub(crate) fn icicle(page: &Page, link: Link) -> Markup {
     }
     let height = boxes.iter().map(|(.., top)| top + ROW_HEIGHT).fold(0.0, f64::max);
     html! {
-        svg.icicle viewBox=(format!("0 0 {whole} {height}")) {
+        div.wide style=(format!("--width:{whole}px")) { svg.icicle viewBox=(format!("0 0 {whole} {height}")) {
             @for (row, name, share, left, width, top) in &boxes {
                 @let room = ((width - 6.0) / CHARACTER_WIDTH) as usize;
                 @let label = Some(format!("{name} {share:.0}%")).filter(|it| it.chars().count() <= room).unwrap_or(name.clone());
@@ -45,6 +45,6 @@ pub(crate) fn icicle(page: &Page, link: Link) -> Markup {
                     }
                 }))
             }
-        }
+        } }
     }
 }

@@ -20,7 +20,7 @@ pub(crate) use graph::{Colours, graph};
 pub(crate) use heat_map::heat_map;
 pub(crate) use icicle::icicle;
 pub(crate) use points::{Trend, roofline};
-pub(crate) use table::{notes, table, tiles};
+pub(crate) use table::{facts, notes, table, tiles};
 pub(crate) use timeline::timeline;
 
 pub(crate) use super::cells::unpadded as cell;
@@ -35,8 +35,10 @@ pub(crate) const NO_LINK: Link = &|_, _| None;
 
 /// Draws the rows once per value of a column, so that two clocks never share an axis.
 pub(crate) fn per_group(page: &Page, columns: &[&str], draw: impl Fn(&Page) -> Markup) -> Markup {
-    let name =
-        |group: &Page| Vec::from_iter(columns.iter().map(|column| cell(column, group.get(&group.rows[0], column))));
+    let name = |group: &Page| {
+        let values = columns.iter().map(|column| (column, group.get(&group.rows[0], column)));
+        Vec::from_iter(values.filter(|(_, value)| **value != Value::Null).map(|(column, value)| cell(column, value)))
+    };
     let groups = page.groups(columns);
     html! {
         @for group in &groups {

@@ -1,5 +1,7 @@
 //! Charts with a point per row.
 
+use std::collections::HashSet;
+
 use maud::{Markup, html};
 use plotters::prelude::*;
 
@@ -10,6 +12,8 @@ use crate::render::{Page, cells};
 
 /// More points than this hide each other and make the page large.
 const MOST_POINTS: usize = 400;
+/// Of those that stand out, the highest are marked up to this many.
+const MOST_MARKS: usize = 5000;
 
 /// A line through the rows, from zero up.
 pub(crate) struct Trend<'a> {
@@ -26,11 +30,15 @@ impl Trend<'_> {
         let standing = |row: &[Value]| {
             Some(page.get(row, self.coloured_by).to_text()).filter(|it| !["", "steady"].contains(&it.as_str()))
         };
-        let marked: Vec<_> = points
-            .iter()
-            .filter(|(row, _)| points.len() <= MOST_POINTS || standing(row).is_some())
-            .take(MOST_POINTS)
-            .collect();
+        let highest = points.iter().map(|(_, (_, y))| *y).fold(f64::MIN, f64::max);
+        let top = points.iter().position(|(_, (_, y))| *y == highest);
+        let is_marked =
+            |&at: &usize| points.len() <= MOST_POINTS || standing(points[at].0).is_some() || Some(at) == top;
+        let mut marked = Vec::from_iter((0..points.len()).filter(is_marked));
+        marked.sort_by(|&a, &b| points[b].1.1.total_cmp(&points[a].1.1));
+        marked.truncate(MOST_MARKS);
+        marked.sort_unstable();
+        let marked = Vec::from_iter(marked.into_iter().map(|at| points[at]));
         let (first, last) = extent(points.iter().map(|(_, (x, _))| *x));
         let (_, most) = extent(points.iter().map(|(_, (_, y))| *y).chain([0.0]));
         let drawn = chart::frame(width, 220, |area| {
@@ -57,7 +65,11 @@ impl Trend<'_> {
                 let name = standing(row);
                 Circle::new(*point, if name.is_some() { 4 } else { size }, colour(&name.unwrap_or_default()).filled())
             }))?;
-            Ok(html! { @for (row, point) in &marked { (target(page, row, link, plot.backend_coord(point), 8.0)) } })
+            Ok(targets(
+                page,
+                link,
+                &Vec::from_iter(marked.iter().map(|(row, point)| (*row, plot.backend_coord(point), 9.0))),
+            ))
         });
         html! { (chart::legend(marked.iter().filter_map(|(row, _)| standing(row)))) (drawn) }
     }
@@ -107,9 +119,11 @@ pub(crate) fn roofline(page: &Page, width: Width, link: Link) -> Markup {
         plot.draw_series(
             points.iter().map(|(row, point)| Circle::new(*point, radius(row), colour(&name(row)).mix(0.6).filled())),
         )?;
-        Ok(
-            html! { @for (row, point) in &points { (target(page, row, link, plot.backend_coord(point), radius(row) + 1.0)) } },
-        )
+        Ok(targets(
+            page,
+            link,
+            &Vec::from_iter(points.iter().map(|(row, point)| (*row, plot.backend_coord(point), radius(row) + 2.0))),
+        ))
     });
     html! { (chart::legend(points.iter().map(|(row, _)| name(row)).filter(|name| !name.is_empty()))) (drawn) }
 }
@@ -119,6 +133,37 @@ fn placed<'a>(page: &'a Page, x: &str, y: &str) -> Vec<(&'a [Value], (f64, f64))
     page.rows.iter().filter_map(|row| Some((&row[..], number(page, row, x).zip(number(page, row, y))?))).collect()
 }
 
-fn target(page: &Page, row: &[Value], link: Link, (x, y): (i32, i32), radius: f64) -> Markup {
-    chart::hit_area(page, row, link, html! { circle cx=(x) cy=(y) r=(format!("{radius:.1}")) {} })
+type Dot<'a> = (&'a [Value], (i32, i32), f64);
+
+/// Each dot answers within its radius, but only where no other is nearer. Of dots in one place, the first is on top.
+fn targets(page: &Page, link: Link, dots: &[Dot]) -> Markup {
+    let outline = |&(_, (x, y), radius): &Dot| {
+        let corner = |at: i32| (f64::from(at) * std::f64::consts::TAU / 12.0).sin_cos();
+        let round = Vec::from_iter((0..12).map(corner).map(|(sin, cos)| (radius * cos, radius * sin)));
+        let others = dots.iter().map(|(_, other, _)| (f64::from(other.0 - x), f64::from(other.1 - y)));
+        let near = others.filter(|(dx, dy)| (0.5..2.0 * radius).contains(&dx.hypot(*dy)));
+        let corners = near.fold(round, |shape, other| nearer_than(&shape, other));
+        Vec::from_iter(corners.iter().map(|(dx, dy)| format!("{:.1},{:.1}", f64::from(x) + dx, f64::from(y) + dy)))
+            .join(" ")
+    };
+    let mut taken = HashSet::new();
+    html! {
+        @for dot in dots {
+            @let is_first = taken.insert(dot.1);
+            (chart::hit_area(page, dot.0, link, html! { polygon.covered[!is_first] data-at=(format!("{} {}", dot.1.0, dot.1.1)) points=(outline(dot)) {} }))
+        }
+    }
+}
+
+/// The part of a convex shape that is nearer to the origin than to another point.
+fn nearer_than(shape: &[(f64, f64)], (x, y): (f64, f64)) -> Vec<(f64, f64)> {
+    let excess = |(own_x, own_y): (f64, f64)| own_x * x + own_y * y - (x * x + y * y) / 2.0;
+    let mut kept = Vec::new();
+    for (&from, &to) in shape.iter().zip(shape.iter().cycle().skip(1)) {
+        let (here, there) = (excess(from), excess(to));
+        kept.extend((here <= 0.0).then_some(from));
+        let part = here / (here - there);
+        kept.extend((here * there < 0.0).then_some((from.0 + part * (to.0 - from.0), from.1 + part * (to.1 - from.1))));
+    }
+    kept
 }

@@ -27,7 +27,7 @@ pub(crate) fn table(page: &Page, look: &Look, link: Link, choices: &[&str]) -> M
     let most = look.bar.map(|bar| rows.iter().filter_map(|row| page.get(row, bar).as_f64()).fold(0.0, f64::max));
     html! {
         @if rows.len() >= SEARCH_FROM {
-            div.tools { input type="search" placeholder="Search" aria-label="Search the table"; output {} }
+            div.tools { input type="search" placeholder="Search" autocomplete="off" aria-label="Search the table"; output {} }
         }
         div.scroll {
             table {
@@ -48,9 +48,9 @@ pub(crate) fn table(page: &Page, look: &Look, link: Link, choices: &[&str]) -> M
                         }
                         @for &at in &columns {
                             @let (name, value) = (&page.columns[at], &row[at]);
-                            @let text = if look.is_report { cell(name, value) } else { cells::plain(value) };
+                            @let text = if look.is_report { cell(name, value) } else { in_lines(value) };
                             @let share = most.zip(value.as_f64()).filter(|_| look.bar == Some(name));
-                            td.number[is_number[at]].null[*value == Value::Null].bar[share.is_some()].long[is_long[at]]
+                            td.number[is_number[at]].null[*value == Value::Null].bar[share.is_some()].long[is_long[at]].lines[text.contains('\n')]
                                 data-value=[value.as_f64()]
                                 data-verdict=[(name == "verdict").then_some(&text)]
                                 style=[share.map(|(most, own)| format!("--bar:{:.0}%", 100.0 * own / most.max(f64::MIN_POSITIVE)))] {
@@ -70,6 +70,14 @@ pub(crate) fn table(page: &Page, look: &Look, link: Link, choices: &[&str]) -> M
     }
 }
 
+/// A page has room for a text's own lines, as of a plan.
+fn in_lines(value: &Value) -> String {
+    match value {
+        Value::Text(text) => Vec::from_iter(text.split('\n').map(printable)).join("\n"),
+        other => cells::plain(other),
+    }
+}
+
 /// The chosen columns of each row in large type, with their labels. What was not measured is left out.
 pub(crate) fn tiles(page: &Page, columns: &[(&str, &str)]) -> Markup {
     html! {
@@ -78,6 +86,17 @@ pub(crate) fn tiles(page: &Page, columns: &[(&str, &str)]) -> Markup {
                 @for (column, label) in columns.iter().filter(|(column, _)| *page.get(row, column) != Value::Null) {
                     div { dt { (label) } dd data-column=(column) data-value=[page.get(row, column).as_f64()] { (cell(column, page.get(row, column))) } }
                 }
+            }
+        }
+    }
+}
+
+/// The chosen columns of the first row as lines of small print.
+pub(crate) fn facts(page: &Page, columns: &[(&str, &str)]) -> Markup {
+    html! {
+        @for row in page.rows.iter().take(1) {
+            @for (column, label) in columns.iter().filter(|(column, _)| *page.get(row, column) != Value::Null) {
+                p.footnote { (label) ": " (cell(column, page.get(row, column))) }
             }
         }
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::chart::number;
 use crate::engine::Value;
-use crate::render::{Page, printable};
+use crate::render::{Page, names, printable};
 
 /// The rows are those of the panel `timeline`, each track's in order of start.
 pub(crate) fn timeline(page: &Page) -> Markup {
@@ -25,8 +25,12 @@ pub(crate) fn timeline(page: &Page) -> Markup {
         json!({"process": text(&rows[0], "process"), "name": text(&rows[0], "track"), "kind": text(&rows[0], "kind"), "slices": slices.join(" ")})
     };
     let tracks: Vec<_> = page.rows.chunk_by(is_one_track).map(track).collect();
+    let texts = Vec::from_iter(texts);
+    let labels = Vec::from_iter(
+        names::unwrapped(&texts).into_iter().zip(&texts).map(|(label, text)| (label != *text).then_some(label)),
+    );
     html! {
-        div.timeline data-slices=(json!({"tracks": tracks, "texts": Vec::from_iter(texts)})) {
+        div.timeline data-slices=(json!({"tracks": tracks, "texts": texts, "labels": labels})) {
             div.tools {
                 button type="button" data-zoom="0.5" aria-label="Zoom in" { "+" }
                 button type="button" data-zoom="2" aria-label="Zoom out" { "−" }

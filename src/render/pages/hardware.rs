@@ -39,7 +39,7 @@ impl Site<'_> {
         Ok(html! {
             @for section in self.sections() { (section(self)?) }
             @if !self.has_hardware_page() {
-                div.panel { p.empty { "This page is for vaitrace, QHAS, OpenVINO, VTune and PopVision files, and the run has none." } }
+                div.panel { p.empty { "This run's files hold nothing beyond what the other pages show." } }
             }
         })
     }
@@ -59,12 +59,10 @@ fn engines(site: &Site) -> Result<Markup> {
 }
 
 fn vtune(site: &Site) -> Result<Markup> {
-    let (states, tables) =
-        (site.panel("gpu_states")?, [site.panel("gpu")?, site.panel("hotspots")?, site.panel("metrics")?]);
     let bars = Bars { parts: &["active_us", "stalled_us", "idle_us"], ..Bars::of("kernel", "total_us") };
     Ok(html! {
-        @if !states.page.rows.is_empty() { (states.bars(Full, bars, NO_LINK)) }
-        @for panel in tables.iter().filter(|panel| !panel.page.rows.is_empty()) { (panel.table(NO_LINK)) }
+        (site.panel("gpu_states")?.optional().bars(Full, bars, NO_LINK))
+        @for name in ["gpu", "hotspots", "metrics"] { (site.panel(name)?.optional().table(NO_LINK)) }
     })
 }
 

@@ -2,10 +2,16 @@
 //!
 //! A page is a list of panels. A panel is one query, from `sql/reports/` or `sql/panels/`, and one
 //! way to draw its rows.
+//!
+//! A page's state is its address. What the server must know comes after the `?`, and what only
+//! the browser needs, such as a search or a zoom, after the `#`. Controls are drawn from it, and
+//! they change nothing but it.
 
+mod brief;
 mod compare;
 mod document;
 mod hardware;
+mod layer;
 mod model;
 mod panel;
 mod run;
@@ -13,6 +19,7 @@ mod runs;
 mod sql;
 mod timeline;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use maud::{Markup, html};
@@ -28,11 +35,15 @@ use crate::store::RunId;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tab {
     Runs,
+    /// The first page of an exported file.
+    Brief,
     Overview,
     Model,
     Partitioning,
     Insights,
     Performance,
+    /// Reached by a layer's name, and not by a tab.
+    Layer,
     Boundness,
     Hardware,
     Compare,
@@ -40,13 +51,15 @@ pub(crate) enum Tab {
 }
 
 /// Each tab's path and title.
-const TABS: [(Tab, &str, &str); 10] = [
+const TABS: [(Tab, &str, &str); 12] = [
     (Tab::Runs, "runs", "Runs"),
+    (Tab::Brief, "summary", "Summary"),
     (Tab::Overview, "overview", "Overview"),
     (Tab::Model, "model", "Model"),
     (Tab::Partitioning, "partitioning", "Partitioning"),
     (Tab::Insights, "insights", "NPU insights"),
     (Tab::Performance, "performance", "Performance"),
+    (Tab::Layer, "layer", "Layer"),
     (Tab::Boundness, "boundness", "Boundness"),
     (Tab::Hardware, "hardware", "Hardware"),
     (Tab::Compare, "compare", "Compare"),
@@ -55,7 +68,7 @@ const TABS: [(Tab, &str, &str); 10] = [
 
 impl Tab {
     pub(crate) fn at(path: &str) -> Option<Self> {
-        TABS.iter().find(|(_, own, _)| *own == path).map(|(tab, ..)| *tab)
+        TABS.iter().find(|(_, own, _)| *own == path).map(|(tab, ..)| *tab).filter(|tab| *tab != Self::Brief)
     }
 
     fn path(self) -> &'static str {
@@ -82,7 +95,12 @@ struct Site<'a> {
     run: Option<RunId>,
     /// Otherwise all pages are in one file, with no server behind it.
     is_served: bool,
+    /// The titles of the page's panels that have no rows, and why.
+    lacking: RefCell<Vec<(String, String)>>,
 }
+
+/// What every link to another page of the same run keeps.
+const CARRIED: [&str; 3] = ["base", "member", "inference"];
 
 /// One page for the server. `answer` is that to the SQL page's query.
 pub(crate) fn serve(engines: &Engines, tab: Tab, parameters: &Parameters, answer: Option<&Answer>) -> Result<Markup> {
@@ -94,7 +112,7 @@ pub(crate) fn serve(engines: &Engines, tab: Tab, parameters: &Parameters, answer
         run => run.ok(),
     };
     engines.together(&Vec::from_iter(run.as_ref().filter(|_| tab.is_about_a_run())), |engine| {
-        let site = Site { engine: &engine, parameters, run: run.clone(), is_served: true };
+        let site = Site { engine: &engine, parameters, run: run.clone(), is_served: true, lacking: RefCell::default() };
         let content = if tab == Tab::Sql { site.sql(answer) } else { site.content(tab) };
         site.document(&site.tabs(), &[(tab, content?)])
     })
@@ -104,37 +122,46 @@ pub(crate) fn serve(engines: &Engines, tab: Tab, parameters: &Parameters, answer
 pub(crate) fn export(engines: &Engines, run: &RunId, parameters: &Parameters) -> Result<String> {
     let is_wanted = |tab: &Tab| tab.is_about_a_run() || (*tab == Tab::Compare && parameters.contains_key("base"));
     engines.together(&[], |ref engine| {
-        let site = Site { engine, parameters, run: Some(run.clone()), is_served: false };
+        let site = Site { engine, parameters, run: Some(run.clone()), is_served: false, lacking: RefCell::default() };
         let tabs: Vec<Tab> = site.tabs().into_iter().filter(is_wanted).collect();
         let pages = tabs.iter().map(|&tab| Ok((tab, site.content(tab)?))).collect::<Result<Vec<_>>>()?;
         site.document(&tabs, &pages).map(Markup::into_string)
     })
 }
 
-/// For a client that has the token.
-pub(crate) fn failure(error: &Error) -> Markup {
-    bare(html! { (html::error(error)) p { a href="runs" { "Back to the runs" } } })
+/// For a client that has the token, and asked for this path.
+pub(crate) fn failure(error: &Error, path: &str) -> Markup {
+    let up = "../".repeat(path.matches('/').count().saturating_sub(1));
+    bare(html! { (html::error(error)) p { a href={ (up) "runs" } { "Back to the runs" } } })
 }
 
 impl Site<'_> {
-    /// The Hardware page is offered only for a run that has something for it.
     fn tabs(&self) -> Vec<Tab> {
-        TABS.iter().map(|(tab, ..)| *tab).filter(|tab| *tab != Tab::Hardware || self.has_hardware_page()).collect()
+        let is_offered = |tab: &Tab| match tab {
+            Tab::Brief => !self.is_served,
+            Tab::Layer => false,
+            Tab::Hardware => self.has_hardware_page(),
+            _ => true,
+        };
+        TABS.iter().map(|(tab, ..)| *tab).filter(is_offered).collect()
     }
 
     fn content(&self, tab: Tab) -> Result<Markup> {
-        match tab {
+        let panels = match tab {
             Tab::Runs => self.runs(),
+            Tab::Brief => self.brief(),
             Tab::Overview => self.overview(),
             Tab::Model => self.model(),
             Tab::Partitioning => self.partitioning(),
             Tab::Insights => self.insights(),
             Tab::Performance => self.performance(),
+            Tab::Layer => self.layer(),
             Tab::Boundness => self.boundness(),
             Tab::Hardware => self.hardware(),
             Tab::Compare => self.compare(),
             Tab::Sql => self.sql(None),
-        }
+        }?;
+        Ok(html! { (panels) (self.what_is_lacking(panels.0.is_empty())) })
     }
 
     fn parameter(&self, name: &str) -> Option<&str> {
@@ -147,8 +174,26 @@ impl Site<'_> {
         if !self.is_served {
             return format!("#{}", encode([("page", tab.path())].into_iter().chain(find)));
         }
-        let page = address(tab, &Vec::from_iter(self.run.as_ref().map(|run| ("run", run.as_str()))));
+        let page = self.address_with(tab, &[]);
         if find.is_some() { format!("{page}#{}", encode(find)) } else { page }
+    }
+
+    /// The address of a page of this run, with these parameters changed. An empty one is dropped.
+    fn address_with(&self, tab: Tab, changed: &[(&str, &str)]) -> String {
+        let run = self.run.as_ref().map(|run| ("run", run.as_str()));
+        let kept = run.into_iter().chain(CARRIED.into_iter().filter_map(|name| Some((name, self.parameter(name)?))));
+        let kept = kept.filter(|(name, _)| changed.iter().all(|(own, _)| own != name));
+        address(tab, &Vec::from_iter(kept.chain(changed.iter().copied().filter(|(_, value)| !value.is_empty()))))
+    }
+
+    /// The same parameters for a form, but for those that it has controls for.
+    fn carried_fields(&self, own: &[&str]) -> Markup {
+        html! {
+            @if let Some(run) = &self.run { input type="hidden" name="run" value=(run); }
+            @for name in CARRIED.iter().filter(|name| !own.contains(name)) {
+                @if let Some(value) = self.parameter(name) { input type="hidden" name=(name) value=(value); }
+            }
+        }
     }
 }
 

@@ -22,19 +22,18 @@ impl Site<'_> {
             let [file, inputs] = ["file", "inputs"].map(|column| html::cell(column, page.get(&page.rows[0], column)));
             html! { (html::tiles(page, &numbers)) p.footnote { (file) ", with " (inputs) } }
         };
-        let (to_layer, to_block) = (self.finds(Tab::Performance, "layer"), self.finds(Tab::Model, "block"));
+        let (to_layer, to_block) = (self.to_layer(), self.finds(Tab::Model, "block"));
         let plot =
             |page: &Page| html::per_group(page, &["timeline", "device"], |page| html::roofline(page, Full, &to_layer));
-        let (repeats, roofs) = (self.panel("repeats")?, self.panel("roofs")?);
         Ok(html! {
             (self.panel("model")?.show(Full, |page| html::per_group(page, &["file"], about)))
             (self.panel("icicle")?.show(Full, |page| html::per_group(page, &["timeline"], |page| html::icicle(page, &to_block))))
-            @if !repeats.page.rows.is_empty() { (repeats.table(NO_LINK)) }
+            (self.panel("repeats")?.optional().table(NO_LINK))
             (self.panel("roofline_plot")?.show(Full, plot))
-            @if !roofs.page.rows.is_empty() { (roofs.table(NO_LINK)) }
+            (self.panel("roofs")?.optional().table(NO_LINK))
             (self.panel("whatif")?.table(NO_LINK))
             (self.panel("model_graph")?.show(Full, |page| html::graph(page, Colours::ByTime, NO_LINK)))
-            div.found { (self.panel("blocks")?.titled("All blocks").table(NO_LINK)) }
+            (self.panel("blocks")?.titled("All blocks").main_table(NO_LINK))
         })
     }
 }

@@ -1,8 +1,9 @@
 //! One query's rows under a title, with its SQL at hand.
 
+use indexmap::IndexMap;
 use maud::{Markup, html};
 
-use super::{Site, Tab, address};
+use super::{Site, Tab};
 use crate::engine::SqlFile;
 use crate::error::Result;
 use crate::render::html::{self, Bars, Link, Width};
@@ -14,9 +15,11 @@ pub(super) struct Panel<'a> {
     title: &'a str,
     sql: String,
     why_empty: String,
-    is_served: bool,
+    site: &'a Site<'a>,
+    /// That it has no rows is itself worth seeing.
+    pub(super) is_always_shown: bool,
     pub(super) page: Page,
-    /// What stands between the title and the rows, even if there are none.
+    /// What stands between the title and the rows.
     pub(super) lead: Markup,
 }
 
@@ -49,10 +52,27 @@ impl Site<'_> {
             title,
             sql,
             why_empty: self.engine.why_empty(file, about.first().copied()),
-            is_served: self.is_served,
+            site: self,
+            is_always_shown: false,
             page: Page::read(rows.first(most_rows))?,
             lead: html! {},
         })
+    }
+
+    /// Why panels were left out. If all were, that is the page, and the first reason says enough.
+    pub(super) fn what_is_lacking(&self, is_all: bool) -> Markup {
+        let mut titles = IndexMap::<_, Vec<_>>::new();
+        self.lacking.take().into_iter().for_each(|(title, reason)| titles.entry(reason).or_default().push(title));
+        html! {
+            @match titles.first() {
+                None => {}
+                Some((reason, _)) if is_all => div.panel { p.empty { (html::prose(reason)) } },
+                Some(_) => details.lacking {
+                    summary { "Not shown, for lack of data: " (Vec::from_iter(titles.values().map(|it| it.join(", "))).join(", ")) }
+                    @for (reason, own) in &titles { p.empty { strong { (own.join(", ")) ". " } (html::prose(reason)) } }
+                },
+            }
+        }
     }
 }
 
@@ -62,25 +82,40 @@ impl<'a> Panel<'a> {
         Self { title, ..self }
     }
 
+    /// Its absence then needs no reason.
+    pub(super) fn optional(self) -> Self {
+        Self { why_empty: String::new(), ..self }
+    }
+
+    /// With no rows it draws nothing, and the end of the page says why.
     pub(super) fn show(&self, width: Width, draw: impl FnOnce(&Page) -> Markup) -> Markup {
-        let (text, sql) = (|name| self.file.directive(name), self.sql.trim());
+        let sql = self.sql.trim();
+        if self.page.rows.is_empty() && !self.is_always_shown {
+            let has_a_reason = self.file.directive("empty").is_some() && !self.why_empty.is_empty();
+            self.site
+                .lacking
+                .borrow_mut()
+                .extend(has_a_reason.then(|| (self.title.to_owned(), self.why_empty.clone())));
+            return html! {};
+        }
         html! {
             section.panel.half[width == Width::Half] id=(self.file.name) {
                 h2 { (self.title) }
-                (self.lead)
-                @if self.page.rows.is_empty() {
-                    p.empty { (html::prose(&self.why_empty)) }
-                } @else {
-                    (draw(&self.page))
-                    @if let Some(footnote) = text("footnote") { p.footnote { (html::prose(footnote)) } }
-                }
                 details.sql {
                     summary { "SQL" }
                     pre { (sql) }
-                    @if self.is_served { a href=(address(Tab::Sql, &[("q", sql)])) { "Open in the editor" } }
+                    @if self.site.is_served { a href=(self.site.address_with(Tab::Sql, &[("q", sql)])) { "Open in the editor" } }
                 }
+                (self.lead)
+                @if self.page.rows.is_empty() { p.empty { (html::prose(&self.why_empty)) } } @else { (draw(&self.page)) }
+                @if let Some(footnote) = self.page.footnote(self.file) { p.footnote { (html::prose(footnote)) } }
             }
         }
+    }
+
+    /// The table that a link to this page searches.
+    pub(super) fn main_table(&self, link: Link) -> Markup {
+        self.show(Width::Full, |page| html! { div.found { (html::table(page, &self.look(), link, &[])) } })
     }
 
     pub(super) fn look(&self) -> Look {

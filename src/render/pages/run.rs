@@ -31,14 +31,13 @@ impl Site<'_> {
             ("basis", "Basis"),
         ];
         let tiles = |page: &Page| {
-            let text = |column| html::cell(column, page.get(&page.rows[0], column));
             let has = |column| *page.get(&page.rows[0], column) != Value::Null;
             let median = if has("measured") { "Median" } else { "Median inference" };
             let latency = if has("median_us") { ("median_us", median) } else { ("mean_us", "Mean") };
             let facts = [("session", "Session"), ("device", "Device"), ("measured", "Measured")];
             html! {
                 (html::tiles(page, &[&[latency], &numbers[..]].concat()))
-                @for (column, label) in facts { @if has(column) { p.footnote { (label) ": " (text(column)) "." } } }
+                (html::facts(page, &facts))
             }
         };
         let to_its_layer = |page: &Page, row: &[Value]| {
@@ -54,14 +53,15 @@ impl Site<'_> {
             html! { (Bars { coloured_by: Some("part"), ..Bars::of("part", "mean_us") }.draw(page, Half, NO_LINK)) p.footnote { "Basis: " (basis) "." } }
         };
         let by_device = Bars { coloured_by: Some("device"), ..Bars::of("layer", "mean_us") };
-        let extras = [self.panel("mixed_shapes")?, self.panel("unprofiled")?];
+        let mut findings = self.panel("findings")?;
+        findings.is_always_shown = true;
         Ok(html! {
-            (self.panel("summary")?.show(Full, |page| html::per_group(page, &["timeline"], tiles)))
-            @for extra in extras { @if !extra.page.rows.is_empty() { (extra.table(NO_LINK)) } }
+            (self.panel("summary")?.show(Full, |page| html::per_group(page, &["device", "session", "timeline"], tiles)))
+            @for name in ["mixed_shapes", "unprofiled"] { (self.panel(name)?.optional().table(NO_LINK)) }
             (self.panel("breakdown")?.titled("An average inference").show(Half, breakdown))
-            (self.panel("slowest_layers")?.bars(Half, by_device, &self.finds(Tab::Performance, "layer")))
-            (self.panel("findings")?.notes(&to_its_layer))
-            (self.panel("notes")?.titled("Notes from ingest").notes(NO_LINK))
+            (self.panel("slowest_layers")?.bars(Half, by_device, &self.to_layer()))
+            (findings.notes(&to_its_layer))
+            (self.panel("notes")?.titled("Notes from ingest").optional().notes(NO_LINK))
         })
     }
 
@@ -82,22 +82,23 @@ impl Site<'_> {
         let to_nodes = self.finds(Tab::Partitioning, "op_type");
         Ok(html! {
             (self.panel("offload")?.titled("Where the model runs").show(Full, |page| html::tiles(page, &numbers)))
+            (self.panel("layers_by_device")?.table(NO_LINK))
             (self.panel("nodes_by_operator")?.bars(Half, nodes, &to_nodes))
             (self.panel("macs_by_operator")?.bars(Half, macs, &to_nodes))
             (self.panel("graph")?.show(Full, |page| html::graph(page, html::Colours::ByDevice, &self.finds(Tab::Partitioning, "name"))))
             (self.panel("fallbacks")?.table(NO_LINK))
-            div.found { (self.panel("nodes")?.table(NO_LINK)) }
+            (self.panel("nodes")?.main_table(NO_LINK))
         })
     }
 
     pub(super) fn insights(&self) -> Result<Markup> {
-        let (to_layers, to_layer) = (self.finds(Tab::Insights, "op_type"), self.finds(Tab::Performance, "layer"));
+        let (to_layers, to_layer) = (self.finds(Tab::Insights, "op_type"), self.to_layer());
         let if_timed =
             |page: &Page, row: &[Value]| to_layer(page, row).filter(|_| *page.get(row, "mean_us") != Value::Null);
         Ok(html! {
-            (self.panel("work_by_operator")?.bars(Half, Bars::of("op_type", "macs"), &to_layers))
             (self.panel("time_by_operator")?.bars(Half, Bars::of("op_type", "mean_us"), &to_layers))
-            div.found { (self.panel("fused_layers")?.table(&if_timed)) }
+            (self.panel("work_by_operator")?.bars(Half, Bars::of("op_type", "macs"), &to_layers))
+            (self.panel("fused_layers")?.main_table(&if_timed))
         })
     }
 
@@ -108,7 +109,7 @@ impl Site<'_> {
             (timeline)
             (latency)
             (self.panel("operators")?.bars(Half, by_device, &self.finds(Tab::Performance, "op_type")))
-            div.found { (self.panel("layers")?.table(NO_LINK)) }
+            (self.panel("layers")?.main_table(&|page, row| self.to_layer()(page, row).filter(|_| self.is_served)))
         })
     }
 
@@ -132,7 +133,7 @@ impl Site<'_> {
             (self.panel("causes")?.bars(Half, Bars { coloured_by: Some("cause"), ..Bars::of("cause", "mean_us") }, NO_LINK))
             (self.panel("ddr_throughput")?.bars(Half, channels, &to_verdict))
             (self.panel("array")?.show(Full, |page| html::per_group(page, &["timeline"], |page| html::heat_map(page, "waiting_pct", Full))))
-            div.found { (self.panel("boundness")?.titled("Verdict per layer").table(NO_LINK)) }
+            (self.panel("boundness")?.titled("Verdict per layer").main_table(NO_LINK))
             (self.panel("coverage")?.table(NO_LINK))
         })
     }

@@ -24,7 +24,7 @@ impl Site<'_> {
         runs.page.rows.reverse();
         let table = |page: &Page| {
             html! {
-                form action=(Tab::Compare.path()) {
+                form action=(Tab::Compare.path()) autocomplete="off" {
                     (html::table(page, &runs.look(), &to_run, &["base", "candidate"]))
                     p.actions { button.primary { "Compare the two" } }
                 }
@@ -36,7 +36,18 @@ impl Site<'_> {
             history.page.rows.chunk_by(|a, b| history.page.get(a, "series") == history.page.get(b, "series")).count();
         let width = if models > 1 { Width::Half } else { Width::Full };
         let trend = Trend { x: ("place", "run"), y: "median_us", coloured_by: "verdict" };
-        let charts = |page: &Page| html! { div.columns[models > 1] { (html::per_group(page, &["series"], |page| trend.draw(page, width, &to_run))) } };
-        Ok(html! { (runs.show(Width::Full, table)) (history.show(Width::Full, charts)) })
+        let to_change =
+            |page: &Page, row: &[Value]| match ["verdict", "previous_run_id", "run_id"].map(|it| page.get(row, it)) {
+                [Value::Text(_), Value::Text(base), Value::Text(run)] => {
+                    Some(address(Tab::Compare, &[("base", base), ("candidate", run)]))
+                }
+                _ => to_run(page, row),
+            };
+        let charts = |page: &Page| html! { div.columns[models > 1] data-follows="runs" { (html::per_group(page, &["series"], |page| trend.draw(page, width, &to_change))) } };
+        let mut slower = self.panel_about("slower_models", &among, &[], usize::MAX)?;
+        slower.is_always_shown = true;
+        Ok(
+            html! { @if models > 0 { (slower.table(&to_change)) } (runs.show(Width::Full, table)) (history.show(Width::Full, charts)) },
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{Site, Tab, address, encode};
+use super::{Site, Tab, encode};
 use crate::engine::quote;
 use crate::error::Result;
 use crate::render::html::{self, NO_LINK};
@@ -22,9 +22,9 @@ impl Site<'_> {
         Ok(html! {
             div.workbench {
                 div {
-                    form.panel #editor action=(Tab::Sql.path()) {
-                        @if let Some(run) = &self.run { input type="hidden" name="run" value=(run); }
-                        textarea name="q" rows=(sql.lines().count().clamp(6, 24)) spellcheck="false" aria-label="SQL" autofocus { (sql) }
+                    form.panel #editor action=(Tab::Sql.path()) autocomplete="off" {
+                        (self.carried_fields(&[]))
+                        textarea name="q" rows=(sql.lines().count().clamp(6, 24)) spellcheck="false" aria-label="SQL" autofocus { "\n" (sql) }
                         p.actions { button.primary { "Run" } span.footnote { "Ctrl+Enter runs it. The store is read-only here." } }
                     }
                     @if let Some(answer) = answer { section.panel #result { (result(answer, sql)) } }
@@ -38,7 +38,7 @@ impl Site<'_> {
         let relations = self.engine.library().relations();
         html! {
             h2 { "Schema" }
-            div.tools { input type="search" placeholder="Search names and meanings" aria-label="Search the schema"; }
+            div.tools { input type="search" autocomplete="off" placeholder="Search names and meanings" aria-label="Search the schema"; }
             div.scroll.tall {
                 @for (kind, title) in [("view", "Views"), ("function", "Table functions"), ("table", "Tables")] {
                     h3 { (title) }
@@ -47,7 +47,7 @@ impl Site<'_> {
                         @let tail = if kind == "function" { "('previous', 'latest')" } else if has_runs { filter } else { "" };
                         details {
                             summary { code { (relation.name) } }
-                            p { (html::prose(&relation.description)) " " a href=(address(Tab::Sql, &[("q", &format!("SELECT *\nFROM {}{tail}", relation.name))])) { "Show rows" } }
+                            p { (html::prose(&relation.description)) " " a target="_blank" href=(self.address_with(Tab::Sql, &[("q", &format!("SELECT *\nFROM {}{tail}", relation.name))])) { "Show rows in a new tab" } }
                             dl { @for (name, meaning) in &relation.columns { dt { code { (name) } } dd { (html::prose(meaning)) } } }
                         }
                     }
@@ -64,8 +64,9 @@ fn result(answer: &Answer, sql: &str) -> Markup {
             Ok((page, has_more)) => {
                 h2 {
                     @if *has_more { "The first " } (count(page.rows.len(), "row"))
-                    a.aside href=(format!("sql.csv?{}", encode([("q", sql)]))) download="result.csv" { "Download CSV" }
+                    a.aside href=(format!("sql.csv?{}", encode([("q", sql)]))) { "Download CSV" }
                 }
+                @if *has_more { p.caution { "There are more rows. Sorting and searching here see only these; for the true first or last, add ORDER BY." } }
                 (html::table(page, &Look::default(), NO_LINK, &[]))
             }
         }

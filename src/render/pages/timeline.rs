@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{Site, Tab, address};
+use super::{Site, Tab};
 use crate::engine::Value;
 use crate::error::{Error, Result};
 use crate::render::Page;
@@ -30,15 +30,18 @@ impl Site<'_> {
         let runs = Vec::from_iter(self.run.iter().map(|run| ("run", run)));
         let mut timeline =
             self.panel_about("timeline", &runs, &[("member", member), ("inference", &inference)], MOST_SLICES)?;
+        timeline.is_always_shown = self.is_served && self.parameter("inference").is_some() && !members.is_empty();
+        // Another capture has other inferences, so its own typical one is shown.
+        let of_member = |name| self.address_with(Tab::Performance, &[("member", name), ("inference", "")]);
         timeline.lead = html! {
             @if !self.is_served {
                 p.lead { "Inference " (inference) " of " (member) }
             } @else if !members.is_empty() {
-                form.lead action=(Tab::Performance.path()) {
-                    input type="hidden" name="run" value=(run);
+                form.lead action=(Tab::Performance.path()) autocomplete="off" {
+                    (self.carried_fields(&["member", "inference"]))
                     label { "Inference " input type="number" name="inference" value=(inference) min="0" max=(last) required; }
                     @if members.len() > 1 {
-                        label { "of " select name="member" { @for name in &members { option value=(name) selected[name == member] { (name) } } } }
+                        label { "of " select name="member" { @for name in &members { option value=(name) data-address=(of_member(name)) selected[name == member] { (name) } } } }
                     }
                     button { "Show" }
                 }
@@ -57,8 +60,7 @@ impl Site<'_> {
             };
             let shift = shifts.rows.iter().find(is_own).and_then(|own| shifts.get(own, "shift").as_f64());
             let number = (page.get(row, "inference").as_f64()? + shift.unwrap_or(0.0)).to_string();
-            self.is_served
-                .then(|| address(Tab::Performance, &[("run", run), ("member", member), ("inference", &number)]))
+            self.is_served.then(|| self.address_with(Tab::Performance, &[("member", member), ("inference", &number)]))
         };
         let trend = Trend { x: ("inference", "inference"), y: "duration_us", coloured_by: "status" };
         let draw =

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::State;
 use axum::http::{StatusCode, Uri, header};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
@@ -53,19 +53,29 @@ async fn respond(State(server): State<Arc<Server>>, uri: Uri) -> Response {
     let parameters = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
     // The work keeps its place even if the client leaves.
     let place = Arc::clone(&server.room).acquire_owned().await;
-    let work = tokio::task::spawn_blocking(move || (server.respond(uri.path(), parameters), place).0);
+    let path = uri.path().to_owned();
+    let work = tokio::task::spawn_blocking(move || (server.respond(&uri, parameters), place).0);
     match work.await {
         Ok(Ok(response)) => response,
-        Ok(Err(error)) => failure(StatusCode::BAD_REQUEST, &error),
+        Ok(Err(error)) => failure(StatusCode::BAD_REQUEST, &error, &path),
         Err(_) => failure(
             StatusCode::INTERNAL_SERVER_ERROR,
             &Error::new("the page could not be made").help("this is a bug; please report it with the address"),
+            &path,
         ),
     }
 }
 
 impl Server {
-    fn respond(&self, path: &str, mut parameters: Parameters) -> Result<Response> {
+    fn respond(&self, uri: &Uri, mut parameters: Parameters) -> Result<Response> {
+        let path = uri.path();
+        let page = path
+            .strip_suffix('/')
+            .and_then(|it| it.strip_prefix('/'))
+            .filter(|it| *it == "dashboard" || Tab::at(it).is_some());
+        if let Some(page) = page {
+            return Ok(Redirect::to(&format!("../{page}?{}", uri.query().unwrap_or_default())).into_response());
+        }
         parameters.retain(|_, value| !value.trim().is_empty());
         let sql = parameters.get("q").cloned();
         let tab = match path.trim_start_matches('/') {
@@ -74,7 +84,7 @@ impl Server {
             path => Tab::at(path),
         };
         let Some(tab) = tab else {
-            return Ok(failure(StatusCode::NOT_FOUND, &Error::new(format!("there is no page at {path}"))));
+            return Ok(failure(StatusCode::NOT_FOUND, &Error::new(format!("there is no page at {path}")), path));
         };
         if let Some(run) = &self.options.run {
             parameters.entry("run".to_owned()).or_insert_with(|| run.to_string());
@@ -111,6 +121,6 @@ impl Server {
     }
 }
 
-fn failure(status: StatusCode, error: &Error) -> Response {
-    (status, Html(pages::failure(error).into_string())).into_response()
+fn failure(status: StatusCode, error: &Error, path: &str) -> Response {
+    (status, Html(pages::failure(error, path).into_string())).into_response()
 }

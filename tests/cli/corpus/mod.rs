@@ -8,6 +8,7 @@ mod misread;
 mod model;
 mod openvino;
 mod ort;
+mod pages;
 mod popvision;
 mod repeats;
 mod shapes;

@@ -10,8 +10,8 @@ use std::time::Duration;
 use crate::sandbox::assert_contains;
 use trial::Trial;
 
-const CHANGES: [&str; 5] =
-    ["ingest 3.json", "ingest 3.json --run 1 --replace", "merge 1 2 --run both", "rm 1 2", "tag 1 a=b"];
+const CHANGES: [&str; 6] =
+    ["ingest 3.json", "ingest 3.json --run 1 --replace", "merge 1 2 --run both", "rm 1 2", "tag 1 a=b", "mv 1 one"];
 
 #[expect(clippy::print_stderr, reason = "--nocapture shows the count")]
 fn spoil_each_step(kind: &str, mut trial: Trial) {

@@ -1,4 +1,4 @@
-"""Checks the web pages in headless Chromium: `browser.py VAISQL ADDRESS CHECK [RUN...]`.
+"""Checks the web pages in a headless browser: `browser.py BROWSER VAISQL ADDRESS CHECK [RUN...]`.
 
 It runs in the folder of the server's store. Any console error, dialog or foreign request fails it.
 """
@@ -12,11 +12,12 @@ from collections.abc import Callable
 from math import isclose
 from pathlib import Path
 
-from playwright.sync_api import Page, expect, sync_playwright
+import address
+from playwright.sync_api import Browser, Page, Playwright, expect, sync_playwright
 
-VAISQL, ADDRESS, CHECK, *RUNS = sys.argv[1:]
+BROWSER, VAISQL, ADDRESS, CHECK, *RUNS = sys.argv[1:]
 ROOT = ADDRESS.split("dashboard")[0]
-PATIENCE_MS = 180_000
+PATIENCE_MS = 20_000
 
 # By page: where its numbers stand, and the plainest query for them.
 NUMBERS = {
@@ -161,13 +162,37 @@ def zoom_and_pan(page: Page) -> None:
 def exported(page: Page) -> None:
     vaisql("export", "html", "--run", "candidate", "--base", "baseline", "--out", "report.html")
     page.goto(Path("report.html").resolve().as_uri())
+    expect(page.locator(".brief .verdict")).to_contain_text("Worse")
+    if BROWSER == "chromium":
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
+    page.get_by_role("link", name="Overview").click()
     page.locator("#slowest_layers .hit").first.click()
     expect(page.locator("#layers tbody tr:visible")).to_contain_text(["backbone_conv"])
     page.get_by_role("button", name="Zoom in").click()
     expect(page.locator(".timeline output")).to_contain_text("1.5")
     page.get_by_role("link", name="Compare").click()
-    expect(page.locator(".verdict")).to_be_visible()
+    expect(page.locator("#verdict .verdict")).to_be_visible()
     expect(page.locator("#summary")).to_be_hidden()
+    page.evaluate("history.back()")
+    expect(page.locator("#layers tbody tr:visible")).to_contain_text(["backbone_conv"])
+
+
+def addresses(page: Page) -> None:
+    address.back_on_every_page(page, ROOT)
+    address.what_links_keep(page, ROOT)
+
+
+def dots(page: Page) -> None:
+    address.dots(page, ROOT)
+
+
+def error_page(page: Page) -> None:
+    page.goto(ADDRESS.replace("dashboard", "no/such/page"))
+    expect(page).not_to_have_url(re.compile("token"))
+    page.get_by_text("Back to the runs").click()
+    page.goto(f"{ROOT}sql?q=SELECT+*+FROM+range(1000001)")
+    page.get_by_text("Download CSV").click()
+    expect(page.locator(".problem")).to_contain_text("over a million rows")
 
 
 def two_clocks(page: Page) -> None:
@@ -197,13 +222,20 @@ def dense(page: Page) -> None:
     assert 1000 < max(counts) < 4 * 1280 and counts[-1] < 60, counts
 
 
+def launch(playwright: Playwright) -> Browser:
+    if BROWSER == "firefox":
+        program = shutil.which("firefox-esr") or shutil.which("firefox")
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    quiet = ["--disable-background-networking", "--disable-component-update"]
+    return playwright.chromium.launch(executable_path=program, args=quiet)
+
+
 def main(check: Callable[[Page], None]) -> None:
     faults: list[str] = []
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        program = shutil.which("chromium") or shutil.which("chromium-browser")
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=program, args=quiet).new_page()
+        page = launch(playwright).new_context().new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
@@ -212,7 +244,12 @@ def main(check: Callable[[Page], None]) -> None:
         page.on("request", lambda it: None if it.url.startswith(own) else faults.append(it.url))
         page.goto(ADDRESS)
         check(page)
-    assert not faults, faults
+    assert not [it for it in faults if not (check is error_page and "status of 40" in it)], faults
 
 
-main({check.__name__: check for check in (numbers, tour, two_clocks, dense)}[CHECK])
+main(
+    {
+        check.__name__: check
+        for check in (numbers, tour, addresses, dots, error_page, two_clocks, dense)
+    }[CHECK]
+)

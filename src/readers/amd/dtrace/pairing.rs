@@ -94,7 +94,7 @@ impl<'a> Pairing<'a> {
         Note::warning(
             "counters_unaligned",
             format!("{unpaired} of {all} series of samples got no layers: {cause}"),
-            "layer_counters has them from sample to sample; capture again in an empty directory, with no more inferences than the timer buffer holds",
+            "the table layer_counters has them from sample to sample; capture again in an empty directory, with no more inferences than the timer buffer holds",
         )
     }
 }

@@ -65,7 +65,7 @@ pub(super) fn in_time_order(file: &TimerFile) -> Ordered {
             "it holds {}, one per microcontroller; layers are timed from the first",
             count(segments.len(), "segment")
         );
-        notes.push(Note::info("timer_segments", message, "timer_records has them all, by `segment`"));
+        notes.push(Note::info("timer_segments", message, "the table timer_records has them all, by `segment`"));
     }
 
     let (timed, mut breaks) = without_falls(first);

@@ -1,6 +1,7 @@
-// What the pages do beyond showing: themes, tooltips, sorting, searching, and the parts of an address after `#`.
+// Themes, tooltips, menus and the editor; and drawing the page from its address.
 
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+// The server takes no longer address.
+const LONGEST_ADDRESS = 60000;
 
 function setUpTheme() {
   const root = document.documentElement;
@@ -25,65 +26,62 @@ function showTip(text, event) {
   [tip.style.left, tip.style.top] = [beside(event.clientX, tip.offsetWidth, innerWidth), beside(event.clientY, tip.offsetHeight, innerHeight)];
 }
 
-// Numbers go from high to low first, and text from A to Z. What was not measured always comes last.
-function sortBy(heading) {
-  const isNumber = heading.classList.contains("number");
-  const isAscending = heading.ariaSort ? heading.ariaSort === "descending" : !isNumber;
-  all("th", heading.parentNode).forEach((other) => (other.ariaSort = null));
-  heading.ariaSort = isAscending ? "ascending" : "descending";
-  const collator = new Intl.Collator(undefined, { numeric: true });
-  const order = (a, b) => (isNumber ? a.dataset.value - b.dataset.value : collator.compare(a.textContent, b.textContent));
-  const body = heading.closest("table").tBodies[0];
-  const cells = [...body.rows].map((row) => row.cells[heading.cellIndex]);
-  cells.sort((a, b) => a.classList.contains("null") - b.classList.contains("null") || (isAscending ? order(a, b) : order(b, a)));
-  body.append(...cells.map((cell) => cell.parentNode));
+// An arrow key only moves through a closed menu. Enter, or a choice from the open one, follows it.
+function setUpMenu(menu) {
+  let movedAt = -Infinity;
+  const shown = menu.querySelector("[selected]") ?? menu.options[0];
+  const follow = () => shown.selected || location.assign(menu.selectedOptions[0].dataset.address);
+  menu.onkeydown = (key) => {
+    movedAt = ["Enter", " ", "F4"].includes(key.key) || key.altKey ? -Infinity : performance.now();
+    if (key.key === "Enter" && !shown.selected) key.preventDefault(), follow();
+  };
+  menu.onchange = () => performance.now() - movedAt < 200 || follow();
+  menu.onblur = menu.redraw = () => (shown.selected = true);
 }
 
-// A link names a cell exactly, so that `conv1` does not bring `conv10` along.
-function search(box, isExact) {
-  const wanted = box.value.toLowerCase();
-  const rows = all("tbody tr, .scroll details", box.closest(".panel"));
-  const texts = (row) => [...row.children].map((cell) => cell.textContent.toLowerCase());
-  for (const row of rows) row.hidden = !texts(row).some((text) => (isExact ? text === wanted : text.includes(wanted)));
-  const count = box.nextElementSibling;
-  if (count) count.value = wanted && `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
+function setUpEditor(form) {
+  const editor = form.q;
+  editor.onkeydown = (key) => void (key.key === "Enter" && (key.ctrlKey || key.metaKey) && form.requestSubmit());
+  editor.oninput = () => editor.setCustomValidity("");
+  form.onsubmit = (event) => {
+    const schema = state.read().get("search.schema");
+    form.action = schema ? `sql#${new URLSearchParams({ "search.schema": schema })}` : "sql";
+    if (new URLSearchParams(new FormData(form)).toString().length < LONGEST_ADDRESS) return;
+    event.preventDefault();
+    editor.setCustomValidity("This query is too long for an address. Save it to a file, and run it with `vaisql query < FILE`.");
+    editor.reportValidity();
+  };
 }
 
-// `page` picks among the pages of an exported file, and `find` searches the page's main table.
+// `page` picks among the pages of an exported file.
 function followAddress() {
-  const wanted = new URLSearchParams(location.hash.slice(1));
+  const wanted = state.read();
   const pages = all("main");
   const page = pages.find((it) => it.dataset.page === wanted.get("page")) ?? pages[0];
   if (page.hidden) scrollTo(0, 0);
   pages.forEach((it) => (it.hidden = it !== page));
   all("nav a").forEach((tab) => (tab.ariaCurrent = tab.dataset.page === page.dataset.page ? "page" : null));
-  dispatchEvent(new Event("resize"));
-  const box = page.querySelector(".found input[type=search]");
-  if (box) {
-    box.value = wanted.get("find") ?? "";
-    search(box, wanted.has("find"));
-  }
-  if (wanted.has("find")) page.querySelector(".found")?.scrollIntoView();
+  timelines.forEach((timeline) => timeline.follow());
+  drawTables(page);
+  if (wanted.has("find")) page.querySelector(".found")?.closest(".panel").scrollIntoView();
 }
 
-// The token is in a cookie by now, and without it the address is safe to share.
-const address = new URL(location);
-if (address.searchParams.has("token")) {
-  address.searchParams.delete("token");
-  history.replaceState(null, "", address);
-}
+const timelines = all(".timeline").map((element) => new Timeline(element, showTip));
 setUpTheme();
+setUpTables();
+all("select").forEach(setUpMenu);
+all("#editor").forEach(setUpEditor);
 addEventListener("pointermove", (event) => event.target.tagName === "CANVAS" || showTip(event.target.closest?.("[data-tip]")?.dataset.tip, event));
-addEventListener("hashchange", followAddress);
-// On Back, a browser restores what was last chosen or typed, which is what led away from this page.
-addEventListener("pageshow", (event) => {
-  if (!event.persisted && performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
-  setTimeout(() => (all("form").forEach((form) => HTMLFormElement.prototype.reset.call(form)), followAddress()));
+document.body.addEventListener("focusin", ({ target }) => {
+  const box = target.getBoundingClientRect();
+  showTip(target.dataset.tip, { clientX: box.left, clientY: box.bottom });
 });
-all("th button").forEach((button) => (button.onclick = () => sortBy(button.parentNode)));
-all("input[type=search]").forEach((box) => (box.oninput = () => search(box, false)));
-// Another capture has other inferences, so its own typical one is shown.
-all("select").forEach((menu) => (menu.onchange = () => (menu.form.inference?.remove(), menu.form.submit())));
-all("textarea").forEach((editor) => (editor.onkeydown = (key) => void (key.key === "Enter" && (key.ctrlKey || key.metaKey) && editor.form.submit())));
-all(".timeline").forEach((element) => new Timeline(element, showTip));
+addEventListener("hashchange", followAddress);
+// A page that the browser has kept for Back still has what was last chosen or typed, which is what led away from it.
+addEventListener("pageshow", (event) => {
+  if (!event.persisted) return;
+  all("form").forEach((form) => form.reset());
+  all("select").forEach((menu) => menu.redraw());
+  followAddress();
+});
 followAddress();

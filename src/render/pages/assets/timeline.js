@@ -11,7 +11,7 @@ function formatTime(ns, step = ns / 1000) {
 }
 
 // Rows of the canvas: a heading per process, and a lane per track and depth of nesting.
-function layOut({ tracks, texts }) {
+function layOut({ tracks, texts, labels }) {
   const [rows, operators] = [[], new Map()];
   const colours = new Map();
   const colourOf = (key) => colours.get(key) ?? colours.set(key, COLOURS[colours.size % COLOURS.length]).get(key);
@@ -26,7 +26,7 @@ function layOut({ tracks, texts }) {
       if (!lane) lanes.push((lane = []));
       const colour = track.kind === "inference" ? "#7d8796" : colourOf(track.kind === "layer" ? detail || name : name);
       if (track.kind === "layer" && detail) operators.set(detail, colour);
-      lane.push({ start, end, name, detail, colour });
+      lane.push({ start, end, name, label: labels[numbers[at + 2]] ?? name, detail, colour });
     }
     rows.push(...lanes.map((slices, depth) => ({ label: depth ? "" : track.name, slices })));
   });
@@ -60,10 +60,16 @@ class Timeline {
     this.last = Math.max(this.first + 1, ...lanes.map((slices) => slices.at(-1).end));
     this.height = Math.min(MOST_HEIGHT, AXIS + this.rows.length * ROW + 6);
     this.canvas.style.height = this.height + "px";
-    const shared = new URLSearchParams(location.hash.slice(1)).get("ns")?.split("_").map(Number) ?? [];
-    [this.from, this.span] = shared[1] > shared[0] ? [shared[0], shared[1] - shared[0]] : [this.first, this.last - this.first];
-    this.top = 0;
     this.listen(element, showTip);
+  }
+
+  // `ns` is the time shown, and `top` the rows scrolled past, in pixels.
+  follow() {
+    clearTimeout(this.sharing);
+    const [from, to] = state.read().get("ns")?.split("_").map(Number) ?? [];
+    this.span = Math.min(this.last - this.first, to > from ? to - from : Infinity);
+    this.place(from || 0, +state.read().get("top") || 0);
+    this.draw();
   }
 
   listen(element, showTip) {
@@ -105,19 +111,18 @@ class Timeline {
     this.pan(0, 0);
   }
 
-  pan(right, down) {
-    this.from = Math.max(this.first, Math.min(this.last - this.span, this.from + (right / this.width) * this.span));
-    this.top = Math.max(0, Math.min(AXIS + this.rows.length * ROW + 6 - this.height, this.top + down));
-    this.frame ??= requestAnimationFrame(() => this.draw());
-    clearTimeout(this.sharing);
-    this.sharing = setTimeout(() => this.share(), 300);
+  place(from, top) {
+    this.from = Math.max(this.first, Math.min(this.last - this.span, from));
+    this.top = Math.max(0, Math.min(AXIS + this.rows.length * ROW + 6 - this.height, top));
   }
 
-  share() {
-    const parts = new URLSearchParams(location.hash.slice(1));
-    if (this.span < this.last - this.first) parts.set("ns", `${Math.round(this.from)}_${Math.round(this.from + this.span)}`);
-    else parts.delete("ns");
-    history.replaceState(null, "", Object.assign(new URL(location), { hash: parts }));
+  // Browsers limit how often an address may change, so it follows a moment later.
+  pan(right, down) {
+    this.place(this.from + (right / this.width) * this.span, this.top + down);
+    this.frame ??= requestAnimationFrame(() => this.draw());
+    clearTimeout(this.sharing);
+    const ns = this.span < this.last - this.first && `${Math.round(this.from)}_${Math.round(this.from + this.span)}`;
+    this.sharing = setTimeout(() => state.write({ ns, top: Math.round(this.top) }), 300);
   }
 
   describe(x, y) {
@@ -183,7 +188,7 @@ class Timeline {
       pen.fillRect(LABELS + left, y + 2, right - left - isWide, ROW - 3);
       if (right - left > 56) {
         pen.fillStyle = "#fff";
-        pen.fillText(fitted(slice.name, right - left - 8), LABELS + left + 4, y + ROW / 2 + 1, right - left - 8);
+        pen.fillText(fitted(slice.label, right - left - 8), LABELS + left + 4, y + ROW / 2 + 1, right - left - 8);
       }
     }
   }
