@@ -212,3 +212,16 @@ def test_the_models_process_ends_and_clears_up_when_vaisql_is_killed(model, tmp_
         assert any(time.sleep(0.05) or list(scratch.glob("*/*/onnxruntime_*")) for _ in range(600))
         running.kill()
     assert any(time.sleep(0.05) or not list(scratch.glob("vaisql*")) for _ in range(600))
+
+
+def test_configurations_give_a_run_each(model):
+    store, dims = vaisql.open(), {"batch": 1, "tokens": 2}
+    listed = [{"threads": 1}, {"threads": 2, "optimization": "disable"}]
+    runs = vaisql.profile(model, dims=dims, configurations=listed, run="n", **QUICK)
+    assert runs == ["n-threads_1", "n-threads_2_optimization_disable"]
+    assert " is the fastest" in str(store.compare(runs[0], runs[1], runs[1]))
+    assert "project" in str(runs[0].report("layer", layer="proj"))
+    assert len(runs[1].report("layers", op="Gather")) == 1
+    assert store.rename(runs[0], "one").report("layers", match="look")
+    with pytest.raises(TypeError, match="and not thread"):
+        vaisql.profile(model, configurations={"a": {"thread": 1}})

@@ -49,7 +49,7 @@ def profile(
     inputs: Feed | Sequence[Feed] | None = None,
     *,
     configurations: Configurations,
-    **shared: Any,
+    **shared: object,
 ) -> list[Run]: ...
 def profile(  # type: ignore[misc]
     model: Path | bytes | ModelProto,
@@ -110,7 +110,7 @@ def profile(  # type: ignore[misc]
             content = model if isinstance(model, bytes) else model.SerializeToString()
             with open(model := os.path.join(folder, "model.onnx"), "wb") as file:
                 file.write(content)
-        each = []
+        each: list[tuple[str, dict[str, object]]] = []
         for name, own in [("", {})] if configurations is None else named(configurations):
             if unknown := sorted(own.keys() - shared.keys()):
                 raise TypeError(f"a configuration takes {', '.join(shared)}, and not {unknown[0]}")
@@ -148,7 +148,7 @@ def request(how: dict[str, Any], stem: str) -> dict[str, object]:
     sizes = {
         name: list(it) if isinstance(it, Iterable) else [it] for name, it in (dims or {}).items()
     }
-    if not all(isinstance(size, Integral) and size >= 0 for it in sizes.values() for size in it):
+    if not all(isinstance(size, Integral) and int(size) >= 0 for it in sizes.values() for size in it):
         raise ValueError(f"each size in dims is a whole number from 0, and they are {sizes}")
     feeds = inputs if isinstance(inputs, list | tuple) else [] if inputs is None else [inputs]
     return {

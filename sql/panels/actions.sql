@@ -5,7 +5,9 @@ WITH found AS (
     WHERE run_id = $run AND (impact_us > 0 OR severity = 'error')
 ),
 actions AS (
-    SELECT 0 AS source, rank, replace(advice, ', by `report whatif`', '') AS action, concat(layer || ': ', evidence) AS ground, impact_us AS saved_us FROM found
+    SELECT 0 AS source, rank, concat(layer || ': ', regexp_replace(advice, '^(.*\.) [A-Z].*: at most .*`report whatif`\.', '\1')) AS action,
+           evidence AS ground, impact_us AS saved_us
+    FROM found
     UNION ALL
     SELECT 1, w.rank, concat(CASE w.kind WHEN 'roof' THEN 'Speed up ' || w.layer ELSE w.change END, '.'),
            CASE w.kind WHEN 'roof' THEN 'It is slower than its arithmetic and its data would need.' ELSE 'This assumes: ' || w.assumption END, w.saved_us

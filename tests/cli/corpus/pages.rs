@@ -60,7 +60,7 @@ fn no_page_has_another_vendor_s_advice_or_two_equal_labels() {
         &["CPU, GPU.0, NPU.3720", "<h3>GPU.0", "<h3>NPU.3720", "compile model for GPU.0"],
     );
     assert_eq!(server.get("/insights?run=npu-resnet50").panel("fused_layers").matches("<tr>").count(), 1 + 74);
-    assert!(server.get("/overview?run=yolov8m-clean").panel("slowest_layers").contains(">blob.8<"));
+    assert!(server.get("/overview?run=yolov8n-wrapped-a").panel("slowest_layers").contains(">/model.0/conv/Conv<"));
 }
 
 #[test]

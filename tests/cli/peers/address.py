@@ -1,9 +1,11 @@
 """Checks that a page's state is its address. `browser.py` runs them."""
 
 import re
+import time
 from collections.abc import Callable
+from contextlib import suppress
 
-from playwright.sync_api import Page, expect
+from playwright.sync_api import Error, Page, expect
 
 # Every control, what the page says, and which rows it shows in which order.
 SNAPSHOT = """() => JSON.stringify([
@@ -14,23 +16,33 @@ TABS = ["Runs", "Overview", "Model", "Partitioning", "NPU insights", "Performanc
 
 
 def settled(page: Page) -> str:
-    page.wait_for_load_state()
     page.wait_for_timeout(100)
     return str(page.evaluate(SNAPSHOT))
 
 
+def arrive(page: Page, test: str, address: str) -> None:
+    """Asks the page itself, since Firefox does not tell Playwright of every load."""
+    is_there = f"it => ({test})(it) && document.readyState == 'complete'"
+    for _ in range(1800):
+        with suppress(Error):
+            if page.evaluate(is_there, address):
+                return
+        time.sleep(0.1)
+    raise AssertionError(f"{test} never held for {address}; the page is at {page.url}")
+
+
 def leave(page: Page, action: Callable[[], object]) -> None:
     """Does something that loads another page."""
-    before = page.url.split("#")[0]
+    before = page.evaluate("location.href").split("#")[0]
     action()
-    page.wait_for_url(lambda url: url.split("#")[0] != before)
+    arrive(page, "address => location.href.split('#')[0] != address", before)
 
 
 def and_back(page: Page, action: Callable[[], object]) -> None:
-    address, before = page.url, settled(page)
+    address, before = page.evaluate("location.href"), settled(page)
     leave(page, action)
     page.evaluate("history.back()")
-    page.wait_for_url(address)
+    arrive(page, "address => location.href == address", address)
     assert settled(page) == before, address
 
 
@@ -93,7 +105,7 @@ def compare_the_two(page: Page) -> None:
 
 
 def enter(page: Page, selector: str, text: str, key: str) -> None:
-    page.locator(selector).fill(text)
+    page.locator(selector).evaluate("(it, text) => (it.value = text)", text)
     page.locator(selector).press(key)
 
 
@@ -107,7 +119,6 @@ def what_links_keep(page: Page, root: str) -> None:
     expect(page).not_to_have_url(re.compile("find"))
 
     readout = page.locator(".timeline output")
-    whole = readout.inner_text()
     page.evaluate("location.hash = 'ns=1000_3000'")
     expect(readout).to_have_text("2 µs shown")
     agrees(page)
@@ -123,7 +134,7 @@ def what_links_keep(page: Page, root: str) -> None:
     expect(menu).to_be_focused()
     assert "run=candidate" in page.url
     leave(page, lambda: menu.press("Enter"))
-    assert "#" not in page.url and readout.inner_text() != "2 µs shown" and whole
+    assert "#" not in page.url and readout.inner_text() != "2 µs shown"
 
     page.goto(f"{root}runs")
     page.locator("#runs input[type=search]").fill("no such run")

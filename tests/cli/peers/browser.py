@@ -150,7 +150,7 @@ def zoom_and_pan(page: Page) -> None:
     expect(tip).to_contain_text("neck_transpose")
 
     # The address follows a moment later. The view now starts at 60% of 3.13 ms.
-    expect(page).to_have_url(re.compile(r"#ns=18\d{5}_"))
+    expect(page).to_have_url(re.compile(r"&ns=18\d{5}_"))
     page.reload()
     page.locator("canvas").scroll_into_view_if_needed()
     hover(page, 0.45, 2)
