@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use arrow::datatypes::{DataType, SchemaRef};
 use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
-use datafusion::common::{ParamValues, ScalarValue};
+use datafusion::common::{ParamValues, ScalarValue, TableReference};
 use datafusion::execution::context::{SQLOptions, SessionContext};
 use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{Cast, Expr, ExprSchemable, LogicalPlan};
@@ -17,6 +17,11 @@ impl Engine {
     /// For a server to add what its clients expect.
     pub(crate) fn context(&self) -> &SessionContext {
         &self.context
+    }
+
+    /// Those of a table or a view.
+    pub(crate) fn columns_of(&self, name: &str) -> Result<SchemaRef> {
+        Ok(self.wait_for(self.context.table_provider(TableReference::bare(name)), "")?.schema())
     }
 
     /// `sql` is the statement's text.

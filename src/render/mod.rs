@@ -21,6 +21,8 @@ mod workbook;
 use std::io::Write;
 
 pub(crate) use cells::{friendly, unpadded};
+#[cfg(feature = "postgres")]
+pub(crate) use delimited::csv_text;
 pub(crate) use document::{Block, Document};
 pub(crate) use page::{Look, Page};
 pub(crate) use parquet_file::parquet;

@@ -2,7 +2,6 @@
 //! error on standard error.
 
 use std::io::{self, BufWriter, Write};
-use std::sync::Arc;
 use std::time::Duration;
 
 use arrow::error::ArrowError;
@@ -28,18 +27,12 @@ pub(crate) fn answer_confined(store: &Store) -> Result<()> {
     store.unlocked(&query.options, |session| answer(session, &query)).inspect_err(give_up)
 }
 
-fn answer(session: &Session, Query { sql, purpose, .. }: &Query) -> Result<()> {
-    let engine = &session.engine;
-    let rows = match *purpose {
+fn answer(session: &Session, query: &Query) -> Result<()> {
+    let (engine, sql) = (&session.engine, &query.sql);
+    let rows = match query.purpose {
         Purpose::Browser { most_rows, .. } => engine.query_read_only(api::parse_one(sql)?, sql)?.first(most_rows),
         #[cfg(feature = "postgres")]
-        Purpose::Postgres => engine.query_read_only(super::pg_catalog::parse(session, sql)?, sql)?,
-        #[cfg(feature = "postgres")]
-        Purpose::PostgresDescription => {
-            let (schema, parameters) = engine.describe(super::pg_catalog::parse(session, sql)?, sql)?;
-            let types = parameters.into_iter().map(|(name, kind)| (name, kind.to_string())).collect();
-            Rows::from_batches(Arc::new(schema.as_ref().clone().with_metadata(types)), Vec::new())
-        }
+        Purpose::Postgres | Purpose::PostgresDescription => for_postgres(session, query)?,
     };
     let unsent = |cause: ArrowError| Error::output(io::Error::other(cause));
     let mut out = StreamWriter::try_new(BufWriter::new(io::stdout()), &rows.schema()).map_err(unsent)?;
@@ -47,6 +40,24 @@ fn answer(session: &Session, Query { sql, purpose, .. }: &Query) -> Result<()> {
         out.write(&batch?).map_err(unsent)?;
     }
     out.finish().and_then(|()| out.flush()).map_err(unsent)
+}
+
+#[cfg(feature = "postgres")]
+fn for_postgres<'a>(session: &'a Session, Query { sql, purpose, variables, .. }: &Query) -> Result<Rows<'a>> {
+    use datafusion_postgres::arrow_pg::datatypes::into_pg_type;
+
+    let only_describes = *purpose == Purpose::PostgresDescription;
+    if let Some(question) = super::pg_catalog::question(session, sql)? {
+        return question.answer(session, variables, only_describes);
+    }
+    super::pg_catalog::lend_constants(session, variables);
+    if !only_describes {
+        return session.engine.query_read_only(api::parse_one(sql)?, sql);
+    }
+    let (schema, parameters) = session.engine.describe(api::parse_one(sql)?, sql)?;
+    let types =
+        parameters.into_iter().filter_map(|(name, kind)| Some((name, into_pg_type(&kind).ok()?.oid().to_string())));
+    Ok(Rows::from_batches(schema.as_ref().clone().with_metadata(types.collect()).into(), Vec::new()))
 }
 
 fn watch_memory(most_bytes: usize) {

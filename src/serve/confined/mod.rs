@@ -8,6 +8,7 @@ mod child;
 #[cfg(feature = "postgres")]
 mod pg_catalog;
 
+use std::collections::BTreeMap;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
@@ -49,6 +50,8 @@ pub(super) struct Query {
     pub(super) sql: String,
     pub(super) options: QueryOptions,
     pub(super) purpose: Purpose,
+    /// A PostgreSQL client's.
+    pub(super) variables: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +62,7 @@ pub(super) enum Purpose {
     },
     #[cfg(feature = "postgres")]
     Postgres,
-    /// No rows. The schema's metadata has the type of each parameter, by its name.
+    /// No rows. The schema's metadata has the oid of each parameter's type, by its name.
     #[cfg(feature = "postgres")]
     PostgresDescription,
 }

@@ -5,12 +5,17 @@ use std::ops::Range;
 use datafusion::sql::sqlparser::tokenizer::Token;
 use datafusion_postgres::pgwire::error::PgWireResult;
 
+use super::copy::Layout;
 use super::unsupported;
 use crate::api::tokens;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Command {
     Query(String),
+    Copy {
+        sql: String,
+        layout: Layout,
+    },
     /// With no value, back to that at login.
     Set {
         name: String,
@@ -89,6 +94,19 @@ impl Command {
             }
             [verb @ ("fetch" | "move"), direction @ .., cursor] => {
                 Self::Fetch { cursor: named(cursor), most: rows_to_fetch(direction)?, sends_rows: *verb == "fetch" }
+            }
+            ["copy", _, ..]
+                if let Some(to) = words.windows(2).rposition(|it| it == ["to", "stdout"]).filter(|to| *to > 1) =>
+            {
+                let text = |words: Range<usize>| &sql[tokens[words.start].1.start..tokens[words.end - 1].1.end];
+                let sql = match words[..to].iter().position(|it| *it == "(") {
+                    Some(1) => text(1..to).to_owned(),
+                    Some(at) if at + 2 < to => format!("SELECT {} FROM {}", text(at + 1..to - 1), text(1..at)),
+                    _ => format!("SELECT * FROM {}", text(1..to)),
+                };
+                let marks = [Token::LParen, Token::RParen, Token::Comma];
+                let options = words.iter().zip(&tokens).skip(to + 2).filter(|(_, (token, _))| !marks.contains(token));
+                Self::Copy { sql, layout: Layout::of(&Vec::from_iter(options.map(|(word, _)| *word)))? }
             }
             ["close", cursor] => Self::Close(Some(named(cursor)).filter(|cursor| cursor != "all")),
             ["deallocate", .., name] => Self::Deallocate(named(name)),

@@ -95,6 +95,7 @@ impl Connection {
         if let Command::Deallocate(name) = &command {
             client.portal_store().rm_statement(name);
         }
+        let layout = if let Command::Copy { layout, .. } = &command { Some(layout.clone()) } else { None };
         let mut session = self.session.lock().await;
         let outcome = session.carry_out(command, client.transaction_status() == TransactionStatus::Error).await?;
         client.set_transaction_status(session.status());
@@ -104,7 +105,12 @@ impl Connection {
             let status = ParameterStatus::new("TimeZone".to_owned(), zone.to_owned());
             client.feed(PgWireBackendMessage::ParameterStatus(status)).await?;
         }
-        Ok(outcome)
+        Ok(match (outcome, layout) {
+            (Outcome::Rows(rows, _), Some(layout)) => {
+                Outcome::Done(Tag::new("COPY").with_rows(layout.send(client, rows).await?))
+            }
+            (outcome, _) => outcome,
+        })
     }
 }
 

@@ -3,6 +3,8 @@
 
 mod command;
 mod connection;
+mod copy;
+mod errors;
 mod extended;
 mod parameters;
 mod result;
@@ -21,14 +23,15 @@ use datafusion_postgres::pgwire::api::auth::{
 use datafusion_postgres::pgwire::api::cancel::{CancelHandler, DefaultCancelHandler};
 use datafusion_postgres::pgwire::api::query::{ExtendedQueryHandler, SimpleQueryHandler};
 use datafusion_postgres::pgwire::api::{ConnectionManager, PgWireServerHandlers};
-use datafusion_postgres::pgwire::error::{ErrorInfo, PgWireError, PgWireResult};
+use datafusion_postgres::pgwire::error::PgWireResult;
 use datafusion_postgres::pgwire::tokio::process_socket;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
 use super::Confinement;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use connection::{Connection, Login};
+use errors::{failure, refusal, unsupported};
 
 /// Further clients wait to be accepted.
 const CLIENT_LIMIT: usize = 100;
@@ -100,29 +103,4 @@ impl PgWireServerHandlers for Client {
     fn cancel_handler(&self) -> Arc<impl CancelHandler> {
         Arc::new(DefaultCancelHandler::new(Arc::clone(&self.connections)))
     }
-}
-
-/// `code` is PostgreSQL's SQLSTATE.
-fn refusal(code: &str, error: Error) -> PgWireError {
-    let mut info = ErrorInfo::new("ERROR".to_owned(), code.to_owned(), error.to_string());
-    info.hint = error.help;
-    PgWireError::UserError(Box::new(info))
-}
-
-fn failure(error: Error) -> PgWireError {
-    let code = match error.kind {
-        ErrorKind::Syntax => "42601",
-        ErrorKind::UnknownRelation => "42P01",
-        ErrorKind::UnknownColumn => "42703",
-        ErrorKind::Unsupported => "0A000",
-        ErrorKind::ReadOnly => "25006",
-        ErrorKind::OutOfMemory => "53200",
-        ErrorKind::Cancelled => "57014",
-        _ => "42000",
-    };
-    refusal(code, error)
-}
-
-fn unsupported(what: impl Into<String>, remedy: impl Into<String>) -> PgWireError {
-    failure(Error::new(what).help(remedy).of_kind(ErrorKind::Unsupported))
 }

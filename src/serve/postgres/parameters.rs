@@ -9,7 +9,6 @@ use arrow::datatypes::{DataType, SchemaRef};
 use datafusion::common::{ParamValues, ScalarValue};
 use datafusion::sql::sqlparser::tokenizer::Token;
 use datafusion_postgres::arrow_pg::datatypes::df::deserialize_parameters_with_server_types;
-use datafusion_postgres::arrow_pg::datatypes::into_pg_type;
 use datafusion_postgres::pgwire::api::Type;
 use datafusion_postgres::pgwire::api::portal::{Format, Portal};
 use datafusion_postgres::pgwire::api::stmt::StoredStatement;
@@ -80,7 +79,7 @@ pub(super) async fn describe(statement: &StoredStatement<Prepared>, session: &Se
     let schema = session.describe(&command).await?;
     let implied = |at: usize| {
         let name = schema.as_ref()?.metadata().get(&format!("${}", at + 1))?;
-        into_pg_type(&name.parse().ok()?).ok().filter(|kind| *kind != Type::UNKNOWN)
+        Type::from_oid(name.parse().ok()?).filter(|kind| *kind != Type::UNKNOWN)
     };
     let parameters = (0..prepared.parameters().max(statement.parameter_types.len()))
         .map(|at| declared(statement, at).or_else(|| implied(at)).unwrap_or(Type::TEXT))
@@ -109,6 +108,8 @@ pub(super) async fn bind(portal: &Portal<Prepared>, session: &Session) -> PgWire
         let is_numeric = |kind: &Type| [Type::INT2, Type::INT4, Type::INT8, Type::FLOAT8, Type::NUMERIC].contains(kind);
         for at in open {
             types[at] = match parameters.get(at) {
+                // Their bytes are alike, and the library reads only the second.
+                Some(&Type::OID_ARRAY) => Type::INT4_ARRAY,
                 Some(kind) if portal.parameter_format.is_binary(at) || is_numeric(kind) => kind.clone(),
                 _ => Type::TEXT,
             };

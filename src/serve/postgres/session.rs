@@ -50,7 +50,7 @@ impl Session {
 
     pub(super) async fn describe(&self, command: &Command) -> PgWireResult<Option<SchemaRef>> {
         Ok(match command {
-            Command::Query(sql) | Command::Declare { sql, .. } => {
+            Command::Query(sql) | Command::Declare { sql, .. } | Command::Copy { sql, .. } => {
                 Some(self.ask(sql, Purpose::PostgresDescription).await?.schema)
             }
             Command::Show(name) => Some(Pending::of_text(name, "").schema),
@@ -80,7 +80,9 @@ impl Session {
                     Error::new("current transaction is aborted").help("roll it back"),
                 ));
             }
-            Command::Query(sql) => return Ok(Outcome::Rows(self.ask(&sql, Purpose::Postgres).await?.into(), "SELECT")),
+            Command::Query(sql) | Command::Copy { sql, .. } => {
+                return Ok(Outcome::Rows(self.ask(&sql, Purpose::Postgres).await?.into(), "SELECT"));
+            }
             Command::Show(name) => {
                 return Ok(Outcome::Rows(Pending::of_text(&name, self.variables.get(&name)), "SELECT"));
             }
@@ -88,6 +90,19 @@ impl Session {
                 let rows = self.cursors.get_mut(&cursor).ok_or_else(|| no_cursor(&cursor))?.rows.take(most);
                 let moved = Outcome::Done(Tag::new("MOVE").with_rows(rows.rows()));
                 return Ok(if sends_rows { Outcome::Rows(rows, "FETCH") } else { moved });
+            }
+            Command::Declare { cursor, .. } if self.cursors.contains_key(&cursor) => {
+                return Err(refusal(
+                    "42P03",
+                    Error::new(format!("there is a cursor named {cursor} already")).help("close it first"),
+                ));
+            }
+            Command::Declare { is_held: false, .. } if self.savepoints.is_empty() => {
+                return Err(refusal(
+                    "25P01",
+                    Error::new("a cursor ends with its transaction, and there is none")
+                        .help("begin one, or add WITH HOLD"),
+                ));
             }
             Command::Declare { cursor, is_held, sql } => {
                 let rows = self.ask(&sql, Purpose::Postgres).await?.into();
@@ -148,8 +163,12 @@ impl Session {
     }
 
     async fn ask(&self, sql: &str, purpose: Purpose) -> PgWireResult<Answer> {
-        let query =
-            Query { sql: sql.to_owned(), options: self.variables.applied_to(&self.confinement.options), purpose };
+        let query = Query {
+            sql: sql.to_owned(),
+            options: self.variables.applied_to(&self.confinement.options),
+            purpose,
+            variables: self.variables.all(),
+        };
         self.confinement.run(&query).await.map_err(failure)
     }
 }

@@ -16,7 +16,7 @@ type Accepts = fn(&str) -> bool;
 
 /// PostgreSQL's variables: the name, the value at first, and the others that hold here. Those that
 /// take any value concern messages, locks and writing, of which this server has none.
-const KNOWN: [(&str, &str, Accepts); 20] = [
+const KNOWN: [(&str, &str, Accepts); 28] = [
     ("timezone", "UTC", |zone| !zone.starts_with(['+', '-']) && zone.parse::<Tz>().is_ok()),
     ("statement_timeout", "0", |time| duration(time).is_some()),
     ("application_name", "", |_| true),
@@ -37,6 +37,14 @@ const KNOWN: [(&str, &str, Accepts); 20] = [
     ("default_transaction_isolation", "read committed", |_| false),
     ("server_encoding", "UTF8", |_| false),
     ("server_version", "16.6", |_| false),
+    ("server_version_num", "160006", |_| false),
+    ("session_authorization", "vaisql", |_| false),
+    ("is_superuser", "off", |_| false),
+    ("integer_datetimes", "on", |_| false),
+    ("lc_collate", "C", |_| false),
+    ("lc_ctype", "C", |_| false),
+    ("max_identifier_length", "63", |_| false),
+    ("max_index_keys", "32", |_| false),
 ];
 
 type Values = BTreeMap<String, String>;
@@ -59,8 +67,9 @@ impl Variables {
         let mut variables = Self::default();
         for (name, value) in parameters {
             match name.to_lowercase().as_str() {
+                "user" => drop(variables.session.insert("session_authorization".to_owned(), value.clone())),
                 // The server's answer says which encoding and style hold.
-                "user" | "database" | "client_encoding" | "datestyle" => {}
+                "database" | "client_encoding" | "datestyle" => {}
                 "options" => {
                     for option in value.replace("\\ ", "\0").split_whitespace().filter(|word| *word != "-c") {
                         let option = option.trim_start_matches("--").trim_start_matches("-c").replace('\0', " ");
@@ -100,6 +109,11 @@ impl Variables {
     pub(super) fn get(&self, name: &str) -> &str {
         let set = [&self.local, &self.session, &self.at_login].into_iter().find_map(|values| values.get(name));
         set.map(String::as_str).or_else(|| KNOWN.iter().find(|it| it.0 == name).map(|it| it.1)).unwrap_or_default()
+    }
+
+    pub(super) fn all(&self) -> Values {
+        let first = KNOWN.iter().map(|(name, value, _)| ((*name).to_owned(), (*value).to_owned()));
+        first.chain([&self.at_login, &self.session, &self.local].into_iter().flat_map(Values::clone)).collect()
     }
 
     pub(super) fn statement_timeout(&self) -> Option<Duration> {

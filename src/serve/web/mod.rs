@@ -114,7 +114,8 @@ impl Server {
     fn ask(&self, sql: &str, most_rows: usize) -> Result<(Rows<'static>, bool)> {
         let confinement = &self.options.confinement;
         let purpose = Purpose::Browser { most_rows: most_rows + 1, most_bytes: RESULT_BYTES };
-        let query = Query { sql: sql.to_owned(), options: confinement.options.clone(), purpose };
+        let query =
+            Query { sql: sql.to_owned(), options: confinement.options.clone(), purpose, variables: Default::default() };
         let Answer { schema, batches, .. } = self.engines.runtime.block_on(confinement.run(&query))?;
         let has_more = batches.iter().map(|batch| batch.num_rows()).sum::<usize>() > most_rows;
         Ok((Rows::from_batches(schema, batches).first(most_rows), has_more))
