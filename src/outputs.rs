@@ -93,6 +93,14 @@ impl OutputFolder {
 
 /// Writes one file as it is made, under the same rule.
 pub(crate) fn write_one<T>(path: &Path, force: bool, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    make_one(path, force, |draft| {
+        let mut out = BufWriter::new(draft.as_file());
+        write(&mut out).and_then(|written| out.flush().or_cannot("write", path).map(|()| written))
+    })
+}
+
+/// The same for a writer that must open the file itself.
+pub(crate) fn make_one<T>(path: &Path, force: bool, make: impl FnOnce(&NamedTempFile) -> Result<T>) -> Result<T> {
     let (folder, name) =
         (|| OutputFolder::new(folder_of(path).to_owned(), force), path.file_name().unwrap_or_default());
     let Some(name) = name.to_str().filter(|name| !name.is_empty()) else {
@@ -103,9 +111,9 @@ pub(crate) fn write_one<T>(path: &Path, force: bool, write: impl FnOnce(&mut dyn
         found: Vec::new(),
         ..error
     })?;
-    let mut draft = BufWriter::new(draft_for(path)?);
-    let written = write(&mut draft)?;
-    put_in_place(draft.into_inner().or_cannot("write", path)?, path)?;
+    let draft = draft_for(path)?;
+    let written = make(&draft)?;
+    put_in_place(draft, path)?;
     // Read anew, since another export may have written to the folder meanwhile.
     folder().record(name).map(|()| written)
 }

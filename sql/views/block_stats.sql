@@ -16,6 +16,7 @@
 -- ordinal        The place of its first layer.
 --
 -- @compute once
+-- @key run_id, timeline, depth, block, is_rest
 WITH members AS (
     SELECT run_id, timeline, block, mean_us, share_pct, (macs * executions)::BIGINT AS macs, multiplies(op_type) AS multiplies, ordinal
     FROM layer_work

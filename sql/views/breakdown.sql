@@ -11,6 +11,7 @@
 -- sound only if every member ran as many on each, and the NPU's layers then fit inside the calls.
 --
 -- @compute once
+-- @key run_id, ordinal
 WITH all_inferences AS (
     SELECT i.*, t.spans_inference, t.kind = 'npu' AND NOT t.spans_inference AS is_npu_part
     FROM run_timelines t

@@ -19,6 +19,7 @@
 -- peak_wait_col     The column of `peak_wait_pct`.
 --
 -- @compute once
+-- @key run_id, timeline, layer, channel
 WITH channels AS (
     SELECT run_id, timeline, layer, channel,
            sum(bytes::DOUBLE / executions) AS bytes,

@@ -15,6 +15,8 @@
 -- gb_per_s          The most that memory delivers.
 -- column_gb_per_s   The most that one column's ports pass at that clock.
 -- source            Where the figures come from, and which of them are inferred.
+--
+-- @key name
 WITH arrays(name, description, columns, cores_per_column, int8_rate, int16x8_rate, int16_rate, bf16_rate, bfp16_rate,
             clock_mhz, gb_per_s, column_gb_per_s, source) AS (VALUES
     ('phoenix', 'Ryzen AI: Phoenix', 4, 4, 256, 128, 64, 128, NULL, 1000e0, NULL::DOUBLE, 8e0,

@@ -17,6 +17,7 @@
 -- share_pct        Its part of the time in all layers.
 --
 -- @compute once
+-- @key run_id, timeline, layer
 SELECT w.run_id, w.timeline, w.layer, w.op_type, w.device, w.macs, w.bytes, w.median_us,
        w.macs / nullif(w.median_us, 0) / 1e3 AS gmacs_per_s, w.macs::DOUBLE / nullif(w.bytes, 0) AS macs_per_byte,
        CASE WHEN r.roof_gb_per_s * w.bytes > 0 THEN r.tighter_roof END AS estimated_bound, r.of_roof_pct AS of_roofline_pct,

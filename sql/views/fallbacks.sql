@@ -9,6 +9,8 @@
 -- reason      The compiler's reason, where a file has one.
 -- shapes      Its input and output types and shapes.
 -- ordinal     Its place in the graph.
+--
+-- @key run_id, node
 SELECT run_id, node, op_type, splits_npu, mean_us, macs, reason, shapes, ordinal
 FROM run_nodes
 WHERE device = 'CPU'

@@ -11,6 +11,7 @@
 -- rank       Its place in the run, from 1: errors first, then by `impact_us`.
 --
 -- @compute once
+-- @key run_id, rank
 WITH found(run_id, severity, code, layer, evidence, advice, impact_us) AS (
 -- @union findings
 ),

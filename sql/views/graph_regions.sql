@@ -11,6 +11,7 @@
 -- operators  Its three commonest operator types, with their counts.
 --
 -- @compute once
+-- @key run_id, region
 WITH per_operator AS (
     SELECT run_id, region, device, op_type, count(*) AS nodes, sum(macs) AS macs, sum(mean_us) AS mean_us,
            row_number() OVER (PARTITION BY run_id, region ORDER BY count(*) DESC, op_type) AS place

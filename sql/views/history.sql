@@ -23,6 +23,7 @@
 -- shapes           The inputs of the change, if the run has several shapes.
 --
 -- @compute once per model
+-- @key run_id
 WITH sized AS (
     SELECT *, median_us - previous_us AS change_us, median_us * (1 - 1 / (1 + moved_pct / 100)) AS moved_us,
            max(CASE WHEN layer IS NULL THEN median_us - previous_us END) OVER (PARTITION BY series, ordinal) AS whole_change_us

@@ -5,6 +5,8 @@
 -- model        Its model.
 -- captured_at  When it was captured, if its files say. Otherwise it is placed by its ingest.
 -- ordinal      Its place among the runs of its model, from 0.
+--
+-- @key run_id
 SELECT run_id, model, captured_at,
        row_number() OVER (PARTITION BY model ORDER BY coalesce(captured_at, ingested_at), ingested_at, run_id)::BIGINT - 1 AS ordinal
 FROM runs

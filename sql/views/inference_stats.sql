@@ -14,6 +14,7 @@
 -- outliers themselves cannot inflate.
 --
 -- @compute once
+-- @key run_id, member_id, timeline, inference
 WITH lengths AS (
     SELECT run_id, member_id, timeline, inference, shapes, is_complete, is_warmup, duration_ns / 1e3 AS duration_us,
            CASE WHEN is_complete AND NOT is_warmup THEN duration_ns / 1e3 END AS steady_us

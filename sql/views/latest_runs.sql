@@ -8,6 +8,7 @@
 --
 -- @compute once
 -- @among SELECT run_id FROM history_runs WHERE model IS NOT NULL QUALIFY ordinal = max(ordinal) OVER (PARTITION BY model)
+-- @key run_id
 SELECT r.run_id, coalesce(p.npu_time_pct, p.npu_macs_pct, p.npu_nodes_pct) AS npu_share_pct, f.code AS top_finding, f.evidence
 FROM (SELECT DISTINCT run_id FROM run_members) r
 LEFT JOIN partition_summary p ON p.run_id = r.run_id

@@ -30,6 +30,7 @@
 -- roof               What that roof is.
 --
 -- @compute once
+-- @key run_id, timeline, layer
 SELECT b.*, r.estimated_bound, r.of_roof_pct, r.roof
 FROM measured_boundness b
 LEFT JOIN roofline r ON r.run_id = b.run_id AND r.timeline = b.timeline AND r.layer = b.layer

@@ -20,6 +20,7 @@
 -- basis          `sample` or `average`; or `total`, where `mean_us` is the time in a whole collection.
 --
 -- @compute once
+-- @key run_id, timeline, layer
 WITH inference_counts AS (
     SELECT run_id, timeline, count(*) AS inferences
     FROM steady_inferences

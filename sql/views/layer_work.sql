@@ -17,6 +17,7 @@
 -- is_queued   Whether its time is only that of queueing its work on a GPU.
 --
 -- @compute once
+-- @key run_id, timeline, layer
 WITH work AS (
     SELECT run_id, timeline, layer, false AS is_over_shapes, macs, input_bytes + weight_bytes + output_bytes AS bytes, NULL::DOUBLE AS us
     FROM run_layers

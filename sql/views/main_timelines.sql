@@ -13,6 +13,7 @@
 -- latency_us       The median; or from a source that has none, its mean, or else the sum of its layers.
 --
 -- @compute once
+-- @key run_id
 SELECT s.run_id, s.timeline, s.inferences, s.median_us, s.mean_us, s.device, t.kind, t.spans_inference, t.includes, t.flow,
        coalesce(s.median_us, CASE WHEN t.includes IS NOT NULL THEN coalesce(s.mean_us, s.layer_sum_us) END) AS latency_us
 FROM run_summary s

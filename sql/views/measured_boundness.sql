@@ -28,6 +28,7 @@
 -- A condition on a counter that was not measured is NULL, and so does not apply.
 --
 -- @compute once
+-- @key run_id, timeline, layer
 WITH
 -- @include parts/counter_ways
 largest AS (

@@ -14,6 +14,8 @@
 -- last_step      The last run at which its latency, or a layer, moved to a new level and stayed.
 -- step_pct       How far the latency moved there.
 -- creep_pct      How far it has crept since, if that is over the threshold.
+--
+-- @key model
 WITH latest AS (
     SELECT *, first_value(CASE WHEN is_step THEN run_id END) OVER steps AS last_step,
            first_value(CASE WHEN is_step THEN step_pct END) OVER steps AS last_step_pct

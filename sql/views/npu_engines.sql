@@ -17,6 +17,7 @@
 -- is busy if its count is above zero.
 --
 -- @compute once
+-- @key run_id, timeline, engine
 WITH tasks AS (
     SELECT * FROM npu_tasks WHERE NOT is_variant
 ),

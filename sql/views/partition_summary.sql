@@ -19,6 +19,7 @@
 -- offloaded_time_pct   Their part of an average inference on the host.
 --
 -- @compute once
+-- @key run_id
 WITH counted AS (
     SELECT run_id, count(*) AS nodes,
            CASE WHEN bool_or(macs IS NULL AND multiplies) IS NOT TRUE THEN sum(macs) END AS macs,

@@ -24,6 +24,7 @@
 -- share_pct         Its part of the time in all layers.
 --
 -- @compute once
+-- @key run_id, timeline, layer
 WITH rates AS (
     SELECT *, CASE WHEN macs > 0 THEN macs / median_us / 1e3 END AS gmacs_per_s, bytes / median_us / 1e3 AS own_gb_per_s
     FROM layer_work

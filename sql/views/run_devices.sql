@@ -14,6 +14,7 @@
 -- roof             It in words.
 --
 -- @compute once
+-- @key run_id
 WITH stated AS (
     SELECT p.run_id, p.origin = 'tag' AS is_given, split_part(lower(p.value), ':', 1) AS name,
            TRY_CAST(nullif(split_part(p.value, ':', 2), '') AS BIGINT) AS columns

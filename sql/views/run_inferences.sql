@@ -12,6 +12,8 @@
 -- duration_ns      Its length.
 -- cycles           Its length in NPU cycles.
 -- unattributed_ns  The part of its length that lies in no layer.
+--
+-- @key run_id, member_id, timeline, inference
 SELECT m.run_id, m.member_id, renamed(i.timeline, m.renamed_timelines) AS timeline, i.timeline AS member_timeline,
        i.inference, i.shapes, i.phase, i.is_complete, i.is_warmup, i.duration_ns, i.cycles, i.unattributed_ns
 FROM run_members m

@@ -26,6 +26,7 @@
 -- provider      The ONNX Runtime execution provider.
 --
 -- @compute once
+-- @key run_id, timeline, layer
 SELECT m.run_id, renamed(l.timeline, m.renamed_timelines) AS timeline, l.layer, l.ordinal, l.op_type,
        regexp_replace(l.op_type, '(_[0-9]+)+$', '') AS op_family,
        l.device, l.shapes, l.macs, l.input_bytes, l.weight_bytes, l.output_bytes, l.parent_layer, l.timer_id,

@@ -16,6 +16,7 @@
 -- multiplies  Whether it has MACs, known or not.
 --
 -- @compute once
+-- @key run_id, node
 WITH times AS (
     -- A GPU's own time goes before that of the launch.
     SELECT g.run_id, n.node, s.device, coalesce(sum(s.mean_us) FILTER (WHERE starts_with(s.timeline, 'gpu')), sum(s.mean_us)) AS mean_us

@@ -24,6 +24,7 @@
 -- input_shapes           How many input shapes the steady inferences have. NULL when the source gives none.
 --
 -- @compute once
+-- @key run_id, timeline
 WITH flagged AS (
     SELECT run_id, timeline, shapes, is_complete, is_warmup AND inference = 0 AS is_warmup, is_complete AND NOT is_warmup AS is_steady,
            duration_ns::DOUBLE AS ns, unattributed_ns::DOUBLE AS unattributed_ns, cycles::DOUBLE AS cycles

@@ -2,6 +2,8 @@
 --
 -- run_id  The run.
 -- tags    `key=value` pairs in order of key, with commas between: a selector for the run.
+--
+-- @key run_id
 SELECT run_id, string_agg(key || '=' || value, ',' ORDER BY key)::TEXT AS tags
 FROM run_properties
 WHERE origin = 'tag'

@@ -15,6 +15,7 @@
 -- Store format 1 recorded neither the kind nor the span, and its names say both.
 --
 -- @compute once
+-- @key run_id, timeline
 SELECT m.run_id, renamed(t.timeline, m.renamed_timelines) AS timeline,
        min(coalesce(t.kind, split_part(t.timeline, ':', 1))) AS kind,
        bool_and(coalesce(t.spans_inference, split_part(t.timeline, ':', 1) = 'host')) AS spans_inference,

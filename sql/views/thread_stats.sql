@@ -12,6 +12,7 @@
 -- serial_us       The rest, in which the others had nothing to do.
 --
 -- @compute once
+-- @key run_id, timeline, layer
 WITH events AS (
     SELECT run_id, timeline, inference, layer, op_name, dur_us, json_get_json(args, 'thread_scheduling_stats', 'main_thread') AS stats
     FROM ort_events

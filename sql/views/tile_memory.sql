@@ -12,6 +12,7 @@
 -- largest               Its three largest tensors or variables, with their bytes.
 --
 -- @compute once
+-- @key run_id, tile
 WITH sizes AS (
     SELECT run_id, tile, coalesce(tensor, variable) AS name, sum(size_bytes) AS bytes
     FROM ipu_variables

@@ -11,6 +11,7 @@
 -- rank        Its place in the run, from 1.
 --
 -- @compute once
+-- @key run_id, rank
 WITH by_type AS (
     SELECT run_id, timeline, device, op_type, count(*) AS layers, sum(mean_us) AS mean_us, min(mean_us) AS least_us,
            first_value(layer ORDER BY mean_us DESC, ordinal) AS layer,

@@ -12,10 +12,10 @@ use crate::render::{Format, printable};
 pub(super) struct Arguments {
     /// What to write
     kind: Kind,
-    /// The folder to write into; for perfetto and html, the file
+    /// The file to write; for vaiprofile and parquet, the folder
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
-    /// The run's name, or a selector [default: latest; for parquet, all runs]
+    /// The run's name, or a selector [default: latest; for parquet and sqlite, all runs]
     #[arg(long, value_name = "RUN")]
     run: Option<String>,
     /// For html: a run to compare with. `previous` is the one before this run
@@ -27,6 +27,9 @@ pub(super) struct Arguments {
     /// For html: your own words, under that heading
     #[arg(long, value_name = "TEXT")]
     comment: Option<String>,
+    /// For superset: the database, as SQLAlchemy names it, such as sqlite:////data/vaisql.db [default: the port 5433 of this machine]
+    #[arg(long, value_name = "URL")]
+    url: Option<String>,
     /// For perfetto, one inference or a range, such as 3 or 1-5 [default: all]. For html, the one on the timeline
     /// [default: a typical one]
     #[arg(long, value_name = "RANGE", value_parser = parse_range)]
@@ -44,9 +47,9 @@ fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 
 pub(super) fn run(
     context: &Context,
-    Arguments { kind, out, run, base, title, comment, inferences, force }: Arguments,
+    Arguments { kind, out, run, base, title, comment, url, inferences, force }: Arguments,
 ) -> Result<Status> {
-    announce(context, &context.store.export(&Export { kind, out, run, base, title, comment, inferences, force })?)
+    announce(context, &context.store.export(&Export { kind, out, run, base, title, comment, url, inferences, force })?)
         .map(|()| Status::Done)
 }
 

@@ -141,6 +141,7 @@ impl Library {
             name: table.name,
             kind: "table",
             description: table.description.to_owned(),
+            key: (table.name == "runs").then_some("run_id"),
             columns: table.columns().map(|column| (column.name, column.description.to_owned())).collect(),
         });
         let columns = [
@@ -152,6 +153,7 @@ impl Library {
         ];
         let own = Relation {
             name: DESCRIPTIONS,
+            key: Some("name, ordinal"),
             kind: "view",
             description: "The description of every table, view, table function and column.".to_owned(),
             columns: columns.map(|(name, meaning)| (name, meaning.to_owned())).to_vec(),

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod computed;
+mod dates;
 mod emptiness;
 mod engines;
 mod errors;

@@ -58,6 +58,7 @@ impl Sessions {
             .with_config(config)
             .with_runtime_env(Arc::clone(&self.environment))
             .with_analyzer_rules(super::mends::analyzer_rules())
+            .with_expr_planners(vec![Arc::new(super::mends::DateOperators)])
             .with_default_features();
         let mut context = SessionContext::new_with_state(state.with_physical_optimizer_rules(physical_rules()).build());
 
@@ -65,6 +66,7 @@ impl Sessions {
         super::functions::all()
             .into_iter()
             .chain([settings::function()])
+            .chain(super::dates::all(self.time_zone.as_deref().unwrap_or("UTC")))
             .for_each(|function| context.register_udf(function));
         super::windows::all().into_iter().for_each(|function| context.register_udwf(function));
         context.register_udaf(super::percentile::function());

@@ -25,6 +25,8 @@ pub(crate) struct SqlFile {
 
 /// A table, view or table function, as help describes it.
 pub(crate) struct Relation {
+    /// The columns that tell its rows apart, with commas between them, where that is known.
+    pub(crate) key: Option<&'static str>,
     pub(crate) name: &'static str,
     pub(crate) kind: &'static str,
     pub(crate) description: String,
@@ -97,7 +99,7 @@ impl SqlFile {
                 (None, _) => {}
             }
         }
-        Relation { name: self.name, kind, description: self.purpose(), columns }
+        Relation { name: self.name, kind, description: self.purpose(), columns, key: self.directive("key") }
     }
 
     /// The text after `@name`.

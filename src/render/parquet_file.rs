@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
+use arrow::array::{ArrayRef, RecordBatch};
 use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::{DataType, Field, Schema};
+use arrow::error::ArrowError;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::metadata::KeyValue;
@@ -38,23 +39,24 @@ pub(crate) fn parquet(rows: Rows, view: &Relation) -> Result<Vec<u8>> {
 
     let mut writer = ArrowWriter::try_new(Vec::new(), Arc::clone(&schema), Some(properties.build()))
         .map_err(|cause| failed(&cause))?;
-    // A value that does not fit is an error, and not a NULL.
-    let exactly = CastOptions { safe: false, ..CastOptions::default() };
     for batch in rows {
-        let batch = batch?;
-        let arrays = batch
-            .columns()
-            .iter()
-            .zip(schema.fields())
-            .map(|(array, field)| cast_with_options(array, field.data_type(), &exactly));
-        let batch =
-            arrays.collect::<Result<_, _>>().and_then(|arrays| RecordBatch::try_new(Arc::clone(&schema), arrays));
+        let batch = in_portable_types(&batch?).and_then(|arrays| RecordBatch::try_new(Arc::clone(&schema), arrays));
         writer.write(&batch.map_err(|cause| failed(&cause))?).map_err(|cause| failed(&cause))?;
     }
     writer.into_inner().map_err(|cause| failed(&cause))
 }
 
-fn portable(data_type: &DataType) -> Kind {
+/// A value that does not fit is an error, and not a NULL.
+pub(super) fn in_portable_types(batch: &RecordBatch) -> Result<Vec<ArrayRef>, ArrowError> {
+    let exactly = CastOptions { safe: false, ..CastOptions::default() };
+    batch
+        .columns()
+        .iter()
+        .map(|array| cast_with_options(array, &portable(array.data_type()).data_type(), &exactly))
+        .collect()
+}
+
+pub(super) fn portable(data_type: &DataType) -> Kind {
     match data_type {
         DataType::Boolean => Kind::Boolean,
         DataType::Int32 => Kind::Int32,

@@ -2,7 +2,9 @@
 
 mod logdir;
 mod profile;
+mod superset;
 mod vaiprofile;
+mod views;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -24,6 +26,7 @@ pub(crate) struct Export {
     pub(crate) base: Option<String>,
     pub(crate) title: Option<String>,
     pub(crate) comment: Option<String>,
+    pub(crate) url: Option<String>,
     pub(crate) inferences: Option<RangeInclusive<u32>>,
     /// Replace files that vaisql did not write, or that have been edited.
     pub(crate) force: bool,
@@ -36,6 +39,10 @@ pub(crate) enum Kind {
     Vaiprofile,
     /// Every view as a Parquet file, for BI tools
     Parquet,
+    /// Every view in one SQLite file, for BI tools that cannot read Parquet
+    Sqlite,
+    /// A dashboard to import into Superset
+    Superset,
     /// A Chrome trace, for Perfetto
     Perfetto,
     /// The web pages of a run in one file, to attach to a ticket
@@ -48,7 +55,7 @@ type Files = Vec<(String, Vec<u8>)>;
 impl Store {
     /// Returns a sentence that says what was written.
     pub(crate) fn export(&self, export: &Export) -> Result<String> {
-        let is_of_tables = matches!(export.kind, Kind::Vaiprofile | Kind::Parquet);
+        let is_of_tables = matches!(export.kind, Kind::Vaiprofile | Kind::Parquet | Kind::Sqlite | Kind::Superset);
         if export.inferences.is_some() && is_of_tables {
             return Err(Error::new("only a perfetto or html export takes --inferences").help("leave it out"));
         }
@@ -59,13 +66,20 @@ impl Store {
             return Err(Error::new(format!("only an html export takes --{flag}")).help("leave it out"));
         }
         refuse_table_folders(&export.out)?;
+        match (export.kind, &export.url, &export.run) {
+            (Kind::Superset, _, None) => return superset::write(export),
+            (Kind::Superset, ..) => return Err(Error::new("the dashboard is of all runs").help("leave out --run")),
+            (_, Some(_), _) => return Err(Error::new("only a superset export takes --url").help("leave it out")),
+            _ => {}
+        }
         self.reading(|held, engines| {
             let run = held.select_loosely(export.run.as_deref().unwrap_or("latest"))?;
+            let only = export.run.as_ref().map(|_| &run);
             let files = match export.kind {
                 Kind::Vaiprofile => engines.together(&[&run], |engine| vaiprofile::files(&engine, &run))?,
-                Kind::Parquet => {
-                    engines.together(&[], |engine| parquet_files(&engine, export.run.as_ref().map(|_| &run)))?
-                }
+                Kind::Parquet => engines.together(&[], |engine| views::parquet(&engine, only))?,
+                Kind::Sqlite => return engines.together(&[], |engine| views::sqlite(&engine, only, export)),
+                Kind::Superset => unreachable!("it needs no store"),
                 Kind::Perfetto => return perfetto(&engines.clone().start()?, &run, export),
                 #[cfg(feature = "web")]
                 Kind::Html => return html(engines, &run, export),
@@ -95,21 +109,6 @@ fn write(folder: OutputFolder, files: &Files) -> Result<String> {
     let listed = if files.len() > 5 { some_of(names) } else { names.collect::<Vec<_>>().join(", ") };
     let text = format!("Wrote {listed} in {}", folder.path().display());
     folder.write(files).map(|()| text)
-}
-
-fn parquet_files(engine: &Engine, run: Option<&RunId>) -> Result<Files> {
-    let file = |view: &crate::engine::Relation| {
-        let all = format!("SELECT * FROM \"{}\"", view.name);
-        let mut filter = String::new();
-        if let Some(run) = run {
-            let columns = render::Page::read(engine.query(&format!("DESCRIBE {all}"), &[])?)?;
-            if columns.rows.iter().any(|row| row[0].to_text() == "run_id") {
-                filter = format!(" WHERE run_id = {}", quote(run.as_str()));
-            }
-        }
-        Ok((format!("{}.parquet", view.name), render::parquet(engine.query(&(all + &filter), &[])?, view)?))
-    };
-    engine.library().relations().iter().filter(|relation| relation.kind == "view").map(file).collect()
 }
 
 #[cfg(feature = "web")]

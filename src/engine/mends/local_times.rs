@@ -2,11 +2,8 @@
 
 use arrow::datatypes::DataType;
 use datafusion::common::config::ConfigOptions;
-use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{DFSchema, Result};
 use datafusion::functions::datetime::to_local_time;
-use datafusion::logical_expr::expr_rewriter::NamePreserver;
-use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{Cast, Expr, ExprSchemable, LogicalPlan};
 use datafusion::optimizer::AnalyzerRule;
 
@@ -20,18 +17,7 @@ impl AnalyzerRule for LocalTimes {
     }
 
     fn analyze(&self, plan: LogicalPlan, _: &ConfigOptions) -> Result<LogicalPlan> {
-        let at_node = |node: LogicalPlan| {
-            let has_any = |expr: &Expr| expr.exists(|it| Ok(is_cast_to_no_zone(it))).unwrap_or(false);
-            if !node.expressions().iter().any(has_any) {
-                return Ok(Transformed::no(node));
-            }
-            let (names, schema) = (NamePreserver::new(&node), merge_schema(&node.inputs()));
-            node.map_expressions(|expr| {
-                let name = names.save(&expr);
-                Ok(expr.transform_up(|it| Ok(localise(it, &schema)))?.update_data(|expr| name.restore(expr)))
-            })
-        };
-        plan.transform_up_with_subqueries(at_node).map(|it| it.data)
+        super::replace_expressions(plan, is_cast_to_no_zone, localised)
     }
 }
 
@@ -39,13 +25,9 @@ fn is_cast_to_no_zone(expr: &Expr) -> bool {
     matches!(expr, Expr::Cast(cast) if matches!(cast.field.data_type(), DataType::Timestamp(_, None)))
 }
 
-fn localise(expr: Expr, schema: &DFSchema) -> Transformed<Expr> {
-    let has_zone =
-        |inner: &Expr| matches!(inner.get_type(schema), Ok(DataType::Timestamp(_, Some(zone))) if *zone != *"UTC");
-    match (is_cast_to_no_zone(&expr), expr) {
-        (true, Expr::Cast(Cast { expr, field })) if has_zone(&expr) => {
-            Transformed::yes(Expr::Cast(Cast { expr: Box::new(to_local_time().call(vec![*expr])), field }))
-        }
-        (_, other) => Transformed::no(other),
-    }
+fn localised(expr: &Expr, schema: &DFSchema) -> Option<Expr> {
+    let Expr::Cast(Cast { expr, field }) = expr else { return None };
+    let has_zone = matches!(expr.get_type(schema), Ok(DataType::Timestamp(_, Some(zone))) if *zone != *"UTC");
+    has_zone
+        .then(|| Expr::Cast(Cast { expr: Box::new(to_local_time().call(vec![*expr.clone()])), field: field.clone() }))
 }

@@ -2,18 +2,28 @@
 //! answers rightly, or refused.
 
 mod array_literals;
+mod casts;
+mod date_operators;
 mod date_patterns;
 mod local_times;
 mod refusals;
 mod shared_keys;
 mod subqueries;
+mod synonyms;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use datafusion::common::DFSchema;
+use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::logical_expr::expr_rewriter::NamePreserver;
+use datafusion::logical_expr::utils::merge_schema;
+use datafusion::logical_expr::{Expr as Planned, LogicalPlan};
 use datafusion::optimizer::{Analyzer, AnalyzerRule};
 use datafusion::sql::parser::{CopyToSource, Statement};
 use datafusion::sql::sqlparser::ast::{self, BinaryOperator, Expr, Query, TableFactor, Value, VisitMut, VisitorMut};
+
+pub(super) use date_operators::DateOperators;
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -34,8 +44,36 @@ pub(super) fn apply(statement: &mut Statement) -> Result<()> {
 pub(super) fn analyzer_rules() -> Vec<Arc<dyn AnalyzerRule + Send + Sync>> {
     let mut rules = Analyzer::new().rules;
     rules.insert(0, Arc::new(subqueries::Subqueries));
+    rules.insert(0, Arc::new(casts::Casts));
     rules.push(Arc::new(local_times::LocalTimes));
     rules
+}
+
+/// Puts what `mended` gives in place of each expression that `may_differ`, under its old name.
+fn replace_expressions(
+    plan: LogicalPlan,
+    may_differ: fn(&Planned) -> bool,
+    mended: fn(&Planned, &DFSchema) -> Option<Planned>,
+) -> datafusion::common::Result<LogicalPlan> {
+    let at_node = |node: LogicalPlan| {
+        let mut has_any = false;
+        node.apply_expressions(|expr| {
+            has_any |= expr.exists(|it| Ok(may_differ(it)))?;
+            Ok(datafusion::common::tree_node::TreeNodeRecursion::Continue)
+        })?;
+        if !has_any {
+            return Ok(Transformed::no(node));
+        }
+        let (names, schema) = (NamePreserver::new(&node), merge_schema(&node.inputs()));
+        let at_expr = |it: Planned| {
+            Ok(may_differ(&it).then(|| mended(&it, &schema)).flatten().map_or(Transformed::no(it), Transformed::yes))
+        };
+        node.map_expressions(|expr| {
+            let name = names.save(&expr);
+            Ok(expr.transform_up(at_expr)?.update_data(|expr| name.restore(expr)))
+        })
+    };
+    plan.transform_up_with_subqueries(at_node).map(|it| it.data)
 }
 
 struct Mender;
@@ -64,6 +102,10 @@ impl VisitorMut for Mender {
     }
 
     fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Error> {
+        if let Some(other) = synonyms::replacement(expr) {
+            *expr = other;
+            return ControlFlow::Continue(());
+        }
         stop_at(match expr {
             Expr::AnyOp { right, .. } | Expr::AllOp { right, .. } => {
                 array_literals::expand(right).map(|()| heed_null_item(expr))
@@ -71,7 +113,9 @@ impl VisitorMut for Mender {
             Expr::BinaryOp { left, op: BinaryOperator::Eq, right } => refusals::selector_for_a_name(left, right),
             Expr::SimilarTo { .. } => Err(refusals::similar_to()),
             Expr::Cast { expr, data_type: ast::DataType::Array(_), .. } => array_literals::expand(expr),
-            Expr::Function(function) => date_patterns::translate_in(function),
+            Expr::Function(call) => {
+                date_patterns::replacement(call).map(|found| found.into_iter().for_each(|it| *expr = it))
+            }
             _ => Ok(()),
         })
     }

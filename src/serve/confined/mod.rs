@@ -30,6 +30,9 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// The hidden subcommand that calls `answer_confined`.
 pub(crate) const CONFINED_COMMAND: &str = "confined-query";
+/// In a field's metadata, it marks a list of numbers as one of PostgreSQL's oids.
+#[cfg(feature = "postgres")]
+pub(super) const OID_ARRAY_KEY: &str = "pg.oid_array";
 /// Further queries wait.
 const QUERIES_AT_ONCE: usize = 4;
 const ELSEWHERE: &str = "or run it with `vaisql query`";

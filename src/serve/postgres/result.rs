@@ -8,13 +8,14 @@ use arrow::compute::cast;
 use arrow::datatypes::{DataType, Field, FieldRef, Schema, SchemaRef};
 use datafusion::execution::memory_pool::MemoryReservation;
 use datafusion_postgres::arrow_pg::datatypes::arrow_schema_to_pg_fields;
+use datafusion_postgres::pgwire::api::Type;
 use datafusion_postgres::pgwire::api::portal::Format;
 use datafusion_postgres::pgwire::api::results::FieldInfo;
 use datafusion_postgres::pgwire::error::PgWireResult;
 
 use super::{failure, unsupported};
 use crate::error::Error;
-use crate::serve::confined::Answer;
+use crate::serve::confined::{Answer, OID_ARRAY_KEY};
 
 pub(super) struct Pending {
     pub(super) schema: SchemaRef,
@@ -27,7 +28,11 @@ pub(super) fn fields(schema: &Schema, format: &Format) -> PgWireResult<Vec<Field
     if matches!(format, Format::Individual(codes) if codes.len() != schema.fields().len()) {
         return Err(failure(Error::new("there is not one format for each column of the result")));
     }
-    arrow_schema_to_pg_fields(schema, format, None)
+    let mended = |(info, field): (FieldInfo, &FieldRef)| match field.metadata().contains_key(OID_ARRAY_KEY) {
+        true => FieldInfo::new(field.name().clone(), None, None, Type::OID_ARRAY, info.format()),
+        false => info,
+    };
+    Ok(arrow_schema_to_pg_fields(schema, format, None)?.into_iter().zip(schema.fields()).map(mended).collect())
 }
 
 impl From<Answer> for Pending {

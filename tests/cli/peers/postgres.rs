@@ -2,14 +2,21 @@
 
 use std::process::Command;
 
-use serde_json::{Value, json};
-
 use crate::sandbox::{assert_contains, project};
 use crate::server::Server;
 
 impl Server {
     fn for_postgres() -> Self {
         Self::of_the_demonstration(&["--pg-port", "0"])
+    }
+
+    fn check_with(&self, script: &str, checks: &[&str]) {
+        for check in checks {
+            let mut python = Command::new("python");
+            python.arg(project("tests/cli/peers").join(script)).args([env!("CARGO_BIN_EXE_vaisql"), &self.addresses[1], check]);
+            let output = python.current_dir(self.sandbox.path("")).output().unwrap();
+            assert!(output.status.success(), "{check}: {}", String::from_utf8_lossy(&output.stderr));
+        }
     }
 
     /// The rows, or the error.
@@ -73,35 +80,56 @@ fn a_wrong_password_and_everything_but_reading_the_store_are_refused() {
 }
 
 #[test]
-#[ignore = "needs Python with SQLAlchemy and psycopg"]
-fn sqlalchemy_lists_the_views_and_queries_with_parameters() {
+#[ignore = "needs psql"]
+fn psql_describes_and_copies() {
     let server = Server::for_postgres();
-    let output = Command::new("python")
-        .arg(project("tests/cli/peers/sqlalchemy_client.py"))
-        .arg(&server.addresses[1])
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert!(found["views"].as_array().unwrap().contains(&json!("layer_stats")));
-    assert!(found["columns"].as_array().unwrap().contains(&json!("median_us")));
-    assert_eq!(found["rows"].as_array().unwrap().len(), 3);
-    assert_contains(&found["rows"].to_string(), &["stem_conv", "backbone_conv", "neck_transpose"]);
+    assert_contains(&server.psql(&["\\d+ runs"]).unwrap(), &["captured_at|timestamp with time zone", "When the run entered"]);
+    assert_contains(&server.psql(&["\\d+ layer_stats"]).unwrap(), &["median_us|double precision"]);
+    assert_contains(&server.psql(&["\\l", "\\dn+", "\\dt+ run*", "\\du", "\\di", "\\df", "\\dx"]).unwrap(), &["vaisql|", "One row per run."]);
+    let copied = server.psql(&["\\copy run_members (run_id, ordinal) to stdout csv header"]).unwrap();
+    assert_contains(&copied, &["run_id,ordinal\n", "\nbaseline,3"]);
+}
+
+#[test]
+#[ignore = "needs Python with SQLAlchemy, psycopg, psycopg2, asyncpg and ADBC"]
+fn drivers_reflect_the_views_and_the_forms_of_other_tools_queries_are_answered() {
+    Server::for_postgres().check_with("drivers.py", &["reflection", "pool", "arrow", "forms"]);
 }
 
 #[test]
 #[ignore = "needs Python with psycopg and asyncpg"]
 fn statements_parameters_and_settings_mean_the_same_on_both_protocols() {
-    let server = Server::for_postgres();
-    for check in ["protocols", "parameters", "settings", "prepared"] {
-        let output = Command::new("python")
-            .arg(project("tests/cli/peers/port_client.py"))
-            .args([env!("CARGO_BIN_EXE_vaisql"), &server.addresses[1], check])
-            .current_dir(server.sandbox.path(""))
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{check}: {}", String::from_utf8_lossy(&output.stderr));
-    }
+    Server::for_postgres().check_with("port_client.py", &["protocols", "parameters", "settings", "prepared"]);
+}
+
+#[test]
+#[ignore = "needs Debian's PostgreSQL, and Python with psycopg"]
+fn dates_types_copies_and_errors_are_those_of_a_real_postgresql() {
+    Server::for_postgres().check_with("real_postgres.py", &["all"]);
+}
+
+#[test]
+#[ignore = "needs Python with DuckDB, psycopg and psycopg2"]
+fn seeded_queries_agree_in_the_shell_on_both_protocols_and_in_duckdb() {
+    Server::for_postgres().check_with("agreement.py", &["300"]);
+}
+
+#[test]
+#[ignore = "needs Java, and Debian's JDBC driver"]
+fn jdbc_lists_tables_columns_keys_and_types() {
+    let (server, mut java) = (Server::for_postgres(), Command::new("java"));
+    java.args(["-cp", "/usr/share/java/postgresql.jar"]).arg(project("tests/cli/peers/JdbcClient.java")).arg(&server.addresses[1]);
+    let output = java.output().expect("java is on the path");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_contains(&String::from_utf8_lossy(&output.stdout), &[
+        "tables [TABLE, One row per run.]",
+        "columns [run_id, text, member_id, text, ordinal, int4, renamed_timelines, text]",
+        "primary []\nimported []\nexported []\nindexes []",
+        "timestamptz",
+        "limits 32 63",
+        "rows 1 [stem_conv, {0}, backbone_conv, {1}, neck_transpose, {2}]",
+"rows 7 [stem_conv, {\"0\"}, backbone_conv,",
+    ]);
 }
 
 #[test]

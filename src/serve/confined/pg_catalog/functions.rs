@@ -177,6 +177,7 @@ impl Lookups {
             ("pg_is_in_recovery" | "pg_is_other_temp_schema" | "pg_relation_is_publishable", _) => false.into(),
             // Nobody here can take such a lock.
             ("pg_advisory_unlock_all" | "pg_tablespace_location", _) => "".into(),
+            ("pg_my_temp_schema", []) => 0.into(),
             ("pg_backend_pid", []) => std::process::id().into(),
             ("pg_get_userbyid", _) => setting(&self.variables, "session_authorization")?.into(),
             ("pg_encoding_to_char" | "pg_client_encoding", _) => "UTF8".into(),

@@ -30,14 +30,13 @@ impl Kinds {
         Ok(kinds)
     }
 
-    /// The type of each column of the result that has this name.
-    pub(super) fn of_result(&self, query: &Query, name: &str, place: usize) -> String {
-        let selects = selects(&query.body);
-        let has_a_star = |select: &Select| select.projection.iter().any(|it| expression(it).is_none());
-        let by_place = selects
-            .iter()
-            .filter(|it| !has_a_star(it))
-            .find_map(|it| self.of_expr(expression(it.projection.get(place)?)?));
+    /// The type of a column of the result. A `*` hides how many columns come between its neighbours.
+    pub(super) fn of_result(&self, query: &Query, name: &str, place: usize, columns: usize) -> String {
+        let by_place = selects(&query.body).into_iter().find_map(|select| {
+            let items = || select.projection.iter().map(expression);
+            let from_the_end = || items().rev().map_while(|it| it).nth(columns - 1 - place);
+            self.of_expr(items().map_while(|it| it).nth(place).or_else(from_the_end)?)
+        });
         by_place.or_else(|| self.of_name(name, 0)).unwrap_or("text".to_owned())
     }
 

@@ -14,6 +14,7 @@ use super::functions::{Lookups, items, text_of};
 use super::kinds::Kinds;
 use super::types;
 use crate::api::Rows;
+use crate::serve::confined::OID_ARRAY_KEY;
 
 pub(super) fn read(
     database: &rusqlite::Connection,
@@ -30,7 +31,7 @@ pub(super) fn read(
         .into_iter()
         .map(|it| it.rsplit_once(':').filter(|(_, n)| n.parse::<u8>().is_ok()).map_or(it, |it| it.0));
     let columns =
-        Vec::from_iter(names.enumerate().map(|(at, name)| (name.to_owned(), kinds.of_result(query, name, at))));
+        Vec::from_iter(names.enumerate().map(|(at, name)| (name.to_owned(), kinds.of_result(query, name, at, statement.column_count()))));
     let schema = Schema::new(Vec::from_iter(columns.iter().map(|(name, kind)| field(name, kind))));
     if only_describes {
         return Ok(Rows::from_batches(Arc::new(schema.with_metadata(parameters(query, kinds))), Vec::new()));
@@ -64,7 +65,7 @@ fn data_type(kind: &str) -> DataType {
 }
 
 fn field(name: &str, kind: &str) -> Field {
-    let key = [("oid", PG_OID_ALIAS_KEY), ("char", PG_CHAR_KEY)].into_iter().filter(|(own, _)| *own == kind);
+    let key = [("oid", PG_OID_ALIAS_KEY), ("char", PG_CHAR_KEY), ("_oid", OID_ARRAY_KEY)].into_iter().filter(|(own, _)| *own == kind);
     Field::new(name, data_type(kind), true)
         .with_metadata(key.map(|(_, key)| (key.to_owned(), kind.to_owned())).collect::<HashMap<_, _>>())
 }
