@@ -58,7 +58,7 @@ pub enum ErrorKind {
     /// The reader of standard output went away, which is no failure of ours.
     #[doc(hidden)]
     ClosedPipe,
-    /// A run was changed while it was read without the lock. A second try may succeed.
+    /// A run was changed while it was read or changed without a lock. A second try may succeed.
     #[doc(hidden)]
     Overtaken,
 }
@@ -109,6 +109,11 @@ impl Error {
 
     pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
         Self { kind, ..self }
+    }
+
+    /// The whole change is to be decided on again.
+    pub(crate) fn overtaken(why: &str) -> Self {
+        Self::new(why).help("try again").of_kind(ErrorKind::Overtaken)
     }
 
     /// A file of the store is at fault.

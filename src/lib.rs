@@ -58,7 +58,6 @@ mod outputs;
 mod parallel;
 mod program;
 mod progress;
-#[cfg(feature = "web")]
 mod secret;
 mod wording;
 
@@ -67,9 +66,19 @@ pub use arrow;
 
 pub use api::{
     Batches, By, CompareOptions, Comparison, Gate, GateOutcome, IngestOptions, Ingested, MergeOptions, Parameter,
-    ProfileOptions, Provider, Report, ReportOptions, Session, Store,
+    ProfileOptions, Provider, Report, ReportOptions, Session, Store, Transferred,
 };
 #[cfg(feature = "cli")]
 pub use cli::{run_command_line, run_command_line_in_python};
 pub use error::{Error, ErrorKind};
 pub use progress::Progress;
+
+/// For the crate `vaisql-cluster`, and free to change.
+#[doc(hidden)]
+#[cfg(feature = "cli")]
+pub mod cluster {
+    pub use crate::cli::{Connect, run_command_line_with};
+    pub use crate::engine::add_functions;
+    pub use crate::engine::cluster::{Cluster, Source};
+    pub use crate::engine::distributed::carry_out;
+}

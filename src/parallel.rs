@@ -93,6 +93,35 @@ pub(crate) fn map_in_order<T: Send, U: Send, E>(
     })
 }
 
+/// Threads for async work. Dropping it waits for nothing, so the caller's thread may belong to another such runtime.
+pub(crate) struct Runtime(Option<tokio::runtime::Runtime>);
+
+impl Runtime {
+    /// With no number, there is a thread for each core.
+    pub(crate) fn new(threads: Option<usize>) -> crate::error::Result<Self> {
+        let mut builder = tokio::runtime::Builder::new_multi_thread();
+        threads.map(|threads| builder.worker_threads(threads));
+        let built = builder.thread_stack_size(STACK_BYTES).enable_all().build();
+        built
+            .map(|it| Self(Some(it)))
+            .map_err(|cause| crate::error::Error::new("cannot start threads").found(cause.to_string()))
+    }
+}
+
+impl std::ops::Deref for Runtime {
+    type Target = tokio::runtime::Runtime;
+
+    fn deref(&self) -> &Self::Target {
+        self.0.as_ref().expect("only `drop` takes it")
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

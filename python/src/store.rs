@@ -214,6 +214,14 @@ impl Store {
         self.call(py, Vec::new(), move |store| store.rename(&run, &name).map(drop))
     }
 
+    fn push(&self, py: Python, target: &Self, runs: Vec<String>) -> PyResult<Vec<String>> {
+        let target = target.session.store();
+        self.call(py, Vec::new(), move |store| {
+            let done = store.push(&target, &runs)?;
+            done.refused.into_iter().next().map_or(Ok(done.added), Err)
+        })
+    }
+
     fn remove(&self, py: Python, runs: Vec<String>) -> PyResult<Vec<String>> {
         self.call(py, Vec::new(), move |store| store.remove(&runs))
     }

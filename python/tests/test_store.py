@@ -150,3 +150,12 @@ def test_the_command_gives_its_status_and_its_version():
     command("compare", "a", "b", "--fail-on-regression", status=1)
     shutil.rmtree("vaisql-data")
     assert "help" in command("report", "summary", status=2)
+
+
+def test_runs_are_pushed_and_pulled():
+    mine, theirs = vaisql.open("mine"), vaisql.open("theirs")
+    mine.ingest(PROJECT / "fixtures/onnxruntime/convnet.json", tags={"a": "b"})
+    assert (mine.push("theirs"), mine.push(theirs)) == (["convnet"], [])
+    assert vaisql.open("third").pull(theirs, "a=b") == ["convnet"]
+    with pytest.raises(vaisql.Error, match="s3://BUCKET/PREFIX"):
+        vaisql.open("s3://key:secret@bucket/x")

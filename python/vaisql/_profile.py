@@ -148,7 +148,9 @@ def request(how: dict[str, Any], stem: str) -> dict[str, object]:
     sizes = {
         name: list(it) if isinstance(it, Iterable) else [it] for name, it in (dims or {}).items()
     }
-    if not all(isinstance(size, Integral) and int(size) >= 0 for it in sizes.values() for size in it):
+    if not all(
+        isinstance(size, Integral) and int(size) >= 0 for it in sizes.values() for size in it
+    ):
         raise ValueError(f"each size in dims is a whole number from 0, and they are {sizes}")
     feeds = inputs if isinstance(inputs, list | tuple) else [] if inputs is None else [inputs]
     return {

@@ -64,13 +64,13 @@ class Run(str):
 
 
 class Store:
-    """A folder of Parquet tables, and one session over it, in which `SET` and `CREATE VIEW` last.
+    """Parquet tables in a folder or on S3, and one session over it, in which `SET` and `CREATE VIEW` last.
 
     Wherever a method takes a run, it also takes "latest", "previous", or pairs such as
     "model=resnet,baseline=yes". Threads may share it. Each call releases the GIL, and Ctrl-C cancels it.
     """
 
-    path: pathlib.Path
+    path: pathlib.Path | str
 
     def __init__(
         self,
@@ -81,10 +81,11 @@ class Store:
         if path == ":memory:":
             path = tempfile.mkdtemp(prefix="vaisql-")
             weakref.finalize(self, shutil.rmtree, path, ignore_errors=True)
+        place = path or os.environ.get("VAISQL_STORE") or "vaisql-data"
         self.path = (
-            pathlib.Path(path or os.environ.get("VAISQL_STORE") or "vaisql-data")
-            .expanduser()
-            .absolute()
+            place
+            if isinstance(place, str) and "://" in place
+            else pathlib.Path(place).expanduser().absolute()
         )
         self._memory_limit, self._settings = memory_limit, dict(settings or {})
         self._native = _native.Store(self.path, numbers(self._settings), memory_limit)
@@ -224,6 +225,18 @@ class Store:
         """Removes all of the runs or none, and returns their names. A merged run's members stay."""
         return self._native.remove(self._each(runs))
 
+    def push(self, target: Store | Path, *runs: str) -> list[str]:
+        """Copies runs to another store, or all if none is named, and returns those that it lacked.
+
+        A different run of the same name is never overwritten: that raises once the others are copied.
+        """
+        other = target if isinstance(target, Store) else Store(target)
+        return self._native.push(other._native, self._each(runs))
+
+    def pull(self, source: Store | Path, *runs: str) -> list[str]:
+        """The same, from another store to this one."""
+        return (source if isinstance(source, Store) else Store(source)).push(self, *runs)
+
     def serve(
         self,
         *,
@@ -250,7 +263,7 @@ class Store:
 
     def _own(self, run: str | None) -> str | None:
         """This store may well have another run of that name."""
-        if isinstance(run, Run) and run.store.path.resolve() != self.path.resolve():
+        if isinstance(run, Run) and os.path.realpath(run.store.path) != os.path.realpath(self.path):
             raise ValueError(
                 f"the run {run} is of the store {run.store.path}, and not of {self.path}"
             )
@@ -285,7 +298,8 @@ def labels(
 def open(path: Path | None = None, *, memory_limit: int | None = None, **settings: float) -> Store:
     """Opens a store: `path`, else `VAISQL_STORE`, else `./vaisql-data`. The first ingest makes the folder.
 
-    ":memory:" is a temporary folder that lasts as long as the object.
+    "s3://BUCKET/PREFIX" is a store on S3, with the usual AWS variables. ":memory:" is a temporary
+    folder that lasts as long as the object.
 
     Queries spill to disk past `memory_limit` bytes, which is otherwise 2 GiB. Further keywords are the
     thresholds that the views use, such as `outlier_pct=10`.

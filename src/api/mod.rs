@@ -17,6 +17,7 @@ mod side;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 use std::fmt::{self, Display};
 use std::path::Path;
@@ -29,8 +30,10 @@ pub use profile::{ProfileOptions, Provider};
 pub use report::{Report, ReportOptions};
 pub(crate) use runs::{Checked, Removal};
 pub use session::{Batches, Session};
+pub use transfer::Transferred;
 
 // The types and plain functions that a front end needs beside the operations.
+pub(crate) use crate::engine::cluster::Cluster;
 pub(crate) use crate::engine::{
     CATALOG, Engines, Options as QueryOptions, Relation, Rows, check_setting, is_blank, is_complete, parse_one, quote,
     tokens,
@@ -45,7 +48,7 @@ use crate::parallel;
 use crate::progress::Progress;
 use crate::store::{self, Snapshot};
 
-/// A folder of Parquet tables.
+/// Parquet tables, in a folder or at `s3://BUCKET/PREFIX`.
 ///
 /// Any number of threads and processes may use one store at once. Every method blocks, and each
 /// operation sees one state of the store. Wherever one takes a run, it also takes `latest`, `previous`, or
@@ -54,6 +57,7 @@ use crate::store::{self, Snapshot};
 pub struct Store {
     store: store::Store,
     pub(crate) options: QueryOptions,
+    pub(crate) cluster: Option<Arc<dyn Cluster>>,
     progress: Arc<Progress>,
     warn: Arc<dyn Fn(&Error) + Send + Sync>,
 }
@@ -62,10 +66,16 @@ impl Store {
     /// Opens a store. A folder that does not exist is an empty one, and the first ingest makes it.
     ///
     /// # Errors
-    /// If the folder holds other files, or a store of a newer format.
+    /// If the folder holds other files, or a store of a newer format; or if a bucket cannot be read with the AWS variables that are set.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let store = store::Store::open(folder.as_ref())?;
-        Ok(Self { store, options: QueryOptions::default(), progress: Arc::default(), warn: Arc::new(|_| {}) })
+        Ok(Self {
+            store,
+            options: QueryOptions::default(),
+            cluster: None,
+            progress: Arc::default(),
+            warn: Arc::new(|_| {}),
+        })
     }
 
     /// The same store, with another value for a threshold that the views use, such as `outlier_pct`.
@@ -97,22 +107,23 @@ impl Store {
         Self { warn: Arc::new(warn), ..self.clone() }
     }
 
-    /// The folder, as it was given.
+    /// The folder or the address, as it was given.
     pub fn path(&self) -> &Path {
-        self.store.root()
+        self.store.place()
     }
 
     pub(crate) fn exists(&self) -> bool {
-        store::Store::is_at(self.path())
+        self.store.exists()
     }
 
     /// Another folder, with these settings.
-    fn at(&self, folder: &Path) -> Result<Self> {
+    pub(crate) fn at(&self, folder: &Path) -> Result<Self> {
         Ok(Self { store: store::Store::open(folder)?, ..self.clone() })
     }
 
     pub(crate) fn engines(&self) -> Result<Engines> {
-        let engines = Engines::new(&self.store, &self.options, &self.progress)?;
+        let mut engines = Engines::new(&self.store, &self.options, &self.progress)?;
+        engines.cluster.clone_from(&self.cluster);
         engines.library().problems.iter().for_each(&*self.warn);
         Ok(engines)
     }

@@ -6,7 +6,8 @@ use std::time::SystemTime;
 
 use super::{RunId, Session, Store};
 use crate::engine::{check_is_one_query, is_sql_name};
-use crate::error::{Error, FileContext, Result};
+use crate::error::{Error, Result};
+use crate::store;
 
 impl Store {
     /// Each file, with its size and time.
@@ -31,17 +32,21 @@ impl Session {
         if !is_sql_name(&name) {
             return Err(Error::new(format!("{name} is no SQL name")).help("use letters, digits and underscores"));
         }
-        let folder = store.store.sql_folder().join("views");
-        let path = folder.join(format!("{name}.sql"));
-        if self.engine.library().has(&name) || path.exists() {
-            return Err(
-                Error::new(format!("the name {name} is taken")).help("choose another, or edit its file if it is yours")
-            );
-        }
+        let file = format!("sql/views/{name}.sql");
+        let check_free =
+            |store: &store::Store| match self.engine.library().has(&name) || store.own_files()?.contains_key(&file) {
+                true => Err(Error::new(format!("the name {name} is taken"))
+                    .help("choose another, or edit its file if it is yours")),
+                false => Ok(()),
+            };
+        check_free(&store.store)?;
         check_is_one_query(sql)?;
         let elsewhere = |error: Error| error.help("a saved view can use only the store's tables and views");
         store.on_warning(|_| {}).session()?.engine.query(sql, &[]).map(drop).map_err(elsewhere)?;
         let text = format!("{}\n", sql.trim().trim_end_matches(';'));
-        fs::create_dir_all(&folder).and_then(|()| fs::write(&path, text)).or_cannot("write", &path).map(|()| path)
+        let files = [(file.clone(), text)].into();
+        store
+            .changing(|update| check_free(&update).and_then(|()| update.keep_own_files(&files)))
+            .map(|()| store.path().join(&file))
     }
 }

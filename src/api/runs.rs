@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::ingest;
 use crate::model::Property;
 pub(crate) use crate::store::Checked;
-use crate::store::{RunId, Snapshot, Update};
+use crate::store::{RunId, Snapshot, Swept, Update};
 use crate::wording::some_of;
 
 pub(crate) enum Removal<'a> {
@@ -29,15 +29,9 @@ impl Store {
         // Asked first without the write lock, which would make a store where there is none.
         let mut id = self.store.snapshot()?.select_loosely(run)?;
         if !tags.is_empty() {
-            let update = self.update()?;
-            id = update.select(run)?;
-            update.tag(&id, tags)?;
+            id = self.changing(|update| update.select(run).and_then(|id| update.tag(&id, tags).map(|_| id)))?;
         }
-
-        let held = self.store.snapshot()?;
-        let model = held.run(&id)?.model.map(|model| ("model".to_owned(), model));
-        let tags = held.properties(&id)?.into_iter().filter(Property::is_tag).map(|tag| (tag.key, tag.value));
-        Ok((id.to_string(), model.into_iter().chain(tags).collect()))
+        Ok((id.to_string(), self.store.snapshot()?.labels(&id)?))
     }
 
     /// Gives a run another name, and returns the one that it had. It keeps its labels and its place in history.
@@ -47,9 +41,10 @@ impl Store {
     pub fn rename(&self, run: &str, name: &str) -> Result<String> {
         let name = RunId::new(name)?;
         self.store.snapshot()?.select(run)?;
-        let update = self.update()?;
-        let id = update.select(run)?;
-        update.rename(&id, name).map(|()| id.to_string())
+        self.changing(|update| {
+            let id = update.select(run)?;
+            update.rename(&id, name.clone()).map(|()| id.to_string())
+        })
     }
 
     /// The names of all runs that a selector's pairs match.
@@ -71,9 +66,8 @@ impl Store {
     }
 
     /// The wait for the lock may have outlasted the wish for the change.
-    fn update(&self) -> Result<Update> {
-        let update = self.store.update()?;
-        self.progress.check_wanted().map(|()| update)
+    pub(super) fn changing<T>(&self, change: impl Fn(Update) -> Result<T>) -> Result<T> {
+        self.store.changing(|update| self.progress.check_wanted().and_then(|()| change(update)))
     }
 
     pub(crate) fn would_remove(&self, removal: &Removal) -> Result<Vec<RunId>> {
@@ -81,9 +75,10 @@ impl Store {
     }
 
     pub(crate) fn carry_out(&self, removal: &Removal) -> Result<Vec<RunId>> {
-        let update = self.update()?;
-        let runs = removal.choose(&update)?;
-        update.remove(runs.clone()).map(|()| runs)
+        self.changing(|update| {
+            let runs = removal.choose(&update)?;
+            update.remove(runs.clone()).map(|()| runs)
+        })
     }
 
     pub(crate) fn run_ids(&self) -> Result<Vec<RunId>> {
@@ -107,6 +102,11 @@ impl Store {
             outcome,
             held.selectable()?.iter().map(|run| &run.id).filter(|run| members.contains_key(run)).cloned().collect(),
         ))
+    }
+
+    /// Removes the objects on S3 that no run has needed for so long.
+    pub(crate) fn sweep(&self, grace: Duration) -> Result<Swept> {
+        self.changing(|update| update.sweep(grace))
     }
 
     /// Reads every byte of every run, and warns of each run that a mended reader would read differently.

@@ -118,7 +118,7 @@ impl Side {
                 .and_then(|()| self.merge(store).map(drop)),
         };
         if made.is_err() && !self.members.is_empty() {
-            store.update()?.remove(self.members)?;
+            store.changing(|update| update.remove(self.members.clone()))?;
         }
         made.map(|()| self.name)
     }
@@ -140,7 +140,7 @@ impl Side {
             self.copies = 0;
             return Ok(());
         }
-        store.update()?.remove(vec![capture])?;
+        store.changing(|update| update.remove(vec![capture.clone()]))?;
         self.copies += 1;
         if self.copies < MOST_COPIES {
             return Ok(());

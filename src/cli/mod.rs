@@ -4,6 +4,7 @@
 mod announce;
 mod bench;
 mod check;
+mod cluster;
 mod collect;
 mod compare;
 mod completions;
@@ -25,6 +26,7 @@ mod serve;
 mod shell;
 mod tag;
 mod trace_options;
+mod transfer;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -38,6 +40,7 @@ use crate::error::{Error, Result};
 use crate::parallel;
 use crate::progress::Progress;
 use crate::render::{Format, printable};
+pub use cluster::Connect;
 use console::Console;
 
 const DEFAULT_STORE: &str = "vaisql-data";
@@ -58,8 +61,8 @@ struct CommandLine {
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
 struct Globals {
-    /// The folder of Parquet tables
-    #[arg(long, global = true, env = "VAISQL_STORE", default_value = DEFAULT_STORE, value_name = "DIR")]
+    /// The folder of Parquet tables, or s3://BUCKET/PREFIX
+    #[arg(long, global = true, env = "VAISQL_STORE", hide_env_values = true, default_value = DEFAULT_STORE, value_name = "DIR")]
     store: PathBuf,
     /// How to print rows
     #[arg(long, global = true, value_enum, default_value_t)]
@@ -70,6 +73,9 @@ struct Globals {
     /// The memory that queries may use before they spill to disk, such as 500M or 8G
     #[arg(long, global = true, env = "VAISQL_MEMORY_LIMIT", default_value = "2G", value_name = "SIZE", value_parser = parse_size)]
     memory_limit: usize,
+    /// For `query` and `report`: the scheduler of a Ballista cluster to run it on, as HOST:PORT
+    #[arg(long, global = true, value_name = "URL")]
+    cluster: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -104,8 +110,12 @@ enum Command {
     Mv(mv::Arguments),
     /// Remove runs
     Rm(rm::Arguments),
+    /// Copy runs to another store
+    Push(transfer::Arguments),
+    /// Copy runs from another store
+    Pull(transfer::Arguments),
     /// Verify the store, and name any damaged file and any run that a mended reader would read differently
-    Check,
+    Check(check::Arguments),
     /// Load two made-up captures, to try vaisql with no hardware
     Demo,
     /// Show runs in a browser, and let BI tools query them
@@ -166,7 +176,7 @@ impl Context {
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
     // Windows shells leave wildcards to the program.
-    ExitCode::from(run_with(wild::args_os().collect()))
+    ExitCode::from(run_command_line_with(wild::args_os().collect(), None))
 }
 
 /// The same for the wheel. `again` are the interpreter's arguments that would start the command anew.
@@ -177,13 +187,17 @@ pub fn run_command_line_in_python(python: PathBuf, again: Vec<OsString>, argumen
     let typed = Vec::from_iter(std::env::args_os());
     let lead = typed.strip_suffix(arguments.as_slice()).filter(|_| cfg!(windows));
     let arguments = lead.map_or(arguments.clone(), |lead| wild::args_os().skip(lead.len()).collect());
-    run_with([vec!["vaisql".into()], arguments].concat())
+    run_command_line_with([vec!["vaisql".into()], arguments].concat(), None)
 }
 
-fn run_with(arguments: Vec<OsString>) -> u8 {
-    let command_line = CommandLine::parse_from(arguments);
+/// The first argument is the program's name.
+pub fn run_command_line_with(arguments: Vec<OsString>, connect: Option<Connect>) -> u8 {
+    let command_line = CommandLine::parse_from(&arguments);
+    if command_line.globals.cluster.is_some() && connect.is_none() && command_line.may_use_a_cluster() {
+        return cluster::hand_over(&arguments).inspect_err(console::show_error).unwrap_or(Status::Failed as u8);
+    }
     // The main thread's stack is 1 MiB on Windows, too little to plan a deep query.
-    let work = || match dispatch(command_line) {
+    let work = || match dispatch(command_line, connect) {
         Ok(status) => status,
         Err(error) if error.is_closed_pipe() => Status::Done,
         Err(error) => {
@@ -205,13 +219,26 @@ fn run_with(arguments: Vec<OsString>) -> u8 {
     status as u8
 }
 
-fn dispatch(CommandLine { command, globals }: CommandLine) -> Result<Status> {
-    let store = Store::open(&globals.store)?.with_memory_limit(globals.memory_limit).on_warning(console::show_warning);
+impl CommandLine {
+    fn may_use_a_cluster(&self) -> bool {
+        matches!(self.command, Some(Command::Query(_) | Command::Report(_)))
+    }
+}
+
+fn dispatch(line: CommandLine, connect: Option<Connect>) -> Result<Status> {
+    if line.globals.cluster.is_some() && !line.may_use_a_cluster() {
+        return Err(Error::new("only `query` and `report` take --cluster").help("leave it out"));
+    }
+    let CommandLine { command, globals } = line;
+    let mut store =
+        Store::open(&globals.store)?.with_memory_limit(globals.memory_limit).on_warning(console::show_warning);
+    store.cluster =
+        connect.zip(globals.cluster.as_deref()).map(|(connect, url)| cluster::connect(connect, url)).transpose()?;
     let store = globals.settings.iter().try_fold(store, |store, (name, value)| store.with_setting(name, value))?;
     let context = Context { store, console: Console::new(globals.format), progress: Arc::default() };
     let command = command.unwrap_or(Command::Shell);
     // The usual store is empty until the first ingest. Another that is missing was most likely mistyped.
-    if globals.store != Path::new(DEFAULT_STORE) && !globals.store.exists() {
+    if globals.store != Path::new(DEFAULT_STORE) && !globals.store.exists() && !context.store.exists() {
         match &command {
             Command::Shell => context.check_store_exists().unwrap_or_else(|error| console::show_warning(&error)),
             other if other.needs_runs() => context.check_store_exists()?,
@@ -256,7 +283,9 @@ impl Command {
             Self::Mv(arguments) => mv::run(context, &arguments),
             Self::Tag(arguments) => tag::run(context, &arguments),
             Self::Rm(arguments) => announce::freed_by(context, || rm::run(context, &arguments)),
-            Self::Check => check::run(context),
+            Self::Push(arguments) => transfer::run(context, &arguments, true),
+            Self::Pull(arguments) => transfer::run(context, &arguments, false),
+            Self::Check(arguments) => check::run(context, &arguments),
             Self::Demo => demo::run(context),
             #[cfg(feature = "web")]
             Self::Serve(arguments) => serve::run(context, arguments),

@@ -24,8 +24,13 @@ pub(super) fn while_showing<T>(context: &Context, paths: &[PathBuf], work: impl 
 }
 
 /// For work that counts processes.
-pub(super) fn while_counting<T>(context: &Context, label: &str, work: impl FnOnce(&Store) -> T) -> T {
-    with_bar(context, "running", "{pos}/{len} processes", label, work)
+pub(super) fn while_counting<T>(
+    context: &Context,
+    [verb, things]: [&'static str; 2],
+    label: &str,
+    work: impl FnOnce(&Store) -> T,
+) -> T {
+    with_bar(context, verb, &format!("{{pos}}/{{len}} {things}"), label, work)
 }
 
 fn with_bar<T>(context: &Context, verb: &'static str, amount: &str, label: &str, work: impl FnOnce(&Store) -> T) -> T {

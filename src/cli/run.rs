@@ -105,7 +105,8 @@ pub(super) fn run(context: &Context, arguments: Arguments) -> Result<Status> {
     let listener = progress::cancel_at_interrupt(&context.progress)
         .map_err(|cause| Error::new("cannot listen for Ctrl-C").found(cause.to_string()))?;
     let label = file.display().to_string();
-    let run = progress::while_counting(context, &label, |store| store.profile(&file, &options))?;
+    let run =
+        progress::while_counting(context, ["running", "processes"], &label, |store| store.profile(&file, &options))?;
     drop(listener);
 
     let only_rows = !context.console.format.is_for_people();

@@ -115,6 +115,31 @@ impl Computed {
         }
     }
 
+    /// What to select it from, and the parts in which others can compute it. `least` is how many are wanted of a few runs.
+    pub(super) fn in_parts(
+        &self,
+        held: &Snapshot,
+        outer: Option<&Scope>,
+        filters: &[Expr],
+        least: usize,
+    ) -> crate::error::Result<(String, Vec<Option<Scope>>)> {
+        let scopes = match (&self.0.about, self.scopes(held, outer, filters)?.as_slice()) {
+            (About::EachRunOf(_), _) => vec![outer.cloned()],
+            (About::EachRun, [only]) => {
+                let parts = only.runs.chunks(only.runs.len().div_ceil(least).max(1));
+                parts.map(|runs| Scope::new(held, runs).map(Some)).collect::<crate::error::Result<_>>()?
+            }
+            (_, parts) => parts.iter().cloned().map(Some).collect(),
+        };
+        Ok((
+            self.0.name.map_or_else(
+                || format!("(\n{}\n)", self.0.sql.trim().trim_end_matches(';')),
+                |name| format!("\"{name}\""),
+            ),
+            scopes,
+        ))
+    }
+
     pub(super) async fn scan_parts(
         &self,
         session: &dyn Session,

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use serde::{Deserialize, Serialize};
 
+use super::cluster::Cluster;
 use super::memo::Memo;
 use super::scope::{FEW_RUNS, Scope};
 use super::session::Sessions;
 use super::settings::Settings;
 use super::{Engine, Library, SqlFile};
 use crate::error::{Error, Result};
-use crate::parallel::STACK_BYTES;
+use crate::parallel::Runtime;
 use crate::progress::Progress;
 use crate::store::{RunId, Snapshot, Store};
 
@@ -48,11 +49,11 @@ pub(crate) struct Engines {
     pub(super) sessions: Sessions,
     pub(crate) runtime: Arc<Runtime>,
     pub(super) progress: Arc<Progress>,
+    pub(crate) cluster: Option<Arc<dyn Cluster>>,
 }
 
 impl Engines {
     pub(crate) fn new(store: &Store, options: &Options, progress: &Arc<Progress>) -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let environment = RuntimeEnvBuilder::new().with_memory_limit(options.memory_bytes, 1.0).build_arc();
         let sessions = Sessions {
             store: store.clone(),
@@ -63,8 +64,8 @@ impl Engines {
             time_zone: options.time_zone.clone(),
             environment: environment.map_err(|cause| cannot_start(&cause))?,
         };
-        let runtime = Arc::new(Runtime(Some(runtime.map_err(|cause| cannot_start(&cause))?)));
-        let mut engines = Self { sessions, runtime, progress: Arc::clone(progress) };
+        let runtime = Arc::new(Runtime::new(None)?);
+        let mut engines = Self { sessions, runtime, progress: Arc::clone(progress), cluster: None };
 
         // Listing the catalog plans every view, so one of the user's that cannot be planned must go.
         if engines.library().views.iter().any(SqlFile::is_the_users) {
@@ -113,19 +114,4 @@ impl Engines {
 
 fn cannot_start(cause: &dyn std::error::Error) -> Error {
     Error::new("cannot start the query engine").found(cause.to_string())
-}
-
-/// Dropping it waits for nothing, so the caller's thread may belong to another async runtime.
-pub(crate) struct Runtime(Option<tokio::runtime::Runtime>);
-
-impl Runtime {
-    pub(crate) fn block_on<T>(&self, work: impl Future<Output = T>) -> T {
-        self.0.as_ref().expect("only `drop` takes it").block_on(work)
-    }
-}
-
-impl Drop for Runtime {
-    fn drop(&mut self) {
-        self.0.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
-    }
 }

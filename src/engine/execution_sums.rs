@@ -116,7 +116,7 @@ impl TableProvider for ExecutionSums {
         let partition = |first| -> Arc<dyn PartitionStream> {
             let runs = runs.iter().skip(first).step_by(cores).cloned().collect();
             Arc::new(Partition {
-                store: self.files.store.clone(),
+                store: self.files.store_for(session),
                 runs,
                 columns: columns.clone(),
                 schema: schema.clone(),

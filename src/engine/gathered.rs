@@ -35,6 +35,10 @@ pub(super) fn if_small(files: StoreTable) -> Arc<dyn TableProvider> {
     Arc::new(Gathered { files, summaries })
 }
 
+pub(super) fn files_of(provider: &dyn TableProvider) -> Option<&StoreTable> {
+    provider.downcast_ref().or_else(|| provider.downcast_ref::<Gathered>().map(|it| &it.files))
+}
+
 #[async_trait]
 impl TableProvider for Gathered {
     fn schema(&self) -> SchemaRef {

@@ -1,8 +1,10 @@
 //! The SQL session over a store: its tables, the views and reports in `sql/`, and their results.
 
 mod catalog;
+pub(crate) mod cluster;
 mod computed;
 mod dates;
+pub(crate) mod distributed;
 mod emptiness;
 mod engines;
 mod errors;
@@ -44,6 +46,7 @@ pub(crate) use library::{Library, is_sql_name};
 pub(crate) use rows::{Kept, Rows, Value};
 pub(crate) use script::{check_is_one_query, is_blank, is_complete, parse_one, tokens};
 pub(crate) use session::CATALOG;
+pub use session::add_functions;
 pub(crate) use settings::check_setting;
 pub(crate) use sql_file::{Relation, SqlFile, quote};
 
@@ -159,7 +162,7 @@ impl Engine {
     pub(crate) fn summarised(&self, sql: &str, about: &[&RunId]) -> Result<Rows<'_>> {
         let held = self.store().snapshot()?;
         let runs = if about.is_empty() { Vec::from_iter(held.in_full()?.run_ids()?) } else { about.to_vec() };
-        if runs.is_empty() || self.library().may_compare(sql) {
+        if runs.is_empty() || self.engines.cluster.is_some() || self.library().may_compare(sql) {
             return self.query(sql, about);
         }
         let scope = Scope::new(&held, runs)?;
@@ -200,6 +203,11 @@ impl Engine {
             memo.lend_to(state.config_mut());
             if let Some(scope) = scope {
                 narrow(scope, state.config_mut(), &plan)?;
+            }
+            if let Some(cluster) = &self.engines.cluster
+                && let Some(stream) = distributed::execute(cluster.as_ref(), &state, &snapshot, &plan).await?
+            {
+                return Ok(stream);
             }
             computed::start_inputs(&state, &plan)?;
             DataFrame::new(state, plan).execute_stream().await

@@ -36,8 +36,8 @@ pub(super) fn allot(cores: usize, config: &mut SessionConfig) {
 pub(super) fn narrow(scope: Scope, config: &mut SessionConfig, plan: &LogicalPlan) -> Result<()> {
     let mut bytes = 0;
     let mut add = |StoreTable { store, table, .. }: &StoreTable| {
-        let sizes = scope.with_members.iter().filter_map(|run| store.table_file(table, run).metadata().ok());
-        bytes += sizes.map(|file| file.len()).take(ENOUGH_FILES).sum::<u64>();
+        let sizes = scope.with_members.iter().filter_map(|run| store.size_of(table, run).ok()?);
+        bytes += sizes.take(ENOUGH_FILES).sum::<u64>();
     };
     for_each_source(plan, &mut add)?;
     for_each_source(plan, |sums: &ExecutionSums| add(&sums.files))?;

@@ -47,7 +47,7 @@ impl Engine {
     }
 
     /// The plan is checked and not the text, since `SELECT INTO` and `EXPLAIN` can hide a write.
-    fn plan_read_only(&self, statement: Statement, sql: &str) -> Result<LogicalPlan> {
+    pub(super) fn plan_read_only(&self, statement: Statement, sql: &str) -> Result<LogicalPlan> {
         let plan = self.wait_for(self.context.state().statement_to_plan(statement), sql)?;
         // Only these kinds of plan can name a file or a setting.
         let only_reading = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);

@@ -15,7 +15,7 @@ use crate::table::Table;
 pub(super) const FEW_RUNS: usize = 32;
 const RUNS_IN_A_PART: usize = 64;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(super) struct Scope {
     pub(super) runs: Vec<RunId>,
     pub(super) with_members: Vec<RunId>,
@@ -34,7 +34,7 @@ impl Scope {
             list.sort();
             list.dedup();
         }
-        Ok(Self { runs, with_members, is_a_part: false })
+        held.prefetch(&with_members).map(|()| Self { runs, with_members, is_a_part: false })
     }
 
     pub(super) fn is_one_part(&self) -> bool {
@@ -46,6 +46,7 @@ impl Scope {
         if runs.len() <= FEW_RUNS {
             return Ok(vec![Self::new(held, runs)?]);
         }
+        held.prefetch(runs)?;
         let placed = in_order(held, runs)?;
         let parts = placed.split_inclusive(ends_a_part).flat_map(|part| part.chunks(2 * RUNS_IN_A_PART));
         parts.map(|part| Ok(Self { is_a_part: true, ..Self::new(held, part.iter().map(|run| run.2))? })).collect()
@@ -54,6 +55,7 @@ impl Scope {
     /// For a view that treats each model by itself, and leaves out the members of a merged run. If a
     /// model is named, only its part is given.
     pub(super) fn by_model(held: &Snapshot, runs: &[RunId], model: Option<&str>) -> Result<Vec<Self>> {
+        model.map_or_else(|| held.prefetch(runs), |_| Ok(()))?;
         let mut members = HashSet::new();
         for run in runs {
             members.extend(held.in_full()?.entry(run)?.into_iter().flat_map(|entry| &entry.members));

@@ -58,18 +58,11 @@ impl Sessions {
             .with_config(config)
             .with_runtime_env(Arc::clone(&self.environment))
             .with_analyzer_rules(super::mends::analyzer_rules())
-            .with_expr_planners(vec![Arc::new(super::mends::DateOperators)])
+            .with_expr_planners(vec![Arc::new(super::mends::Operators)])
             .with_default_features();
         let mut context = SessionContext::new_with_state(state.with_physical_optimizer_rules(physical_rules()).build());
 
-        datafusion_functions_json::register_all(&mut context)?;
-        super::functions::all()
-            .into_iter()
-            .chain([settings::function()])
-            .chain(super::dates::all(self.time_zone.as_deref().unwrap_or("UTC")))
-            .for_each(|function| context.register_udf(function));
-        super::windows::all().into_iter().for_each(|function| context.register_udwf(function));
-        context.register_udaf(super::percentile::function());
+        add_functions(&mut context, self.time_zone.as_deref().unwrap_or("UTC"))?;
         for file in &self.library.functions {
             context.register_udtf(file.name, Arc::new(TableFunction::new(self.store.clone(), file.clone())));
         }
@@ -87,4 +80,17 @@ impl Sessions {
         context.register_catalog(CATALOG, Arc::new(catalog));
         Ok(context)
     }
+}
+
+/// Those that a plan may call, beside DataFusion's own.
+///
+/// # Errors
+/// If DataFusion refuses one.
+pub fn add_functions(context: &mut SessionContext, time_zone: &str) -> Result<()> {
+    datafusion_functions_json::register_all(context)?;
+    let scalars = super::functions::all().into_iter().chain([settings::function()]).chain(super::dates::all(time_zone));
+    scalars.chain(super::mends::whole_numbers::functions()).for_each(|function| context.register_udf(function));
+    super::windows::all().into_iter().for_each(|function| context.register_udwf(function));
+    context.register_udaf(super::percentile::function());
+    Ok(())
 }

@@ -65,12 +65,19 @@ impl StoreTable {
         Ok(runs)
     }
 
+    /// The state that the query holds.
+    pub(super) fn store_for(&self, session: &dyn Session) -> Store {
+        Memo::lent_to(session.config()).map_or_else(|| self.store.clone(), |memo| Store::clone(&memo.held))
+    }
+
     fn files(&self, session: &dyn Session, filters: &[Expr]) -> error::Result<Vec<PartitionedFile>> {
+        let (store, runs) = (self.store_for(session), self.runs(session, filters)?);
+        store.prefetch(&runs)?;
         let describe = |run: RunId| {
             let path = format!("{}/{run}.parquet", self.table.name);
-            Ok(self.store.size_of(self.table, &run)?.map(|size| PartitionedFile::new(path, size).with_extension(run)))
+            Ok(store.size_of(self.table, &run)?.map(|size| PartitionedFile::new(path, size).with_extension(run)))
         };
-        self.runs(session, filters)?.into_iter().filter_map(|run| describe(run).transpose()).collect()
+        runs.into_iter().filter_map(|run| describe(run).transpose()).collect()
     }
 }
 
@@ -111,7 +118,7 @@ impl TableProvider for StoreTable {
         if files.is_empty() {
             return Ok(Arc::new(EmptyExec::new(datafusion::common::project_schema(&self.schema, projection)?)));
         }
-        let readers = Readers { store: self.store.clone(), table: self.table };
+        let readers = Readers { store: self.store_for(session), table: self.table };
         let mut source = ParquetSource::new(self.schema()).with_parquet_file_reader_factory(Arc::new(readers));
         if let Some(filter) = filters.iter().filter(|filter| wanted_run(filter).is_none()).cloned().reduce(Expr::and) {
             source = source.with_predicate(session.create_physical_expr(filter, &self.schema().to_dfschema()?)?);

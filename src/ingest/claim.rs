@@ -7,7 +7,7 @@ use super::{Change, Outcome};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Property;
 use crate::store::tables::PropertyRow;
-use crate::store::{Entry, Run, RunId, RunWriter, Snapshot, Store, TABLES};
+use crate::store::{Entry, Run, RunId, RunWriter, Snapshot, Store};
 use crate::table::Row;
 
 pub(super) struct Claim<'a> {
@@ -75,14 +75,12 @@ impl Claim<'_> {
                 None if held.has(&run) => Change::Replaced,
                 None => Change::Added,
                 Some(former) if self.replace || !former.is_same => Change::Replaced,
-                Some(former) if subject.is_current(&held, former, held.is_whole_in(&TABLES, &run))? => {
-                    Change::Unchanged
-                }
+                Some(former) if subject.is_current(&held, former, held.is_whole(&run))? => Change::Unchanged,
                 Some(_) => Change::Updated,
             };
             drop(held);
             if change == Change::Unchanged {
-                let is_relabelled = !self.tags.is_empty() && store.update()?.tag(&run, self.tags)?;
+                let is_relabelled = !self.tags.is_empty() && store.changing(|update| update.tag(&run, self.tags))?;
                 return Ok(Outcome { run, change: if is_relabelled { Change::Updated } else { change } });
             }
             let mut out = RunWriter::new(store, run.clone())?;
@@ -90,7 +88,10 @@ impl Claim<'_> {
             let staging = out.finish()?;
             let update = store.update()?;
             if self.settle(&update, subject)? == planned {
-                return update.publish(staging).map(|()| Outcome { run, change });
+                match update.publish(staging) {
+                    Err(error) if error.kind == ErrorKind::Overtaken => {}
+                    outcome => return outcome.map(|()| Outcome { run, change }),
+                }
             }
         }
     }

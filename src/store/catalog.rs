@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use super::index::{Entry, Index};
 use super::tables::{MemberRow, PropertyRow, RunRow, StoredFileRow};
 use super::{RunId, RunWriter, Snapshot, Store, StoredRow, Update, unless_missing};
-use crate::error::{Error, FileContext, Result};
+use crate::error::{Error, ErrorKind, FileContext, Result};
 use crate::model::Property;
 use crate::model::tables::InferenceRow;
 use crate::table::{Row, Table};
@@ -91,6 +91,9 @@ impl Property {
 impl Store {
     /// The runs that have a file in the table, in order of name.
     pub(super) fn runs_in(&self, table: &Table) -> Result<Vec<RunId>> {
+        if let Some(view) = self.view() {
+            return Ok(view.runs_in(table.name));
+        }
         let folder = self.table_folder(table);
         let entries = unless_missing(fs::read_dir(&folder)).or_cannot("list", &folder)?;
         let names = entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
@@ -204,11 +207,20 @@ impl Snapshot {
         let Some(base) = runs.iter().find(|run| run.id == pair[0] && run.model.is_some()) else {
             return Ok(Vec::new());
         };
-        let is_sound = |run: &Entry| self.is_whole_in(&[RunRow::TABLE, MemberRow::TABLE, InferenceRow::TABLE], &run.id);
+        let is_sound = |run: &RunId| {
+            let read =
+                |table: &Table| self.size_of(table, run)?.map_or(Ok(()), |_| self.whole_file(table, run).map(drop));
+            match [RunRow::TABLE, MemberRow::TABLE, InferenceRow::TABLE].into_iter().try_for_each(read) {
+                Err(error) if error.kind == ErrorKind::Damaged => Ok(false),
+                outcome => outcome.map(|()| true),
+            }
+        };
         let earlier = runs.iter().rev().skip_while(|run| !pair.contains(&run.id)).filter(|run| {
             run.members.is_empty() && (&run.model, &run.device) == (&base.model, &base.device) && !own.contains(&run.id)
         });
-        Ok(earlier.take(MOST).filter(|run| is_sound(run)).map(|run| run.id.clone()).collect())
+        let earlier = Vec::from_iter(earlier.take(MOST).map(|run| run.id.clone()));
+        self.prefetch(&earlier)?;
+        earlier.into_iter().filter_map(|run| is_sound(&run).map(|it| it.then_some(run)).transpose()).collect()
     }
 
     /// The last few runs of a run's model. None if it has no model.

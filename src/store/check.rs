@@ -7,23 +7,14 @@ use std::sync::PoisonError;
 
 use rayon::prelude::*;
 
-use super::sums::sum_of;
 use super::tables::StoredFileRow;
-use super::{RunId, Snapshot, Store, TABLES, placeholder};
+use super::{Problem, RunId, Snapshot, Store, TABLES, placeholder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::table::{Row, Sum, Table};
 use crate::wording::{count, some_of};
 
 /// Work stops at the first damaged run that it meets. After this many, it is quicker to check them all.
 const MOST_ATTEMPTS: usize = 3;
-
-pub(crate) struct Problem {
-    /// None for a file that belongs to no run.
-    pub(crate) run: Option<RunId>,
-    /// From the store's folder, with forward slashes.
-    pub(crate) file: String,
-    pub(crate) what: String,
-}
 
 pub(crate) struct Checked {
     pub(crate) sound: Vec<RunId>,
@@ -63,7 +54,7 @@ impl Snapshot {
             true => all.iter().cloned().collect(),
             false => self.known.suspects.lock().unwrap_or_else(PoisonError::into_inner).clone(),
         };
-        let found: HashSet<&RunId> = suspects.par_iter().filter(|run| !self.is_whole_in(&TABLES, run)).collect();
+        let found: HashSet<&RunId> = suspects.par_iter().filter(|run| !self.is_whole(run)).collect();
         let is_spoilt = |run: &RunId| {
             let members = self.entry(run).ok().flatten().into_iter().flat_map(|entry| &entry.members);
             members.chain([run]).any(|own| found.contains(own))
@@ -80,7 +71,10 @@ impl Snapshot {
     /// Reads every byte of every run.
     pub(crate) fn check(&self) -> Result<Checked> {
         let runs = self.in_full()?.runs_with_files()?;
-        let mut problems: Vec<Problem> = runs.par_iter().flat_map(|run| self.check_run(run, &TABLES)).collect();
+        self.prefetch(&Vec::from_iter(runs.iter().cloned()))?;
+        let of_run = |run| self.view().map_or_else(|| Ok(self.check_run(run)), |view| view.problems(run));
+        let mut problems =
+            Vec::from_iter(runs.par_iter().map(of_run).collect::<Result<Vec<_>>>()?.into_iter().flatten());
         let damaged: HashSet<RunId> = problems.iter().filter_map(|problem| problem.run.clone()).collect();
         let mut sound = Vec::new();
         for run in runs.iter().filter(|run| !damaged.contains(run)) {
@@ -102,12 +96,13 @@ impl Snapshot {
         Ok(TABLES.iter().map(|table| self.runs_in(table)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
-    /// Whether the run's files in these tables are as they were written.
-    pub(crate) fn is_whole_in(&self, tables: &[&Table], run: &RunId) -> bool {
-        self.check_run(run, tables).is_empty()
+    /// Whether the run's files are as they were written.
+    pub(crate) fn is_whole(&self, run: &RunId) -> bool {
+        self.view()
+            .map_or_else(|| self.check_run(run).is_empty(), |view| view.problems(run).is_ok_and(|it| it.is_empty()))
     }
 
-    fn check_run(&self, run: &RunId, tables: &[&Table]) -> Vec<Problem> {
+    fn check_run(&self, run: &RunId) -> Vec<Problem> {
         let problem = |table: &str, what: String| Problem {
             run: Some(run.clone()),
             file: format!("{table}/{run}.parquet"),
@@ -125,7 +120,7 @@ impl Snapshot {
         };
         // A later release may have written tables that this one does not know.
         let check = |(table, written): &(String, Sum)| {
-            let what = match sum_of(&self.table_file(tables.iter().find(|known| known.name == table)?, run)) {
+            let what = match Sum::of_file(&self.table_file(TABLES.iter().find(|known| known.name == table)?, run)) {
                 Ok(found) if found == *written => return None,
                 Ok(found) if found.bytes != written.bytes => {
                     format!("has {} bytes, and was written with {}", found.bytes, written.bytes)
@@ -142,7 +137,7 @@ impl Snapshot {
             !is_listed && self.table_file(table, run).exists()
         };
         let unlisted =
-            tables.iter().filter(is_unlisted).map(|it| problem(it.name, "is not among the run's files".to_owned()));
+            TABLES.iter().filter(is_unlisted).map(|it| problem(it.name, "is not among the run's files".to_owned()));
         listed.iter().filter_map(check).chain(unlisted).collect()
     }
 

@@ -43,10 +43,10 @@ pub(crate) struct Entry {
     /// Empty for a capture.
     pub(crate) members: Vec<RunId>,
     /// The hash of its list of files, and so of all its rows.
-    pub(super) version: u64,
+    pub(crate) version: u64,
     /// The hash of each property. None if they could not be read.
-    pairs: Option<Vec<[u8; 8]>>,
-    stamp: Stamp,
+    pub(super) pairs: Option<Vec<[u8; 8]>>,
+    pub(super) stamp: Stamp,
 }
 
 type Unread = (RunId, Option<Box<Entry>>);
@@ -76,18 +76,23 @@ impl Entry {
 
     /// The run as it is now.
     fn read(store: &Store, id: &RunId) -> Option<Self> {
-        let (stamp, run) = (stamp_of(&store.table_file(RunRow::TABLE, id))?, store.run(id).ok()?);
+        let stamp = stamp_of(&store.table_file(RunRow::TABLE, id))?;
+        Self::of(store, id, xxh3_64(&fs::read(store.table_file(StoredFileRow::TABLE, id)).ok()?), stamp).ok()
+    }
+
+    pub(super) fn of(store: &Store, id: &RunId, version: u64, stamp: Stamp) -> Result<Self> {
+        let run = store.run(id)?;
         let properties = store.read(PropertyRow::TABLE, id, Property::of_row).ok();
-        Some(Self {
+        Ok(Self {
             id: id.clone(),
-            members: if run.is_merged { store.members(id).ok()? } else { Vec::new() },
+            members: if run.is_merged { store.members(id)? } else { Vec::new() },
             model: run.model,
             ingested_at: run.ingested_at.into(),
             captured_at: run.captured_at.unwrap_or(run.ingested_at).into(),
             fingerprint: run.fingerprint,
             content_hash: run.content_hash,
             device: run.device,
-            version: xxh3_64(&fs::read(store.table_file(StoredFileRow::TABLE, id)).ok()?),
+            version,
             pairs: properties.map(|all| all.iter().map(|it| hash_of_pair(&it.key, &it.value)).collect()),
             stamp,
         })
@@ -109,6 +114,12 @@ impl Index {
             Some(stored) if stored.entries.len() > FEW_RUNS && stored.folders == folder_times(store) => Ok(stored),
             _ => Self::checked(store),
         }
+    }
+
+    pub(super) fn of_entries(entries: impl Iterator<Item = Entry>) -> Self {
+        let mut index = Self::default();
+        index.extend(entries.map(Ok).collect());
+        index
     }
 
     /// With a look at every run.

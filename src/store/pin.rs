@@ -11,6 +11,9 @@ use crate::error::{Error, ErrorKind, Result};
 impl Store {
     /// Gives `read` one state of the store. What it gives back counts only if that state lasted.
     pub(crate) fn reading_unlocked<T>(&self, read: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        if self.remote.is_some() {
+            return read(&*self.snapshot()?);
+        }
         let pin = Arc::clone(self.snapshot()?.checked_index()?);
         let outcome = read(&Self { pin: Some(Arc::clone(&pin)), ..self.clone() });
         let held = self.snapshot()?;

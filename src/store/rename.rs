@@ -37,7 +37,10 @@ impl Update {
                 .try_for_each(|it| it.map_err(|error| *error))?;
         }
         let copy = out.into_inner().finish()?;
-        Journal::renaming(from, &copy).commit(&self, Some(copy))
+        match self.view() {
+            Some(_) => self.change_remotely(&[copy], std::slice::from_ref(from)),
+            None => Journal::renaming(from, &copy).commit(&self, Some(copy)),
+        }
     }
 }
 

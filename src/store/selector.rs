@@ -14,12 +14,12 @@ impl Snapshot {
         let is_listed = is_selector(selector) || self.run_ids()?.any(|id| id.as_str() == selector);
         let ids = if is_listed { self } else { self.in_full()? }.run_ids()?;
         if ids.clone().next().is_none() {
-            return Err(Error::new(format!("the store {} holds no runs", self.root().display()))
+            return Err(Error::new(format!("the store {} holds no runs", self.place().display()))
                 .help("add one with `vaisql ingest PATH`, or give --store the right folder")
                 .of_kind(ErrorKind::UnknownRun));
         }
         if let Some(id) = ids.clone().find(|id| id.as_str() == selector) {
-            return if self.table_file(RunRow::TABLE, id).exists() {
+            return if self.remote.is_some() || self.table_file(RunRow::TABLE, id).exists() {
                 Ok(id.clone())
             } else {
                 self.run(id).map(|run| run.id)

@@ -48,7 +48,9 @@ impl Snapshot {
     pub(crate) fn shelf(&self, query: &str, terms: u128, runs: &[RunId]) -> Option<Shelf> {
         let mut key = Xxh3::new();
         key.update(&[terms, xxh3_128(query.as_bytes())].map(u128::to_le_bytes).concat());
-        let is_of_few = runs.len() <= FEW_RUNS && self.index_in_full().is_none_or(|it| it.entries.len() <= FEW_RUNS);
+        let is_of_few = self.remote.is_none()
+            && runs.len() <= FEW_RUNS
+            && self.index_in_full().is_none_or(|it| it.entries.len() <= FEW_RUNS);
         for run in runs {
             let version = if is_of_few { self.state_of(run)? } else { self.checked_index().ok()?.entry(run)?.version };
             key.update(&xxh3_64_with_seed(run.as_str().as_bytes(), version).to_le_bytes());

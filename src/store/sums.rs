@@ -3,17 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::index::Index;
 use super::tables::StoredFileRow;
 use super::{RunId, Stamp, Store, stamp_of};
-use crate::error::{Error, Result};
-use crate::table::{Row, Sum, Summed, Table};
+use crate::error::{Error, ErrorKind, Result};
+use crate::table::{Row, Sum, Table};
 
 type List = Arc<[(String, Sum)]>;
 
@@ -30,25 +29,27 @@ pub(super) struct Known {
     pub(super) suspects: Mutex<BTreeSet<RunId>>,
 }
 
-pub(super) fn sum_of(path: &Path) -> io::Result<Sum> {
-    let mut summed = Summed::new(io::sink());
-    io::copy(&mut io::BufReader::with_capacity(128 << 10, File::open(path)?), &mut summed)?;
-    Ok(summed.sum())
-}
-
 impl Store {
     pub(super) fn unreadable(&self, table: &Table, run: &RunId, cause: impl ToString) -> Error {
-        self.known.suspects.lock().unwrap_or_else(PoisonError::into_inner).insert(run.clone());
         let path = self.table_file(table, run);
         let error = match path.try_exists() {
-            Ok(false) => Error::new(format!("{} is missing", path.display())),
+            Ok(false) if self.remote.is_none() => Error::new(format!("{} is missing", path.display())),
             _ => Error::new(format!("{} cannot be read", path.display())).found(cause.to_string()),
         };
-        error.of_damage()
+        self.suspecting(run, error.of_damage())
+    }
+
+    fn suspecting(&self, run: &RunId, error: Error) -> Error {
+        let mut suspects = self.known.suspects.lock().unwrap_or_else(PoisonError::into_inner);
+        suspects.extend((error.kind == ErrorKind::Damaged).then(|| run.clone()));
+        error
     }
 
     /// The size of a run's file. None if it was given none, since it has no rows in the table.
     pub(crate) fn size_of(&self, table: &Table, run: &RunId) -> Result<Option<u64>> {
+        if let Some(view) = self.view() {
+            return view.size_of(table.name, run);
+        }
         match self.table_file(table, run).metadata() {
             Ok(file) => Ok(Some(file.len())),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound && !self.was_written(table, run)? => Ok(None),
@@ -58,17 +59,23 @@ impl Store {
 
     /// A run's file of a table, if it is as it was written.
     pub(crate) fn whole_bytes(&self, table: &Table, run: &RunId) -> Result<Bytes> {
+        if let Some(view) = self.view() {
+            return view.bytes(table.name, run).map_err(|error| self.suspecting(run, error));
+        }
         let bytes = fs::read(self.table_file(table, run)).map_err(|cause| self.unreadable(table, run, cause))?;
-        self.verify(table, run, &Sum { bytes: bytes.len() as i64, hash: format!("{:016x}", xxh3_64(&bytes)) })?;
+        self.verify(table, run, &Sum::of(&bytes))?;
         Ok(bytes.into())
     }
 
     /// The same for a file that is too large to hold.
     pub(crate) fn whole_file(&self, table: &Table, run: &RunId) -> Result<File> {
+        if let Some(view) = self.view() {
+            return view.open(table.name, run).map_err(|error| self.suspecting(run, error));
+        }
         let (path, unreadable) = (self.table_file(table, run), |cause| self.unreadable(table, run, cause));
         let (stamp, whole) = (stamp_of(&path), || self.known.whole.lock().unwrap_or_else(PoisonError::into_inner));
         if stamp.is_none() || whole().get(&path) != stamp.as_ref() {
-            self.verify(table, run, &sum_of(&path).map_err(unreadable)?)?;
+            self.verify(table, run, &Sum::of_file(&path).map_err(unreadable)?)?;
             whole().extend(stamp.map(|stamp| (path.clone(), stamp)));
         }
         File::open(&path).map_err(unreadable)
@@ -102,6 +109,9 @@ impl Store {
     /// By table.
     pub(super) fn sums(&self, run: &RunId) -> Result<Vec<(String, Sum)>> {
         let table = StoredFileRow::TABLE;
+        if let Some(view) = self.view() {
+            return Ok(view.sums(run)?.into_iter().filter(|(name, _)| name != table.name).collect());
+        }
         let bytes = fs::read(self.table_file(table, run)).map_err(|cause| self.unreadable(table, run, cause))?;
         self.decode(table, run, bytes.into(), |row| {
             let sum = Sum {

@@ -1,13 +1,30 @@
 //! The size and hash of a file, taken as it is written.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
 
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Sum {
     pub(crate) bytes: i64,
     pub(crate) hash: String,
+}
+
+impl Sum {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self { bytes: bytes.len() as i64, hash: format!("{:016x}", xxh3_64(bytes)) }
+    }
+
+    pub(crate) fn of_reader(reader: impl Read) -> io::Result<Self> {
+        let mut summed = Summed::new(io::sink());
+        io::copy(&mut io::BufReader::with_capacity(128 << 10, reader), &mut summed).map(|_| summed.sum())
+    }
+
+    pub(crate) fn of_file(path: &Path) -> io::Result<Self> {
+        Self::of_reader(File::open(path)?)
+    }
 }
 
 /// Sums what passes through it.

@@ -73,11 +73,22 @@ fn a_sqlite_export_has_each_view_with_its_types_and_keys_and_replaces_only_its_o
     sandbox.ok("ingest @fixtures/demo/baseline --merge");
     (0..2).for_each(|_| drop(sandbox.ok("export sqlite --out all.db")));
     let file = rusqlite::Connection::open(sandbox.path("all.db")).unwrap();
-    let value = |sql: &str| file.query_row(&format!("SELECT coalesce(({sql}), '') || ''"), [], |row| row.get::<_, String>(0)).unwrap();
+    let value = |sql: &str| {
+        file.query_row(&format!("SELECT coalesce(({sql}), '') || ''"), [], |row| row.get::<_, String>(0)).unwrap()
+    };
     assert_eq!(value("SELECT layer || median_us FROM layer_stats WHERE run_id = 'one'"), "it's500.0");
-    assert_eq!(value("SELECT datetime(captured_at, '+1 day') FROM history WHERE run_id = 'one'"), "2026-03-05 05:06:07");
-    assert_eq!(value("SELECT group_concat(name) FROM pragma_table_info('layer_stats') WHERE pk"), "run_id,timeline,layer");
-    assert_eq!(value("SELECT group_concat(type) FROM pragma_table_info('history') WHERE name IN ('captured_at', 'is_step')"), "TIMESTAMP,BOOLEAN");
+    assert_eq!(
+        value("SELECT datetime(captured_at, '+1 day') FROM history WHERE run_id = 'one'"),
+        "2026-03-05 05:06:07"
+    );
+    assert_eq!(
+        value("SELECT group_concat(name) FROM pragma_table_info('layer_stats') WHERE pk"),
+        "run_id,timeline,layer"
+    );
+    assert_eq!(
+        value("SELECT group_concat(type) FROM pragma_table_info('history') WHERE name IN ('captured_at', 'is_step')"),
+        "TIMESTAMP,BOOLEAN"
+    );
     assert_eq!(value("SELECT count(*) FROM pragma_foreign_key_check"), "0");
     assert_eq!(value("SELECT count(*) FROM pragma_index_list('layer_stats')"), "2");
     sandbox.check("SELECT count(*) FROM trace_slices", &value("SELECT count(*) FROM trace_slices"));
@@ -91,13 +102,21 @@ fn the_dashboard_s_queries_run_here_and_in_sqlite_and_its_file_has_no_token() {
     sandbox.ok("ingest @fixtures/onnxruntime/convnet.json --model net");
     sandbox.ok("export sqlite --out all.db");
     sandbox.ok("export superset --out d.zip --url postgresql://me:secret@lab:5433/vaisql");
-    let (file, mut zip) = (rusqlite::Connection::open(sandbox.path("all.db")).unwrap(), zip::ZipArchive::new(std::fs::File::open(sandbox.path("d.zip")).unwrap()).unwrap());
-    let mut read = |name: &str| serde_json::from_reader::<_, serde_json::Value>(zip.by_name(&format!("vaisql/{name}.yaml")).unwrap()).unwrap();
+    let (file, mut zip) = (
+        rusqlite::Connection::open(sandbox.path("all.db")).unwrap(),
+        zip::ZipArchive::new(std::fs::File::open(sandbox.path("d.zip")).unwrap()).unwrap(),
+    );
+    let mut read = |name: &str| {
+        serde_json::from_reader::<_, serde_json::Value>(zip.by_name(&format!("vaisql/{name}.yaml")).unwrap()).unwrap()
+    };
     assert_eq!(read("databases/vaisql")["sqlalchemy_uri"], "postgresql://vaisql:XXXXXXXXXX@lab:5433/vaisql");
     for dataset in ["latency", "verdicts", "layers"].map(|name| read(&format!("datasets/vaisql/{name}"))) {
         let (sql, columns) = (dataset["sql"].as_str().unwrap(), dataset["columns"].as_array().unwrap());
         let mut query = file.prepare(sql).unwrap();
-        assert_eq!(query.column_names(), Vec::from_iter(columns.iter().map(|it| it["column_name"].as_str().unwrap())));
+        assert_eq!(
+            Vec::from_iter(query.column_names()),
+            Vec::from_iter(columns.iter().map(|it| it["column_name"].as_str().unwrap()))
+        );
         assert_eq!(query.query_map([], |_| Ok(())).unwrap().count(), sandbox.rows(sql).len().max(1));
     }
 }

@@ -100,3 +100,26 @@ fn a_user_s_report_may_take_a_layer_and_no_run() {
     sandbox.write("vaisql-data/sql/reports/across.sql", "SELECT count(*) AS runs FROM layers WHERE layer = $layer");
     assert_eq!(sandbox.ok("report across /a/Conv --format csv"), "runs\n3\n");
 }
+
+#[test]
+fn push_and_pull_copy_runs_with_their_members_and_tags_and_overwrite_none() {
+    let sandbox = Sandbox::new();
+    (1..=4).for_each(|number| sandbox.write(&format!("{number}.json"), crate::synthetic::steady(3, &[number * 1000])));
+    sandbox.ok("ingest 1.json 2.json 3.json --store lab");
+    sandbox.ok("merge 1 2 --run both --tag night=1 --store lab");
+    assert_contains(&sandbox.ok("pull lab night=1"), &["Copied 3 runs"]);
+    sandbox.check("SELECT run_id, inferences FROM run_summary ORDER BY 1", "1,3 | 2,3 | both,6");
+
+    sandbox.ok("ingest 4.json --run 3");
+    sandbox.ok("tag both night=mine owner=me");
+    sandbox.fails("push lab", &["has another run named 3", "vaisql mv"]);
+    assert_eq!(
+        sandbox.ok("query FROM\"run_tags\" --format csv --store lab"),
+        "run_id,tags\nboth,\"night=1,owner=me\"\n"
+    );
+    sandbox.fails("pull nowhere", &["there is no store at nowhere"]);
+    sandbox.write("lab/inferences/3.parquet", "damaged");
+    sandbox.fails("push third --store lab", &["3.parquet"]);
+    sandbox.ok("check --store third");
+    assert_contains(&sandbox.ok("push third both --store lab"), &["Copied 0 runs", "it had 3 runs already"]);
+}

@@ -71,7 +71,7 @@ fn files(url: &str) -> Vec<(String, Value)> {
         let (title, height, settings) = chart(name, &Vec::from_iter(columns.split(' ')));
         let (row, chart, chart_id) = (format!("ROW-{number}"), format!("CHART-{number}"), id(&format!("chart {name}")));
         let dataset = json!({
-            "table_name": format!("vaisql_{name}"), "sql": sql, "uuid": id(name), "database_uuid": id("database"), "metrics": [],
+            "table_name": format!("vaisql_{name}_{}", &id("database")[..4]), "sql": sql, "uuid": id(name), "database_uuid": id("database"), "metrics": [],
             "columns": Vec::from_iter(columns.split(' ').map(column)), "main_dttm_col": columns.split(' ').find(|it| it.ends_with("_at")),
         });
         let slice = json!({"slice_name": title, "viz_type": settings["viz_type"], "params": settings, "uuid": chart_id, "dataset_uuid": id(name)});

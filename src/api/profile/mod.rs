@@ -136,9 +136,10 @@ impl Store {
             }
         }
         if !replaced.is_empty() {
-            let update = self.store.update()?;
-            let holders = update.holders()?;
-            update.remove(replaced.into_iter().filter(|it| !holders.contains_key(it)).collect())?;
+            self.store.changing(|update| {
+                let holders = update.holders()?;
+                update.remove(replaced.iter().filter(|it| !holders.contains_key(it)).cloned().collect())
+            })?;
         }
         Ok(runs)
     }

@@ -3,13 +3,14 @@
 
 mod array_literals;
 mod casts;
-mod date_operators;
 mod date_patterns;
 mod local_times;
+mod operators;
 mod refusals;
 mod shared_keys;
 mod subqueries;
 mod synonyms;
+pub(super) mod whole_numbers;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ use datafusion::optimizer::{Analyzer, AnalyzerRule};
 use datafusion::sql::parser::{CopyToSource, Statement};
 use datafusion::sql::sqlparser::ast::{self, BinaryOperator, Expr, Query, TableFactor, Value, VisitMut, VisitorMut};
 
-pub(super) use date_operators::DateOperators;
+pub(super) use operators::Operators;
 
 use crate::error::{Error, ErrorKind, Result};
 

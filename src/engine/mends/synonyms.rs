@@ -64,9 +64,12 @@ pub(super) fn text_of(expr: &Expr) -> Option<&String> {
     }
 }
 
-/// Its name in small letters, and each argument with any name that it has.
-pub(super) fn parts_of(call: &Function) -> Option<(String, Vec<(Option<&str>, &Expr)>)> {
-    fn argument(it: &FunctionArg) -> Option<(Option<&str>, &Expr)> {
+/// With any name that it has.
+type Argument<'a> = (Option<&'a str>, &'a Expr);
+
+/// Its name is in small letters.
+pub(super) fn parts_of(call: &Function) -> Option<(String, Vec<Argument<'_>>)> {
+    fn argument(it: &FunctionArg) -> Option<Argument<'_>> {
         match it {
             FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => Some((None, expr)),
             FunctionArg::Named { name, arg: FunctionArgExpr::Expr(expr), .. }

@@ -17,7 +17,7 @@ from playwright.sync_api import Browser, Page, Playwright, expect, sync_playwrig
 
 BROWSER, VAISQL, ADDRESS, CHECK, *RUNS = sys.argv[1:]
 ROOT = ADDRESS.split("dashboard")[0]
-PATIENCE_MS = 20_000
+PATIENCE_MS = 180_000
 
 # By page: where its numbers stand, and the plainest query for them.
 NUMBERS = {

@@ -30,9 +30,13 @@ def reflection():
         runs = sqlalchemy.Table("runs", sqlalchemy.MetaData(), autoload_with=engine)
         assert (runs.c.keys(), runs.comment) == (RUNS.names, "One row per run.")
         assert runs.c.ingested_at.type.timezone and runs.c.clock_mhz.type.python_type is float
-        stats = sqlalchemy.Table("layer_stats", runs.metadata, schema="public", autoload_with=engine)
+        stats = sqlalchemy.Table(
+            "layer_stats", runs.metadata, schema="public", autoload_with=engine
+        )
         assert "median" in stats.c.median_us.comment
-        is_wanted = (stats.c.run_id == "baseline") & stats.c.layer.endswith("_conv", autoescape=True)
+        is_wanted = (stats.c.run_id == "baseline") & stats.c.layer.endswith(
+            "_conv", autoescape=True
+        )
         with engine.connect() as connection:
             query = sqlalchemy.select(stats.c.layer).where(is_wanted).order_by(stats.c.ordinal)
             assert connection.scalars(query).all() == LAYERS[:2]
@@ -59,7 +63,9 @@ def arrow():
         cursor.execute("SELECT * FROM runs WHERE run_id = 'baseline'")
         stored = pyarrow.parquet.read_table("vaisql-data/runs/baseline.parquet")
         assert cursor.fetch_arrow_table().to_pylist() == stored.to_pylist()
-        cursor.execute("SELECT layer FROM layer_stats WHERE run_id = $1 ORDER BY ordinal", ["baseline"])
+        cursor.execute(
+            "SELECT layer FROM layer_stats WHERE run_id = $1 ORDER BY ordinal", ["baseline"]
+        )
         assert cursor.fetch_arrow_table()["layer"].to_pylist() == LAYERS
         cursor.execute("SELECT 1 WHERE false")
         assert not cursor.fetchall()

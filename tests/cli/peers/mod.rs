@@ -4,4 +4,5 @@ mod browser;
 mod duckdb;
 mod postgres;
 mod readers;
+mod s3;
 mod scipy;

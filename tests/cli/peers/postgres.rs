@@ -13,7 +13,11 @@ impl Server {
     fn check_with(&self, script: &str, checks: &[&str]) {
         for check in checks {
             let mut python = Command::new("python");
-            python.arg(project("tests/cli/peers").join(script)).args([env!("CARGO_BIN_EXE_vaisql"), &self.addresses[1], check]);
+            python.arg(project("tests/cli/peers").join(script)).args([
+                env!("CARGO_BIN_EXE_vaisql"),
+                &self.addresses[1],
+                check,
+            ]);
             let output = python.current_dir(self.sandbox.path("")).output().unwrap();
             assert!(output.status.success(), "{check}: {}", String::from_utf8_lossy(&output.stderr));
         }
@@ -83,9 +87,15 @@ fn a_wrong_password_and_everything_but_reading_the_store_are_refused() {
 #[ignore = "needs psql"]
 fn psql_describes_and_copies() {
     let server = Server::for_postgres();
-    assert_contains(&server.psql(&["\\d+ runs"]).unwrap(), &["captured_at|timestamp with time zone", "When the run entered"]);
+    assert_contains(
+        &server.psql(&["\\d+ runs"]).unwrap(),
+        &["captured_at|timestamp with time zone", "When the run entered"],
+    );
     assert_contains(&server.psql(&["\\d+ layer_stats"]).unwrap(), &["median_us|double precision"]);
-    assert_contains(&server.psql(&["\\l", "\\dn+", "\\dt+ run*", "\\du", "\\di", "\\df", "\\dx"]).unwrap(), &["vaisql|", "One row per run."]);
+    assert_contains(
+        &server.psql(&["\\l", "\\dn+", "\\dt+ run*", "\\du", "\\di", "\\df", "\\dx"]).unwrap(),
+        &["vaisql|", "One row per run."],
+    );
     let copied = server.psql(&["\\copy run_members (run_id, ordinal) to stdout csv header"]).unwrap();
     assert_contains(&copied, &["run_id,ordinal\n", "\nbaseline,3"]);
 }
@@ -118,18 +128,23 @@ fn seeded_queries_agree_in_the_shell_on_both_protocols_and_in_duckdb() {
 #[ignore = "needs Java, and Debian's JDBC driver"]
 fn jdbc_lists_tables_columns_keys_and_types() {
     let (server, mut java) = (Server::for_postgres(), Command::new("java"));
-    java.args(["-cp", "/usr/share/java/postgresql.jar"]).arg(project("tests/cli/peers/JdbcClient.java")).arg(&server.addresses[1]);
+    java.args(["-cp", "/usr/share/java/postgresql.jar"])
+        .arg(project("tests/cli/peers/JdbcClient.java"))
+        .arg(&server.addresses[1]);
     let output = java.output().expect("java is on the path");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert_contains(&String::from_utf8_lossy(&output.stdout), &[
-        "tables [TABLE, One row per run.]",
-        "columns [run_id, text, member_id, text, ordinal, int4, renamed_timelines, text]",
-        "primary []\nimported []\nexported []\nindexes []",
-        "timestamptz",
-        "limits 32 63",
-        "rows 1 [stem_conv, {0}, backbone_conv, {1}, neck_transpose, {2}]",
-"rows 7 [stem_conv, {\"0\"}, backbone_conv,",
-    ]);
+    assert_contains(
+        &String::from_utf8_lossy(&output.stdout),
+        &[
+            "tables [TABLE, One row per run.]",
+            "columns [run_id, text, member_id, text, ordinal, int4, renamed_timelines, text]",
+            "primary []\nimported []\nexported []\nindexes []",
+            "timestamptz",
+            "limits 32 63",
+            "rows 1 [stem_conv, {0}, backbone_conv, {1}, neck_transpose, {2}]",
+            "rows 7 [stem_conv, {\"0\"}, backbone_conv,",
+        ],
+    );
 }
 
 #[test]

@@ -39,7 +39,8 @@ FAULTS = [
     "DECLARE c CURSOR FOR SELECT 1",
 ]
 VALUES = r"""SELECT 1::smallint AS a, 2::integer AS b, 3::bigint AS c, 0.5::real AS d, 0.1::float AS e, true AS f,
-    DATE '2026-03-04' AS g, TIMESTAMP '2026-03-04 05:06:07.500001' AS h, TIMESTAMPTZ '2026-03-04 05:06:07.000001+00' AS i,
+    DATE '2026-03-04' AS g, TIMESTAMP '2026-03-04 05:06:07.500001' AS h,
+    TIMESTAMPTZ '2026-03-04 05:06:07.000001+00' AS i,
     CAST(NULL AS text) AS j, '' AS k, 'a,"b"\c;' || chr(10) || chr(9) AS l, ARRAY[1::bigint, 2] AS m"""
 
 
@@ -56,7 +57,14 @@ def postgres() -> Iterator[psycopg.Connection]:
             line = [programs / program, "-D", f"{folder}/data", *arguments]
             subprocess.run(line, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
 
-        run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C")
+        run(
+            "initdb",
+            "--no-sync",
+            "--auth=trust",
+            "--username=test",
+            "--encoding=UTF8",
+            "--locale=C",
+        )
         run("pg_ctl", "start", "-l", f"{folder}/log", "-o", f"-h '' -k {folder} -c timezone=UTC")
         try:
             yield psycopg.connect(host=folder, user="test", dbname="postgres", autocommit=True)
@@ -88,16 +96,28 @@ def types(connection: psycopg.Connection) -> Iterator[object]:
     for is_binary in (False, True):
         cursor = connection.execute(VALUES, binary=is_binary)
         yield from zip([it.type_code for it in cursor.description], cursor.fetchone(), strict=True)
-    for options in ["", "CSV HEADER", "(FORMAT csv, DELIMITER ';', NULL 'none')", "(FORMAT binary)"]:
+    for options in [
+        "",
+        "CSV HEADER",
+        "(FORMAT csv, DELIMITER ';', NULL 'none')",
+        "(FORMAT binary)",
+    ]:
         with connection.cursor().copy(f"COPY ({VALUES}) TO STDOUT {options}") as copy:
             yield b"".join(copy)
     yield from connection.execute(
-        """SELECT oid, typname, typlen, typcategory, typarray, typreceive::text, typsend::text, format_type(oid, NULL), format_type(typarray, NULL)
-           FROM pg_type WHERE oid IN (16, 17, 20, 21, 23, 25, 26, 114, 700, 701, 1042, 1043, 1082, 1083, 1114, 1184, 1186, 1700) ORDER BY 1"""
+        """SELECT oid, typname, typlen, typcategory, typarray, typreceive::text, typsend::text,
+               format_type(oid, NULL), format_type(typarray, NULL)
+           FROM pg_type
+           WHERE oid IN (16, 17, 20, 21, 23, 25, 26, 114, 700, 701, 1042, 1043, 1082, 1083, 1114, 1184, 1186, 1700)
+           ORDER BY 1"""
     )
 
 
 with postgres() as theirs, psycopg.connect(URL, autocommit=True) as ours:
-    answers = [it for check in (types, errors, dates) for it in zip(check(theirs), check(ours), strict=True)]
+    answers = [
+        it
+        for check in (types, errors, dates)
+        for it in zip(check(theirs), check(ours), strict=True)
+    ]
     differences = [pair for pair in answers if pair[0] != pair[1]]
     assert len(answers) > 1000 and not differences, "\n".join(map(str, differences))

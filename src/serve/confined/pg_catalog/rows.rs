@@ -28,10 +28,12 @@ pub(super) fn read(
     // SQLite numbers a subquery's columns that share a name.
     let names = statement
         .column_names()
-        .into_iter()
         .map(|it| it.rsplit_once(':').filter(|(_, n)| n.parse::<u8>().is_ok()).map_or(it, |it| it.0));
-    let columns =
-        Vec::from_iter(names.enumerate().map(|(at, name)| (name.to_owned(), kinds.of_result(query, name, at, statement.column_count()))));
+    let columns = Vec::from_iter(
+        names
+            .enumerate()
+            .map(|(at, name)| (name.to_owned(), kinds.of_result(query, name, at, statement.column_count()))),
+    );
     let schema = Schema::new(Vec::from_iter(columns.iter().map(|(name, kind)| field(name, kind))));
     if only_describes {
         return Ok(Rows::from_batches(Arc::new(schema.with_metadata(parameters(query, kinds))), Vec::new()));
@@ -65,7 +67,9 @@ fn data_type(kind: &str) -> DataType {
 }
 
 fn field(name: &str, kind: &str) -> Field {
-    let key = [("oid", PG_OID_ALIAS_KEY), ("char", PG_CHAR_KEY), ("_oid", OID_ARRAY_KEY)].into_iter().filter(|(own, _)| *own == kind);
+    let key = [("oid", PG_OID_ALIAS_KEY), ("char", PG_CHAR_KEY), ("_oid", OID_ARRAY_KEY)]
+        .into_iter()
+        .filter(|(own, _)| *own == kind);
     Field::new(name, data_type(kind), true)
         .with_metadata(key.map(|(_, key)| (key.to_owned(), kind.to_owned())).collect::<HashMap<_, _>>())
 }
