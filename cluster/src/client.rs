@@ -40,12 +40,20 @@ pub(crate) fn connect(url: &str) -> Result<Arc<dyn Cluster>, String> {
 
 impl Cluster for Scheduler {
     fn connect(&self, mut state: SessionState) -> Result<SessionState> {
-        // The cluster's size decides this, and not the client's.
-        *state.config_mut() = state
-            .config()
-            .clone()
+        // What tunes the local engine must not reach Ballista. Given a join that collects one side, it can split that up
+        // under a step that reads only one partition, and so lose rows. So no join is of that kind.
+        let mut config = state.config().clone();
+        let options = config.options_mut();
+        options.optimizer = Default::default();
+        options.optimizer.enable_leaf_expression_pushdown = false;
+        *state.config_mut() = config
+            .upgrade_for_ballista()
             .with_ballista_logical_extension_codec(Arc::new(Tables::default()))
-            .with_target_partitions(8);
+            // It leaves a job waiting for ever when one side of a join turns out empty.
+            .with_ballista_adaptive_query_planner(false)
+            .with_target_partitions(8)
+            .set_u64("datafusion.optimizer.hash_join_single_partition_threshold", 0)
+            .set_u64("datafusion.optimizer.hash_join_single_partition_threshold_rows", 0);
         state.upgrade_for_ballista(self.0.clone())
     }
 

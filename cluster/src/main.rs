@@ -2,6 +2,7 @@
 
 mod client;
 mod codecs;
+mod constants;
 mod orders;
 mod servers;
 mod table;

@@ -10,11 +10,12 @@ use ballista_executor::executor_process::{ExecutorProcessConfig, start_executor_
 use ballista_scheduler::cluster::BallistaCluster;
 use ballista_scheduler::config::SchedulerConfig;
 use ballista_scheduler::scheduler_process::start_server;
-use datafusion::execution::SessionState;
+use datafusion::execution::{SessionState, SessionStateBuilder};
 use datafusion::prelude::{SessionConfig, SessionContext};
 
 use crate::client::{USUAL_PORT, host_and_port};
 use crate::codecs::{Steps, Tables};
+use crate::constants::InMemory;
 use crate::orders::MEMORY_BYTES;
 
 type Outcome = Result<(), Box<dyn Error>>;
@@ -62,7 +63,8 @@ pub(crate) fn run(server: impl Future<Output = Outcome>) -> Outcome {
 }
 
 fn session(config: SessionConfig) -> datafusion::error::Result<SessionState> {
-    let mut context = SessionContext::new_with_state(default_session_builder(config)?);
+    let state = SessionStateBuilder::new_from_existing(default_session_builder(config)?);
+    let mut context = SessionContext::new_with_state(state.with_physical_optimizer_rule(Arc::new(InMemory)).build());
     vaisql::cluster::add_functions(&mut context, "UTC").map(|()| context.state())
 }
 

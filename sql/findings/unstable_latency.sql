@@ -10,7 +10,7 @@ WITH spreads AS (
 SELECT s.run_id, 'warning' AS severity, 'unstable_latency' AS code, NULL::TEXT AS layer,
        concat('The median inference', CASE WHEN s.share < 1 THEN ' for ' || s.shapes END, ' takes ', duration(s.median_us),
               ', the 95th percentile ', duration(s.p95_us), ' and the slowest ', duration(s.max_us), '.') AS evidence,
-       'Measure on a quiet machine in a fixed power mode; `vaisql report outliers` names the layer behind each slow inference.' AS advice,
+       'Measure on a quiet machine in a fixed power mode. Where single inferences stand out from their process''s, `vaisql report outliers` names their layers.' AS advice,
        greatest(s.mean_us - s.median_us, 0) * s.share AS impact_us
 FROM spreads s
 JOIN main_timelines t ON t.run_id = s.run_id AND t.timeline = s.timeline

@@ -22,6 +22,8 @@
 -- @empty No run matches. `vaisql runs` lists them with their models and tags.
 SELECT model, device, run_id, captured_at, tags, verdict, change_pct, median_us, changed_layers, is_step, creep_pct,
        nullif(concat_ws(' ',
+           CASE WHEN previous_run_id IS NULL AND model IS NOT NULL AND count(median_us) OVER (PARTITION BY model, device ORDER BY ordinal) > 1
+               AND median_us IS NOT NULL THEN 'No earlier run has its timeline and input shapes.' END,
            CASE WHEN verdict IS NOT NULL AND compared_on <> timeline THEN concat('Compared on ', compared_on, '.') END,
            CASE WHEN verdict IS NOT NULL THEN concat(
                CASE WHEN is_step THEN 'A step' ELSE 'A jump' END, ' of ', CASE WHEN step_pct > 0 THEN '+' END, percent(step_pct), ' for ' || shapes,

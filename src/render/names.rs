@@ -78,12 +78,17 @@ fn shorten_apart(texts: &[String], width: usize) -> Vec<String> {
             others().map(|it| common_bytes(first[before..].chars().rev().zip(it[before..].chars().rev()))).min();
         // Whole words stay, as far as they are short.
         let (marks, end) = (['/', '(', ')', '_', ' '], first.len() - after.unwrap_or(0));
-        let start =
-            first[..before].rfind(marks).map(|at| at + 1).filter(|at| before - at <= width / 2).unwrap_or(before);
+        let word_before =
+            |end: usize| Some(first[..end].rfind(marks).map_or(0, |at| at + 1)).filter(|at| before - at <= width / 2);
+        let start = word_before(before).unwrap_or(before);
         let tail = first[end..]
             .find(marks)
             .filter(|at| *at <= width / 4)
             .map_or(first.len() - end, |at| first.len() - end - at);
+        // One name may only lack what another has, and a bare number says little.
+        let is_mute = |&at: &usize| !texts[at][start..texts[at].len() - tail].contains(char::is_alphabetic);
+        let earlier = first[..start].strip_suffix(marks).filter(|_| own.iter().any(is_mute));
+        let start = earlier.and_then(|it| word_before(it.len())).unwrap_or(start);
         let [lead, trail] = [start, tail].map(|cut| if cut > 0 { "…" } else { "" });
         if start + tail > 0 && width > 4 {
             let cores = Vec::from_iter(own.iter().map(|&at| texts[at][start..texts[at].len() - tail].to_owned()));
@@ -125,6 +130,13 @@ mod tests {
             assert_eq!(std::collections::HashSet::<_>::from_iter(&short).len(), names.len(), "{short:?}");
         }
         assert!(shorten_apart(&[name(3), name(6)], 28)[1].contains("layer.2"));
+    }
+
+    #[test]
+    fn a_name_that_only_lacks_a_part_of_another_keeps_a_word() {
+        let names =
+            ["", "1_"].map(|more| format!("/a/very/long/model.22/Concat_{more}output_0_DequantizeLinear_Output"));
+        assert_eq!(shorten_apart(&names, 20), ["…Concat_…", "…Concat_1_…"]);
     }
 
     #[test]

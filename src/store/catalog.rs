@@ -223,12 +223,14 @@ impl Snapshot {
         earlier.into_iter().filter_map(|run| is_sound(&run).map(|it| it.then_some(run)).transpose()).collect()
     }
 
-    /// The last few runs of a run's model. None if it has no model.
+    /// A run and the few before it of its model, or after it if it is an early one. None if it has no model.
     pub(crate) fn recent_of_its_model(&self, run: &RunId) -> Result<Vec<RunId>> {
         const MOST: usize = 12;
         let model = self.run(run)?.model;
-        let of_the_model = self.selectable()?.into_iter().rev().filter(|it| model.is_some() && it.model == model);
-        Ok(of_the_model.take(MOST).map(|it| it.id.clone()).collect())
+        let mut all = self.selectable()?;
+        all.retain(|it| model.is_some() && it.model == model);
+        let end = all.iter().position(|it| it.id == *run).map_or(all.len(), |at| at + 1);
+        Ok(all[end.saturating_sub(MOST)..].iter().take(MOST).map(|it| it.id.clone()).collect())
     }
 
     /// For each member of a merged run, the merged runs that hold it.

@@ -14,9 +14,11 @@ fn run_example(sandbox: &Sandbox, language: &str, block: &str) -> Vec<String> {
         let line = line.split(" #").next().unwrap().trim();
         line.strip_prefix("vaisql ").or(line.strip_prefix("cargo run -q -- "))
     });
+    let quoted = regex::Regex::new(r#""[^"]*""#).unwrap();
     let run = |command: &str| match command.strip_prefix("query ") {
         Some(sql) => sandbox.query(sql.trim_matches('"'), "table"),
-        None => sandbox.ok(&command.replace("fixtures/", "@fixtures/")),
+        // The sandbox knows no quotes.
+        None => sandbox.ok(&quoted.replace_all(command, "words").replace("fixtures/", "@fixtures/")),
     };
     commands.map(run).collect()
 }

@@ -91,7 +91,7 @@ fn an_export_opens_on_a_page_for_someone_who_knows_no_code() {
     let file = sandbox.read("sent.html");
     let first = file.split("<main").nth(1).unwrap();
     let rate = 1e6
-        / sandbox.rows("SELECT median_us FROM main_timelines WHERE run_id = 'candidate'")[0]["median_us"]
+        / sandbox.rows("SELECT candidate_us FROM compare_total('baseline', 'candidate')")[0]["candidate_us"]
             .as_f64()
             .unwrap();
     assert_contains(first, &["Night &lt;b&gt;", "Hold the release.", &format!(">{rate:.2}<"), "Worse: "]);

@@ -137,3 +137,17 @@ fn sessions_pair_by_their_layers() {
         "host:1,d,22,900.0 | host,e,22,99.5 | host:1,f,22,9.0",
     );
 }
+
+#[test]
+fn history_does_not_join_runs_of_other_shapes() {
+    let runs =
+        [("a", 128, 0), ("b", 128, 1), ("c", 64, 0), ("d", 64, 1)].map(|(run, length, more)| (run, traffic(&[length; 5], |it| it * 10 + more)));
+    let sandbox = with_runs(&runs);
+    let told = sandbox.ok("report history --format csv");
+    assert_eq!(
+        Vec::from_iter(told.lines().map(|it| it.contains("No earlier run has"))),
+        [false, false, false, true, false]
+    );
+    let charts = crate::server::Server::start(sandbox, &[]).get("/runs").panel("latency_history");
+    assert_contains(&charts, &["net for [1,128,8]", "net for [1,64,8]"]);
+}

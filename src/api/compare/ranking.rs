@@ -12,8 +12,7 @@ pub(super) fn describe(pairs: &[Pair], document: &mut Document) -> Result<()> {
     let runs = Vec::from_iter(pairs.iter().map(|it| &it.candidate).chain([base]));
     let names = Vec::from_iter(runs.iter().map(|run| quote(run.as_str()))).join(", ");
     let sql = format!(
-        "SELECT run_id, coalesce(latency_us, mean_us) AS latency_us FROM main_timelines
-         WHERE run_id IN ({names}) AND coalesce(latency_us, mean_us) > 0 ORDER BY 2, 1"
+        "SELECT run_id, latency_us FROM typical_latencies WHERE run_id IN ({names}) AND latency_us > 0 ORDER BY 2, 1"
     );
     let ranked = Page::read(engine.query(&sql, &runs)?)?.rows;
     let Some(best) = ranked.first().filter(|_| ranked.len() > 1) else { return Ok(()) };

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use datafusion::sql::sqlparser::ast::{Array, Expr, Value};
+use datafusion::sql::sqlparser::ast::{Array, BinaryOperator, Expr, Value};
 use regex::Regex;
 
 use crate::error::{Error, Result};
@@ -27,6 +27,22 @@ pub(super) fn expand(expr: &mut Expr) -> Result<()> {
     })?;
     *expr = Expr::Array(Array { elem: items.into_iter().map(Expr::value).collect(), named: true });
     Ok(())
+}
+
+/// `= ANY('{1,2}')` and `<> ALL` as `IN`, which alone takes the items for numbers or for names, whichever is beside them.
+pub(super) fn as_in_list(expr: &Expr) -> Option<Expr> {
+    let (left, right, negated) = match expr {
+        Expr::AnyOp { left, compare_op: BinaryOperator::Eq, right, .. } => (left, right, false),
+        Expr::AllOp { left, compare_op: BinaryOperator::NotEq, right } => (left, right, true),
+        _ => return None,
+    };
+    let as_text = |item| match item {
+        Value::Number(text, _) => Some(Expr::value(Value::SingleQuotedString(text))),
+        Value::Null => Some(Expr::value(item)),
+        _ => None,
+    };
+    let list = items(super::synonyms::text_of(right)?)?.into_iter().map(as_text).collect::<Option<Vec<_>>>()?;
+    (!list.is_empty()).then(|| Expr::InList { expr: left.clone(), list, negated })
 }
 
 fn items(text: &str) -> Option<Vec<Value>> {

@@ -1,32 +1,31 @@
 //! The conversions that a query asks for, with the results that PostgreSQL and DuckDB give.
 
 use arrow::datatypes::{DataType, TimeUnit};
-use datafusion::common::config::ConfigOptions;
-use datafusion::common::{DFSchema, Result};
+use datafusion::common::{DFSchema, Result, not_impl_err};
 use datafusion::functions::expr_fn::{abs, regexp_replace, round, to_char};
-use datafusion::logical_expr::{Cast, Expr, ExprSchemable, LogicalPlan, cast, lit, when};
-use datafusion::optimizer::AnalyzerRule;
+use datafusion::logical_expr::{Cast, Expr, ExprSchemable, cast, lit, when};
 
-/// It runs before the rule that adds the implied casts.
-#[derive(Debug)]
-pub(super) struct Casts;
-
-impl AnalyzerRule for Casts {
-    fn name(&self) -> &str {
-        "mend_casts"
-    }
-
-    fn analyze(&self, plan: LogicalPlan, _: &ConfigOptions) -> Result<LogicalPlan> {
-        let may_differ = |expr: &Expr| match expr {
-            Expr::Cast(it) => it.field.data_type().is_integer() || *it.field.data_type() == DataType::Utf8,
-            Expr::ScalarFunction(call) => call.name().starts_with("to_timestamp"),
-            _ => false,
-        };
-        super::replace_expressions(plan, may_differ, mended)
+pub(super) fn may_differ(expr: &Expr) -> bool {
+    match expr {
+        Expr::Cast(it) => it.field.data_type().is_integer() || *it.field.data_type() == DataType::Utf8,
+        Expr::ScalarFunction(call) => call.name().starts_with("to_timestamp") || call.name() == "to_char",
+        _ => false,
     }
 }
 
-fn mended(expr: &Expr, schema: &DFSchema) -> Option<Expr> {
+pub(super) fn mended(expr: &Expr, schema: &DFSchema) -> Result<Option<Expr>> {
+    // DataFusion would ignore the pattern.
+    if let Expr::ScalarFunction(call) = expr
+        && let ("to_char", [value, pattern]) = (call.name(), call.args.as_slice())
+        && matches!(value.get_type(schema), Ok(DataType::Duration(_) | DataType::Interval(_)))
+        && pattern.as_literal().is_some_and(|it| it.to_string().contains('%'))
+    {
+        return not_impl_err!("to_char has no patterns for an interval; extract(epoch FROM ...) gives its seconds");
+    }
+    Ok(converted(expr, schema))
+}
+
+fn converted(expr: &Expr, schema: &DFSchema) -> Option<Expr> {
     match expr {
         Expr::Cast(Cast { expr: value, field }) => {
             let (to, from, value) = (field.data_type().clone(), value.get_type(schema).ok()?, value.as_ref().clone());

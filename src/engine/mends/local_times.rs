@@ -1,33 +1,31 @@
 //! A time that loses its zone, as it does beside a date, keeps its hour there. DataFusion would give UTC's.
+//! A time that is written out may lack its seconds.
+
+use std::sync::LazyLock;
 
 use arrow::datatypes::DataType;
-use datafusion::common::config::ConfigOptions;
-use datafusion::common::{DFSchema, Result};
+use datafusion::common::DFSchema;
 use datafusion::functions::datetime::to_local_time;
-use datafusion::logical_expr::{Cast, Expr, ExprSchemable, LogicalPlan};
-use datafusion::optimizer::AnalyzerRule;
+use datafusion::logical_expr::{Cast, Expr, ExprSchemable, lit};
+use regex::Regex;
 
-/// It runs after the rule that adds the implied casts.
-#[derive(Debug)]
-pub(super) struct LocalTimes;
+static TO_THE_MINUTE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(\d{4}-\d\d-\d\d[ T]\d\d:\d\d)([^:].*)?$").expect("it is a valid pattern"));
 
-impl AnalyzerRule for LocalTimes {
-    fn name(&self) -> &str {
-        "mend_local_times"
-    }
-
-    fn analyze(&self, plan: LogicalPlan, _: &ConfigOptions) -> Result<LogicalPlan> {
-        super::replace_expressions(plan, is_cast_to_no_zone, localised)
-    }
+pub(super) fn may_differ(expr: &Expr) -> bool {
+    matches!(expr, Expr::Cast(cast) if matches!(cast.field.data_type(), DataType::Timestamp(..)))
 }
 
-fn is_cast_to_no_zone(expr: &Expr) -> bool {
-    matches!(expr, Expr::Cast(cast) if matches!(cast.field.data_type(), DataType::Timestamp(_, None)))
-}
-
-fn localised(expr: &Expr, schema: &DFSchema) -> Option<Expr> {
+pub(super) fn mended(expr: &Expr, schema: &DFSchema) -> Option<Expr> {
     let Expr::Cast(Cast { expr, field }) = expr else { return None };
-    let has_zone = matches!(expr.get_type(schema), Ok(DataType::Timestamp(_, Some(zone))) if *zone != *"UTC");
-    has_zone
-        .then(|| Expr::Cast(Cast { expr: Box::new(to_local_time().call(vec![*expr.clone()])), field: field.clone() }))
+    let value = match (expr.get_type(schema).ok()?, field.data_type()) {
+        (DataType::Timestamp(_, Some(zone)), DataType::Timestamp(_, None)) if *zone != *"UTC" => {
+            to_local_time().call(vec![*expr.clone()])
+        }
+        _ => {
+            let text = expr.as_literal()?.try_as_str()?.filter(|text| TO_THE_MINUTE.is_match(text))?;
+            lit(TO_THE_MINUTE.replace(text, "$1:00$2").as_ref())
+        }
+    };
+    Some(Expr::Cast(Cast { expr: Box::new(value), field: field.clone() }))
 }

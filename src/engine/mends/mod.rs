@@ -3,9 +3,11 @@
 
 mod array_literals;
 mod casts;
+mod column_names;
 mod date_patterns;
 mod local_times;
 mod operators;
+mod percentiles;
 mod refusals;
 mod shared_keys;
 mod subqueries;
@@ -16,7 +18,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use datafusion::common::DFSchema;
-use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::config::ConfigOptions;
+use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{Expr as Planned, LogicalPlan};
@@ -45,36 +48,50 @@ pub(super) fn apply(statement: &mut Statement) -> Result<()> {
 pub(super) fn analyzer_rules() -> Vec<Arc<dyn AnalyzerRule + Send + Sync>> {
     let mut rules = Analyzer::new().rules;
     rules.insert(0, Arc::new(subqueries::Subqueries));
-    rules.insert(0, Arc::new(casts::Casts));
-    rules.push(Arc::new(local_times::LocalTimes));
+    // Before the rule that adds the implied casts, and after it.
+    rules.insert(0, Arc::new(Replacement { may_differ: casts::may_differ, mended: casts::mended }));
+    rules.push(Arc::new(Replacement {
+        may_differ: |it| local_times::may_differ(it) || percentiles::may_differ(it),
+        mended: |it, schema| Ok(local_times::mended(it, schema).or_else(|| percentiles::mended(it, schema))),
+    }));
     rules
 }
 
 /// Puts what `mended` gives in place of each expression that `may_differ`, under its old name.
-fn replace_expressions(
-    plan: LogicalPlan,
+#[derive(Debug)]
+struct Replacement {
     may_differ: fn(&Planned) -> bool,
-    mended: fn(&Planned, &DFSchema) -> Option<Planned>,
-) -> datafusion::common::Result<LogicalPlan> {
-    let at_node = |node: LogicalPlan| {
-        let mut has_any = false;
-        node.apply_expressions(|expr| {
-            has_any |= expr.exists(|it| Ok(may_differ(it)))?;
-            Ok(datafusion::common::tree_node::TreeNodeRecursion::Continue)
-        })?;
-        if !has_any {
-            return Ok(Transformed::no(node));
-        }
-        let (names, schema) = (NamePreserver::new(&node), merge_schema(&node.inputs()));
-        let at_expr = |it: Planned| {
-            Ok(may_differ(&it).then(|| mended(&it, &schema)).flatten().map_or(Transformed::no(it), Transformed::yes))
+    mended: fn(&Planned, &DFSchema) -> datafusion::common::Result<Option<Planned>>,
+}
+
+impl AnalyzerRule for Replacement {
+    fn name(&self) -> &str {
+        "mend_expressions"
+    }
+
+    fn analyze(&self, plan: LogicalPlan, _: &ConfigOptions) -> datafusion::common::Result<LogicalPlan> {
+        let Self { may_differ, mended } = self;
+        let at_node = |node: LogicalPlan| {
+            let mut has_any = false;
+            node.apply_expressions(|expr| {
+                has_any |= expr.exists(|it| Ok(may_differ(it)))?;
+                Ok(TreeNodeRecursion::Continue)
+            })?;
+            if !has_any {
+                return Ok(Transformed::no(node));
+            }
+            let (names, schema) = (NamePreserver::new(&node), merge_schema(&node.inputs()));
+            let at_expr = |it: Planned| {
+                let other = if may_differ(&it) { mended(&it, &schema)? } else { None };
+                Ok(other.map_or(Transformed::no(it), Transformed::yes))
+            };
+            node.map_expressions(|expr| {
+                let name = names.save(&expr);
+                Ok(expr.transform_up(at_expr)?.update_data(|expr| name.restore(expr)))
+            })
         };
-        node.map_expressions(|expr| {
-            let name = names.save(&expr);
-            Ok(expr.transform_up(at_expr)?.update_data(|expr| name.restore(expr)))
-        })
-    };
-    plan.transform_up_with_subqueries(at_node).map(|it| it.data)
+        plan.transform_up_with_subqueries(at_node).map(|it| it.data)
+    }
 }
 
 struct Mender;
@@ -90,11 +107,13 @@ impl VisitorMut for Mender {
         }
         let checked = refusals::shared_outer_keys(select).and_then(|()| refusals::grouped_digits(select));
         shared_keys::in_condition(select);
+        column_names::of_casts(select);
         stop_at(checked)
     }
 
     fn pre_visit_query(&mut self, query: &mut Query) -> ControlFlow<Error> {
         shared_keys::in_order(query);
+        column_names::of_series(query);
         stop_at(refusals::counted_sets(&query.body))
     }
 
@@ -103,7 +122,7 @@ impl VisitorMut for Mender {
     }
 
     fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Error> {
-        if let Some(other) = synonyms::replacement(expr) {
+        if let Some(other) = synonyms::replacement(expr).or_else(|| array_literals::as_in_list(expr)) {
             *expr = other;
             return ControlFlow::Continue(());
         }

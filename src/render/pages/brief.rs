@@ -6,7 +6,7 @@ use super::Site;
 use crate::engine::Value;
 use crate::error::Result;
 use crate::render::html::{self, Bars, NO_LINK, Width};
-use crate::render::{Page, printable};
+use crate::render::{Page, names, printable};
 use crate::store::RunId;
 
 impl Site<'_> {
@@ -15,8 +15,12 @@ impl Site<'_> {
         let numbers =
             [("latency_us", "Latency"), ("frames_per_s", "Inferences a second"), ("p95_us", "19 in 20 take at most")];
         // The last timeline is the innermost: an NPU's layers, and not the host's call that holds them.
-        let slowest = self.panel("slowest_layers")?.page.groups(&["timeline"]).pop();
+        let slowest = self.panel("slowest_layers")?.page.groups(&["timeline"]).pop().map(with_operators);
         let text = |page: &Page, row: &[Value], column| html::cell(column, page.get(row, column));
+        let action = |row: &[Value]| {
+            let layer = [text(&actions, row, "layer")];
+            text(&actions, row, "action").replace(&layer[0], &names::unwrapped(&layer)[0])
+        };
         Ok(html! {
             div.panel.brief {
                 @for paragraph in self.parameter("comment").unwrap_or_default().lines() { p.comment { (printable(paragraph)) } }
@@ -27,13 +31,14 @@ impl Site<'_> {
                     h2 { "What to do next" }
                     ol.steps {
                         @for row in &actions.rows { li {
-                            p { (html::prose(&text(&actions, row, "action"))) }
+                            p { (html::prose(&action(row))) }
                             p.help {
                                 (text(&actions, row, "ground"))
                                 @if *actions.get(row, "saved_us") != Value::Null { " At stake: up to " (text(&actions, row, "saved_us")) "." }
                             }
                         } }
                     }
+                    @if actions.rows.len() > 1 { p.footnote { "Savings can overlap, so they do not add up." } }
                 }
                 @if let Some(slowest) = slowest {
                     h2 { "The slowest layers" }
@@ -47,13 +52,18 @@ impl Site<'_> {
         let (gate, totals) =
             (self.comparing("gate", base, candidate)?.page, self.comparing("verdict", base, candidate)?.page);
         let of_gate = |column| gate.rows.first().map(|row| gate.get(row, column).to_text()).unwrap_or_default();
+        let any = |is_it: &dyn Fn(&str, f64) -> bool| {
+            let cells = |row| (totals.get(row, "verdict").to_text(), totals.get(row, "change_pct").as_f64());
+            totals.rows.iter().map(|row| cells(row)).any(|(verdict, change)| is_it(&verdict, change.unwrap_or(0.0)))
+        };
         let (verdict, words) = match of_gate("outcome").as_str() {
-            "fail" => ("slower", "Worse"),
-            "pass" if totals.rows.iter().any(|row| totals.get(row, "verdict").to_text() == "faster") => {
-                ("faster", "Faster")
+            "fail" => ("slower", "Worse: "),
+            "pass" if any(&|verdict, _| verdict == "faster") => ("faster", "Faster, and "),
+            "pass" if any(&|verdict, change| verdict.starts_with("too_") && change < 0.0) => {
+                ("same", "The gain may be noise. As far as can be told, ")
             }
-            "pass" => ("same", "Not slower"),
-            _ => ("undecided", "Cannot tell yet"),
+            "pass" => ("same", "About the same: "),
+            _ => ("undecided", "Cannot tell yet: "),
         };
         // What follows the reason for a doubt is a remedy, for whoever measures.
         let reason = of_gate("reason");
@@ -61,8 +71,20 @@ impl Site<'_> {
             reason.split_once("; ").filter(|_| verdict == "undecided").map_or(reason.as_str(), |(reason, _)| reason);
         let numbers = [("base_us", "Before"), ("candidate_us", "Now"), ("change_pct", "Change")];
         Ok(html! {
-            p.verdict data-verdict=(verdict) { (words) ": " (printable(reason)) "." }
+            p.verdict data-verdict=(verdict) { (words) (printable(reason)) "." }
             @if of_gate("has_failed") != "true" { (html::tiles(&Page::new(totals.columns.clone(), totals.rows.iter().take(1).cloned().collect()), &numbers)) }
         })
     }
+}
+
+/// A fused layer has the name of its last node, so a convolution would pass for a Relu.
+fn with_operators(page: Page) -> Page {
+    let cells = |column| Vec::from_iter(page.rows.iter().map(|row| page.get(row, column).to_text()));
+    let label = |(name, operator): (String, String)| {
+        let [last, own] = [name.rsplit('/').next().unwrap_or_default(), &operator].map(str::to_lowercase);
+        if own.contains(&last) || last.contains(&own) { name } else { format!("{name} ({operator})") }
+    };
+    let labels = names::unwrapped(&cells("layer")).into_iter().zip(cells("op_type")).map(label);
+    let rows = labels.zip(&page.rows).map(|(label, row)| vec![Value::Text(label), page.get(row, "mean_us").clone()]);
+    Page::new(vec!["layer".to_owned(), "mean_us".to_owned()], rows.collect())
 }

@@ -73,6 +73,7 @@ pub(super) async fn describe(statement: &StoredStatement<Prepared>, session: &Se
     let stand_in = |at| match declared(statement, at) {
         Some(Type::INT2 | Type::INT4 | Type::INT8) => "CAST(NULL AS BIGINT)".to_owned(),
         Some(Type::FLOAT4 | Type::FLOAT8 | Type::NUMERIC) => "CAST(NULL AS DOUBLE)".to_owned(),
+        Some(Type::TIMESTAMPTZ) => "CAST(NULL AS TIMESTAMPTZ)".to_owned(),
         _ => format!("${}", at + 1),
     };
     let command = prepared.with(stand_in)?;
@@ -119,10 +120,14 @@ pub(super) async fn bind(portal: &Portal<Prepared>, session: &Session) -> PgWire
         ParamValues::List(values) => values,
         ParamValues::Map(_) => unreachable!("PostgreSQL's parameters have no names"),
     };
-    statement.statement.with(|at| literal(&values[at].value))
+    let has_zone = |at| {
+        [Type::TIMESTAMPTZ, Type::TIMESTAMPTZ_ARRAY].contains(&declared(statement, at).unwrap_or(types[at].clone()))
+    };
+    statement.statement.with(|at| literal(&values[at].value, has_zone(at)))
 }
 
-fn literal(value: &ScalarValue) -> String {
+/// The library gives a time that has a zone as UTC's, with none.
+fn literal(value: &ScalarValue, has_zone: bool) -> String {
     let signed = |number: String| if number.starts_with('-') { format!("({number})") } else { number };
     let text = || match value.cast_to(&DataType::Utf8) {
         Ok(ScalarValue::Utf8(Some(text))) => text,
@@ -130,6 +135,7 @@ fn literal(value: &ScalarValue) -> String {
     };
     match (value, value.data_type()) {
         _ if value.is_null() => "NULL".to_owned(),
+        (_, DataType::Timestamp(_, None)) if has_zone => format!("CAST({} AS TIMESTAMPTZ)", quote(&(text() + "Z"))),
         (_, DataType::Utf8) => quote(&text()),
         (_, kind) if kind.is_integer() || kind == DataType::Boolean => signed(text()),
         (_, kind) if kind.is_numeric() => match text().parse::<f64>() {
@@ -142,7 +148,7 @@ fn literal(value: &ScalarValue) -> String {
         (ScalarValue::List(list), _) => {
             let items = (list.as_ref() as &dyn Array).as_list::<i32>().value(0);
             let items = (0..items.len()).filter_map(|at| ScalarValue::try_from_array(&items, at).ok());
-            format!("ARRAY[{}]", Vec::from_iter(items.map(|item| literal(&item))).join(", "))
+            format!("ARRAY[{}]", Vec::from_iter(items.map(|item| literal(&item, has_zone))).join(", "))
         }
         (_, kind) => format!("arrow_cast({}, {})", quote(&text()), quote(&kind.to_string())),
     }

@@ -52,6 +52,9 @@ fn no_page_has_another_vendor_s_advice_or_two_equal_labels() {
     }
     assert!(faults.is_empty(), "{faults:#?}");
 
+    // It fails if a view's key is no key for some tool's files.
+    server.sandbox.ok("export sqlite --out all.db");
+
     let failed = server.get("/compare?base=py-2026.5.1-detailed&candidate=py-2026.5.1-npu-missing").shown();
     assert!(failed.contains("the benchmark failed") && !failed.contains("<svg"));
     let devices = server.get("/overview?run=py2024-console-cpu-gpu-npu");

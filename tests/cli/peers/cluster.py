@@ -1,17 +1,21 @@
 """Checks a scheduler and two executors on 127.0.0.1: `cluster.py VAISQL VAISQL_CLUSTER`. It runs in an empty folder."""
 
+import json
 import os
 import re
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+import seeded_queries
+from psycopg2.extensions import adapt
 from s3_service import free_ports, service
 from stores import are_alike, fill, profile, rows, start, vaisql
 
-PROGRAM = sys.argv[2]
+PROGRAM, SEEDS = sys.argv[2], 150
 QUERIES = [
     "SELECT run_id, layer, sum(self_ns) AS ns, count(*) AS n FROM layer_executions GROUP BY 1, 2 ORDER BY 1, 2",
     "SELECT count(*) AS n, counted_percentile(self_ns, 0.5) AS median, "
@@ -40,6 +44,22 @@ def serve(stack, name, *arguments):
 def computed(name):
     """The rows of each order that an executor has carried out."""
     return [int(it) for it in re.findall(r"computed rows=(\d+)", Path(f"{name}.log").read_text())]
+
+
+def judge(seed, on_cluster):
+    """The cluster may refuse a query, but never give other rows."""
+    sql, values = seeded_queries.Query(seed).with_values()
+    sql %= {name: adapt(value) for name, value in values.items()}
+    answers = []
+    for where in ([], on_cluster):
+        query = start("query", sql, "--store", "few", "--format", "json", *where)
+        out, errors = query.communicate(timeout=60)
+        if query.returncode:
+            print(f"refused on the cluster: {sql}\n{errors}" * bool(where), end="")
+            return False
+        answers.append([list(row.values()) for row in json.loads(out)])
+    assert seeded_queries.are_alike(*answers), sql
+    return bool(answers[0])
 
 
 os.environ["PATH"] = f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"
@@ -91,6 +111,11 @@ with service(), ExitStack() as stack:
     print(
         f"{len(commands)} commands agree; the executors carried out {len(work[0])} and {len(work[1])} orders."
     )
+
+    vaisql("push", "few", "baseline", "candidate", "convnet", "--store", "folder")
+    alike = sum(ThreadPoolExecutor(3).map(lambda seed: judge(seed, on_cluster), range(SEEDS)))
+    assert alike > SEEDS / 2
+    print(f"Of {SEEDS} seeded queries, {alike} have rows, and none has other rows.")
 
     damaged = Path("folder/inferences/convnet.parquet")
     damaged.write_bytes(damaged.read_bytes().replace(b"host", b"hosT"))

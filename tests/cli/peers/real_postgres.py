@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
 
@@ -76,6 +77,12 @@ def dates(connection: psycopg.Connection) -> Iterator[object]:
     lines = Path(__file__).with_name("dashboard_expressions.txt").read_text().splitlines()[1:]
     for zone in ["UTC", "Asia/Tokyo", "America/New_York"]:
         connection.execute(f"SET TIME ZONE '{zone}'")
+        moment = datetime(2026, 3, 4, 22, 37, 48, 250000, timezone(timedelta(hours=2)))
+        for mark in ("%t", "%b"):
+            asked = f"SELECT t = {mark} AS a, t > {mark} AS b, {mark} AS c, t > '2026-03-04 20:37' AS d {TIMES}"
+            yield connection.execute(
+                asked, [moment, moment.replace(tzinfo=None), moment]
+            ).fetchall()
         for start in range(0, len(lines), 20):
             some = lines[start : start + 20]
             columns = ", ".join(f"{line} AS c{at}" for at, line in enumerate(some))

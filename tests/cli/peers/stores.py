@@ -22,7 +22,7 @@ def start(*arguments, **variables):
 def vaisql(*arguments, status=0, **variables):
     """Its output, or if it is to fail, its error."""
     process = start(*arguments, **variables)
-    out, errors = process.communicate()
+    out, errors = process.communicate(timeout=300)
     assert process.returncode == status, (arguments, errors)
     return errors if status else out
 

@@ -9,7 +9,7 @@ use datafusion::sql::sqlparser::ast::{
     VisitMut, VisitorMut,
 };
 
-use super::kinds::{Kinds, name_of};
+use super::kinds::{Kinds, arguments, expressions, name_of};
 use super::{folded, last_part, parts, types};
 use crate::api::quote;
 
@@ -29,17 +29,6 @@ pub(super) fn translate(mut query: Query, kinds: &Kinds) -> (String, BTreeSet<St
     let mut translator = Translator { kinds, sources: Vec::new(), calls: BTreeSet::new() };
     let _ = query.visit(&mut translator);
     (query.to_string(), translator.calls)
-}
-
-pub(super) fn arguments(call: &Function) -> Vec<Expr> {
-    if let FunctionArguments::List(list) = &call.args { expressions(&list.args) } else { Vec::new() }
-}
-
-fn expressions(arguments: &[FunctionArg]) -> Vec<Expr> {
-    let plain = |it: &FunctionArg| {
-        if let FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) = it { Some(expr.clone()) } else { None }
-    };
-    arguments.iter().filter_map(plain).collect()
 }
 
 /// In double quotes, a name that SQLite does not know would be taken for a string.

@@ -6,11 +6,10 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use datafusion::sql::sqlparser::ast::{
-    AccessExpr, BinaryOperator, Expr, Query, Select, SelectItem, SetExpr, TableAlias, TableFactor, UnaryOperator,
-    Value, Visit, Visitor,
+    AccessExpr, BinaryOperator, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Query, Select,
+    SelectItem, SetExpr, TableAlias, TableFactor, UnaryOperator, Value, Visit, Visitor,
 };
 
-use super::dialect::arguments;
 use super::{folded, functions, last_part, types};
 
 #[derive(Default)]
@@ -174,4 +173,15 @@ fn selects(body: &SetExpr) -> Vec<&Select> {
         SetExpr::SetOperation { left, right, .. } => [selects(left), selects(right)].concat(),
         _ => Vec::new(),
     }
+}
+
+pub(super) fn arguments(call: &Function) -> Vec<Expr> {
+    if let FunctionArguments::List(list) = &call.args { expressions(&list.args) } else { Vec::new() }
+}
+
+pub(super) fn expressions(arguments: &[FunctionArg]) -> Vec<Expr> {
+    let plain = |it: &FunctionArg| {
+        if let FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) = it { Some(expr.clone()) } else { None }
+    };
+    arguments.iter().filter_map(plain).collect()
 }
