@@ -2,7 +2,7 @@
 
 mod client;
 mod codecs;
-mod constants;
+mod mends;
 mod orders;
 mod servers;
 mod table;

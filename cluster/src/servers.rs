@@ -15,7 +15,7 @@ use datafusion::prelude::{SessionConfig, SessionContext};
 
 use crate::client::{USUAL_PORT, host_and_port};
 use crate::codecs::{Steps, Tables};
-use crate::constants::InMemory;
+use crate::mends::Mends;
 use crate::orders::MEMORY_BYTES;
 
 type Outcome = Result<(), Box<dyn Error>>;
@@ -64,7 +64,7 @@ pub(crate) fn run(server: impl Future<Output = Outcome>) -> Outcome {
 
 fn session(config: SessionConfig) -> datafusion::error::Result<SessionState> {
     let state = SessionStateBuilder::new_from_existing(default_session_builder(config)?);
-    let mut context = SessionContext::new_with_state(state.with_physical_optimizer_rule(Arc::new(InMemory)).build());
+    let mut context = SessionContext::new_with_state(state.with_physical_optimizer_rule(Arc::new(Mends)).build());
     vaisql::cluster::add_functions(&mut context, "UTC").map(|()| context.state())
 }
 

@@ -140,8 +140,8 @@ fn sessions_pair_by_their_layers() {
 
 #[test]
 fn history_does_not_join_runs_of_other_shapes() {
-    let runs =
-        [("a", 128, 0), ("b", 128, 1), ("c", 64, 0), ("d", 64, 1)].map(|(run, length, more)| (run, traffic(&[length; 5], |it| it * 10 + more)));
+    let runs = [("a", 128, 0), ("b", 128, 1), ("c", 64, 0), ("d", 64, 1)]
+        .map(|(run, length, more)| (run, traffic(&[length; 5], |it| it * 10 + more)));
     let sandbox = with_runs(&runs);
     let told = sandbox.ok("report history --format csv");
     assert_eq!(

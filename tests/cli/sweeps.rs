@@ -80,9 +80,13 @@ fn the_typical_latency_counts_each_process_once() {
     let sandbox = Sandbox::new();
     // This process has fewer inferences, so the median of them all would be 122.
     for (name, count, us) in [("short.json", 4, 300), ("long.json", 12, 122)] {
-        let inference = |n| [crate::synthetic::node("conv", 1, n * 9000, us), session("model_run", 1, n * 9000, us)];
+        let inference =
+            |n: i64| [crate::synthetic::node("conv", 1, n * 9000, us), session("model_run", 1, n * 9000, us)];
         sandbox.write(name, profile(&Vec::from_iter((0..count).flat_map(inference))));
     }
     sandbox.ok("ingest short.json long.json --merge --run both");
-    sandbox.check("SELECT median_us, latency_us FROM run_summary JOIN typical_latencies USING (run_id)", "122.0,211.0");
+    sandbox.check(
+        "SELECT median_us, latency_us FROM run_summary JOIN typical_latencies USING (run_id) WHERE captures = 2",
+        "122.0,211.0",
+    );
 }

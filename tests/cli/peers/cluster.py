@@ -3,16 +3,17 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import seeded_queries
 from psycopg2.extensions import adapt
-from s3_service import free_ports, service
+from s3_service import service
 from stores import are_alike, fill, profile, rows, start, vaisql
 
 PROGRAM, SEEDS = sys.argv[2], 150
@@ -30,6 +31,20 @@ QUERIES = [
     "FROM runs ORDER BY 1 LIMIT 7",
     "SELECT count(*) AS n FROM inferences WHERE run_id = 'no such run'",
 ]
+
+
+def free_pairs(count):
+    """Ports whose next one is free too. They lie below those that the system gives to connections."""
+    found = []
+    for port in range(20000, 30000, 2):
+        with (
+            suppress(OSError),
+            socket.create_server(("127.0.0.1", port)),
+            socket.create_server(("127.0.0.1", port + 1)),
+        ):
+            found.append(port)
+        if len(found) == count:
+            return found
 
 
 def serve(stack, name, *arguments):
@@ -64,7 +79,7 @@ def judge(seed, on_cluster):
 
 os.environ["PATH"] = f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"
 with service(), ExitStack() as stack:
-    port, *others = free_ports(3)
+    port, *others = free_pairs(3)
     on_cluster = ["--cluster", f"127.0.0.1:{port}"]
     reports = fill("folder")
     assert "cannot reach" in vaisql("query", "SELECT 1", "--store", "folder", *on_cluster, status=2)
