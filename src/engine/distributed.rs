@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
-use datafusion::common::tree_node::{Transformed, TreeNodeRecursion};
-use datafusion::common::{Result, not_impl_err};
+use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
+use datafusion::common::{Result, exec_err, not_impl_err};
 use datafusion::dataframe::DataFrame;
 use datafusion::datasource::{provider_as_source, source_as_provider};
 use datafusion::execution::{SendableRecordBatchStream, SessionState};
-use datafusion::logical_expr::{LogicalPlan, TableScan, TableScanBuilder};
+use datafusion::logical_expr::{Expr, LogicalPlan, TableScan, TableScanBuilder};
 use datafusion::physical_plan::execute_stream;
+use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 
 use super::cluster::{Cluster, Source};
@@ -55,7 +56,7 @@ pub(super) async fn execute(
         return Ok(None);
     }
     let remote = cluster.connect(local.clone())?;
-    let (plan, mut scans) = (remote.optimize(plan)?, Vec::new());
+    let (asked, plan, mut scans) = (plan, remote.optimize(plan)?, Vec::new());
     plan.apply_with_subqueries(|node| match node {
         LogicalPlan::RecursiveQuery(_) => not_impl_err!("a cluster cannot run a recursive query; leave out --cluster"),
         LogicalPlan::TableScan(scan) => Ok((scans.push(scan.clone()), TreeNodeRecursion::Continue).1),
@@ -64,6 +65,16 @@ pub(super) async fn execute(
     let orders = scans.iter().map(|scan| orders(scan, local, held)).collect::<Result<Vec<_>>>()?;
     if orders.iter().all(Option::is_none) {
         return Ok(None);
+    }
+    for unsure in unsure_values(asked)? {
+        let two = DataFrame::new(local.clone(), unsure).limit(0, Some(2))?;
+        let rows = match Box::pin(execute(cluster, local, held, two.logical_plan())).await? {
+            Some(rows) => rows.try_collect().await?,
+            None => two.collect().await?,
+        };
+        if rows.iter().map(RecordBatch::num_rows).sum::<usize>() > 1 {
+            return exec_err!("Scalar subquery returned more than one row");
+        }
     }
     let mut tables = Vec::new();
     for (scan, orders) in scans.iter().zip(orders) {
@@ -86,6 +97,21 @@ pub(super) async fn execute(
     };
     let plan = plan.transform_up_with_subqueries(replace)?.data;
     execute_stream(remote.query_planner().create_physical_plan(&plan, &remote).await?, remote.task_ctx()).map(Some)
+}
+
+/// The subqueries that stand for one value, and might have more. A cluster joins them, which would repeat rows and not fail.
+fn unsure_values(plan: &LogicalPlan) -> Result<Vec<LogicalPlan>> {
+    let mut found = Vec::new();
+    let mut look_at = |expr: &Expr| {
+        if let Expr::ScalarSubquery(it) = expr
+            && it.outer_ref_columns.is_empty()
+            && it.subquery.max_rows().is_none_or(|most| most > 1)
+        {
+            found.push(it.subquery.as_ref().clone());
+        }
+        Ok(TreeNodeRecursion::Continue)
+    };
+    plan.apply_with_subqueries(|node| node.apply_expressions(|expr| expr.apply(&mut look_at))).map(|_| found)
 }
 
 /// None if the table is not the store's.

@@ -150,3 +150,15 @@ fn the_timeline_pairs_a_wrapped_buffer_s_inferences_with_the_host_s_from_the_new
     };
     assert_eq!([2, 10, 11].map(has_npu_row), [false, true, true]);
 }
+
+#[test]
+fn the_page_to_send_leads_with_a_faster_whole_and_names_each_layer_in_full() {
+    let sandbox = Sandbox::new();
+    for (name, cycles) in [("a", [900_000, 100_000]), ("b", [400_000, 200_000])] {
+        sandbox.write(&format!("{name}.json"), crate::synthetic::steady(12, &cycles));
+    }
+    sandbox.ok("ingest a.json b.json --frequency 1000");
+    sandbox.ok("export html --run b --base a --out sent.html");
+    let file = sandbox.read("sent.html");
+    assert_contains(file.split("<main").nth(1).unwrap(), &["Faster on the whole, but ", ">-40.0%<", ">id_1</td>"]);
+}

@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use super::Site;
 use crate::engine::Value;
 use crate::error::Result;
-use crate::render::html::{self, Bars, NO_LINK, Width};
-use crate::render::{Page, names, printable};
+use crate::render::html::{self, NO_LINK};
+use crate::render::{Look, Page, names, printable};
 use crate::store::RunId;
 
 impl Site<'_> {
@@ -15,7 +15,7 @@ impl Site<'_> {
         let numbers =
             [("latency_us", "Latency"), ("frames_per_s", "Inferences a second"), ("p95_us", "19 in 20 take at most")];
         // The last timeline is the innermost: an NPU's layers, and not the host's call that holds them.
-        let slowest = self.panel("slowest_layers")?.page.groups(&["timeline"]).pop().map(with_operators);
+        let slowest = self.panel("slowest_layers")?.page.groups(&["timeline"]).pop();
         let text = |page: &Page, row: &[Value], column| html::cell(column, page.get(row, column));
         let action = |row: &[Value]| {
             let layer = [text(&actions, row, "layer")];
@@ -42,7 +42,7 @@ impl Site<'_> {
                 }
                 @if let Some(slowest) = slowest {
                     h2 { "The slowest layers" }
-                    (Bars::of("layer", "mean_us").draw(&slowest, Width::Half, NO_LINK))
+                    (slowest_layers(&slowest))
                 }
             }
         })
@@ -56,19 +56,24 @@ impl Site<'_> {
             let cells = |row| (totals.get(row, "verdict").to_text(), totals.get(row, "change_pct").as_f64());
             totals.rows.iter().map(|row| cells(row)).any(|(verdict, change)| is_it(&verdict, change.unwrap_or(0.0)))
         };
+        let is_faster = !totals.rows.is_empty() && !any(&|verdict, _| verdict != "faster");
         let (verdict, words) = match of_gate("outcome").as_str() {
+            "fail" if is_faster => ("undecided", "Faster on the whole, but "),
             "fail" => ("slower", "Worse: "),
             "pass" if any(&|verdict, _| verdict == "faster") => ("faster", "Faster, and "),
             "pass" if any(&|verdict, change| verdict.starts_with("too_") && change < 0.0) => {
                 ("same", "The gain may be noise. As far as can be told, ")
             }
             "pass" => ("same", "About the same: "),
+            _ if is_faster => ("faster", "Faster on the whole. One doubt remains: "),
             _ => ("undecided", "Cannot tell yet: "),
         };
         // What follows the reason for a doubt is a remedy, for whoever measures.
         let reason = of_gate("reason");
-        let reason =
-            reason.split_once("; ").filter(|_| verdict == "undecided").map_or(reason.as_str(), |(reason, _)| reason);
+        let reason = reason
+            .split_once("; ")
+            .filter(|_| !["pass", "fail"].contains(&of_gate("outcome").as_str()))
+            .map_or(reason.as_str(), |(reason, _)| reason);
         let numbers = [("base_us", "Before"), ("candidate_us", "Now"), ("change_pct", "Change")];
         Ok(html! {
             p.verdict data-verdict=(verdict) { (words) (printable(reason)) "." }
@@ -77,14 +82,13 @@ impl Site<'_> {
     }
 }
 
-/// A fused layer has the name of its last node, so a convolution would pass for a Relu.
-fn with_operators(page: Page) -> Page {
-    let cells = |column| Vec::from_iter(page.rows.iter().map(|row| page.get(row, column).to_text()));
-    let label = |(name, operator): (String, String)| {
-        let [last, own] = [name.rsplit('/').next().unwrap_or_default(), &operator].map(str::to_lowercase);
-        if own.contains(&last) || last.contains(&own) { name } else { format!("{name} ({operator})") }
-    };
-    let labels = names::unwrapped(&cells("layer")).into_iter().zip(cells("op_type")).map(label);
-    let rows = labels.zip(&page.rows).map(|(label, row)| vec![Value::Text(label), page.get(row, "mean_us").clone()]);
-    Page::new(vec!["layer".to_owned(), "mean_us".to_owned()], rows.collect())
+/// A table has room for whole names, and for the operator: a fused convolution is often named after its Relu.
+fn slowest_layers(page: &Page) -> Markup {
+    let columns = ["layer", "op_type", "mean_us", "share_pct"];
+    let names = names::unwrapped(&Vec::from_iter(page.rows.iter().map(|row| page.get(row, "layer").to_text())));
+    let rows = names.into_iter().zip(&page.rows).map(|(name, row)| {
+        Vec::from_iter([Value::Text(name)].into_iter().chain(columns[1..].iter().map(|it| page.get(row, it).clone())))
+    });
+    let look = Look { is_report: true, bar: Some("share_pct"), ..Look::default() };
+    html::table(&Page::new(columns.map(str::to_owned).to_vec(), rows.collect()), &look, NO_LINK, &[])
 }

@@ -30,6 +30,7 @@ QUERIES = [
     "SELECT run_id, to_char(captured_at + INTERVAL '1 hour' * 1.5, 'YYYY-MM-DD HH24:MI') AS at "
     "FROM runs ORDER BY 1 LIMIT 7",
     "SELECT count(*) AS n FROM inferences WHERE run_id = 'no such run'",
+    "SELECT count(*) AS n FROM layers WHERE run_id = (SELECT run_id FROM runs WHERE run_id = 'convnet')",
 ]
 
 
@@ -132,6 +133,9 @@ with service(), ExitStack() as stack:
     assert alike > SEEDS / 2
     print(f"Of {SEEDS} seeded queries, {alike} have rows, and none has other rows.")
 
+    many = "SELECT (SELECT run_id FROM runs) FROM runs"
+    assert "more than one row" in vaisql("query", many, "--store", "few", *on_cluster, status=2)
+
     damaged = Path("folder/inferences/convnet.parquet")
     damaged.write_bytes(damaged.read_bytes().replace(b"host", b"hosT"))
     assert "convnet.parquet" in vaisql(
@@ -140,7 +144,7 @@ with service(), ExitStack() as stack:
 
     vaisql(
         "ingest",
-        *[profile(f"many/{it}.json", it) for it in range(100, 700)],
+        *[profile(f"captures/{it}.json", it) for it in range(100, 700)],
         "--store",
         "many",
         "--format",
