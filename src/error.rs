@@ -135,6 +135,7 @@ impl Error {
             _ if crate::in_use::may_be_the_cause(cause) => {
                 "close any program that has it open, or check its permissions"
             }
+            _ if scheme_of(path).is_some() => ONLY_A_STORE_IS_REMOTE,
             io::ErrorKind::NotFound => "check the spelling of the path, and the working directory",
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
                 "check the permissions of the path, or choose another place"
@@ -173,4 +174,13 @@ impl<T, E: Into<io::Error>> FileContext<T> for Result<T, E> {
     fn or_cannot(self, action: &str, path: &Path) -> Result<T> {
         self.map_err(|cause| Error::file(action, path, &cause.into()))
     }
+}
+
+pub(crate) const ONLY_A_STORE_IS_REMOTE: &str = "give a local path; only a store can be on S3";
+
+/// If it is meant as an address, even with a slash lost, as Python's `Path` loses one. A single letter is a drive.
+pub(crate) fn scheme_of(path: &Path) -> Option<&str> {
+    let (scheme, rest) = path.to_str()?.split_once(':')?;
+    let is_a_word = scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric());
+    (is_a_word && rest.starts_with(['/', '\\'])).then_some(scheme)
 }

@@ -1,4 +1,4 @@
--- @title In the model's other runs
+-- @title In the model's runs
 -- @keep run_id
 -- @bar mean_us
 SELECT s.run_id, s.timeline, r.captured_at, s.median_us, s.share_pct, s.mean_us

@@ -38,7 +38,7 @@ pub(super) fn run(context: &Context, arguments: &Arguments) -> Result<Status> {
         console::unless_closed(report::list(context.console, ["run_id", "file", "problem"], rows))?;
     }
     if problems.is_empty() {
-        console::tell(&format!("Checked {}; every file is as it was written.\n", count(sound.len(), "run")));
+        console::tell(&format!("Checked {}; every table is as it was written.\n", count(sound.len(), "run")));
         return Ok(Status::Done);
     }
     let mut damaged = Vec::from_iter(problems.iter().filter_map(|problem| problem.run.clone()));

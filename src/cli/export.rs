@@ -3,9 +3,11 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
+
 use super::{Context, Status, console};
 use crate::api::export::{Export, Kind};
-use crate::error::Result;
+use crate::error::{ONLY_A_STORE_IS_REMOTE, Result, scheme_of};
 use crate::render::{Format, printable};
 
 #[derive(clap::Args)]
@@ -13,7 +15,7 @@ pub(super) struct Arguments {
     /// What to write
     kind: Kind,
     /// The file to write; for vaiprofile and parquet, the folder
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", value_parser = local_path())]
     out: PathBuf,
     /// The run's name, or a selector [default: latest; for parquet and sqlite, all runs]
     #[arg(long, value_name = "RUN")]
@@ -61,4 +63,10 @@ pub(super) fn announce(context: &Context, text: &str) -> Result<()> {
         return Ok(());
     }
     console::unless_closed(context.console.print(&text))
+}
+
+/// `s3://lab/x` would otherwise make a folder named `s3:`.
+pub(super) fn local_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new()
+        .try_map(|path| if scheme_of(&path).is_some() { Err(ONLY_A_STORE_IS_REMOTE) } else { Ok(path) })
 }

@@ -154,7 +154,7 @@ struct Context {
 impl Context {
     fn check_store_exists(&self) -> Result<()> {
         let error = Error::new(format!("there is no store at {}", self.store.path().display()));
-        if self.store.exists() { Ok(()) } else { Err(error.help("give --store the right folder")) }
+        if self.store.exists() { Ok(()) } else { Err(error.help("check the spelling of its folder or address")) }
     }
 
     /// What a suggested command needs in order to find this store, with a space before it.

@@ -18,7 +18,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     generate_profile_report: bool,
     /// Write under this folder, and not under DESIGN
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = super::export::local_path())]
     out: Option<PathBuf>,
     /// Replace files that vaisql did not write
     #[arg(long)]

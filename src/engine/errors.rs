@@ -28,6 +28,12 @@ pub(super) fn explain(cause: &DataFusionError, sql: &str, unknown_relation: impl
         DataFusionError::ParquetError(_) | DataFusionError::ObjectStore(_) => {
             lines("a Parquet file cannot be read or written", &cause.to_string()).of_damage()
         }
+        DataFusionError::Internal(message) if message.starts_with("No suitable object store") => {
+            Error::new("a query cannot read or write a file at an address").help(crate::error::ONLY_A_STORE_IS_REMOTE)
+        }
+        DataFusionError::Execution(message) if message.contains("all executors were lost") => {
+            Error::new("the cluster has no executor left").help("start one with `vaisql-cluster executor`, and try again")
+        }
         DataFusionError::Internal(message) => {
             lines("the query engine failed", message).help("this is a bug; please report it with the query")
         }

@@ -125,7 +125,7 @@ impl Store {
             remote: None,
             view: None,
         };
-        if let Some((address, scheme)) = root.to_str().and_then(|it| Some((it, it.split_once("://")?.0))) {
+        if let Some((address, scheme)) = root.to_str().zip(crate::error::scheme_of(root)) {
             if !scheme.eq_ignore_ascii_case("s3") {
                 return Err(Error::new(format!("a store cannot be at an address that starts with {scheme}://"))
                     .help("give a folder, or s3://BUCKET/PREFIX"));

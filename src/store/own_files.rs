@@ -54,13 +54,16 @@ impl Store {
 }
 
 impl Update {
-    /// In place of any that have these names.
+    /// In place of any that have these names. An empty one removes its namesake.
     pub(crate) fn keep_own_files(self, files: &BTreeMap<String, String>) -> Result<()> {
         if let Some(view) = self.view() {
             return view.keep_own_files(files);
         }
         files.iter().try_for_each(|(name, text)| {
             let path = self.root.join(name);
+            if text.trim().is_empty() {
+                return if path.exists() { fs::remove_file(&path).or_cannot("remove", &path) } else { Ok(()) };
+            }
             fs::create_dir_all(path.parent().unwrap_or(&self.root))
                 .and_then(|()| fs::write(&path, text))
                 .or_cannot("write", &path)

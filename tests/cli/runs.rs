@@ -87,7 +87,7 @@ fn layers_can_be_filtered_and_one_shown_in_full() {
     assert_eq!(last_cells("report layers --run mon --format csv --op conv --match /B/"), ["30.0"]);
     assert_contains(
         &sandbox.ok("report layer"),
-        &["/a/Conv", "after", "/b/Conv", "recent runs", "300.00 µs", "500.00 µs"],
+        &["/a/Conv", "after", "/b/Conv", "In the model's runs", "300.00 µs", "500.00 µs"],
     );
     assert_contains(&sandbox.ok("report layer relu"), &["/a/Relu", "before"]);
     sandbox.fails("report layer conv", &["2 layers have conv"]);
@@ -122,4 +122,16 @@ fn push_and_pull_copy_runs_with_their_members_and_tags_and_overwrite_none() {
     sandbox.fails("push third --store lab", &["3.parquet"]);
     sandbox.ok("check --store third");
     assert_contains(&sandbox.ok("push third both --store lab"), &["Copied 0 runs", "it had 3 runs already"]);
+}
+
+#[test]
+fn an_address_never_becomes_a_local_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("ingest @fixtures/onnxruntime/convnet.json");
+    sandbox.fails("push s3:/lab/store", &["not of the form s3://BUCKET/PREFIX"]);
+    for line in ["export parquet --out s3://lab/x", "ingest s3://lab/x.zip"] {
+        sandbox.fails(line, &["only a store can be on S3"]);
+    }
+    let copy = sandbox.run_with_input(&["query", "COPY (SELECT 1) TO 's3://lab/x.csv'"], "");
+    assert!(copy.err.contains("only a store can be on S3") && !sandbox.path("s3:").exists(), "{copy:?}");
 }

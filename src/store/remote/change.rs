@@ -100,6 +100,7 @@ impl View {
                 return Err(Error::overtaken("another writer changed the same file"));
             }
             now.own_files.extend(files.clone());
+            now.own_files.retain(|_, text| !text.trim().is_empty());
             Ok(())
         };
         self.commit(add).map(drop)

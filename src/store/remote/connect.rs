@@ -16,14 +16,15 @@ pub(super) fn endpoint() -> Option<String> {
 
 /// The bucket and the prefix. No error repeats the address, in case a key was written into it.
 pub(super) fn parts(address: &str) -> Result<(&str, object_store::path::Path)> {
-    let rest = &address["s3://".len()..];
+    let rest = address.split_once("://").map_or("", |(_, rest)| rest);
     let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
     let is_a_name = !bucket.is_empty() && bucket.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
     let prefix =
         object_store::path::Path::parse(prefix).ok().filter(|_| is_a_name && !prefix.contains(['?', '#', '@']));
     prefix.map(|prefix| (bucket, prefix)).ok_or_else(|| {
         Error::new("the store's address is not of the form s3://BUCKET/PREFIX")
-            .help("give keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and another service in AWS_ENDPOINT_URL")
+            .found("it needs both slashes and a bucket, and a prefix has no ?, #, @ or empty part")
+            .help("write it so; keys go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and another service in AWS_ENDPOINT_URL")
     })
 }
 

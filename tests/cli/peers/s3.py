@@ -102,6 +102,9 @@ def changes():
     assert "added tags to both" in vaisql("push", store, "both", "--sql", "--store", "mine")
     cold()
     assert rows("query", "SELECT tags, n FROM run_tags, answer") == [{"tags": "a=b,c=d", "n": 42}]
+    Path("mine/sql/views/answer.sql").write_text("")
+    vaisql("push", store, "both", "--sql", "--store", "mine")
+    assert not manifest("a team/é").get("own_files")
     slowest = "SELECT max(median_us) AS us FROM layer_stats WHERE run_id = 'three'"
     assert (rows("query", slowest), rows("query", slowest, "--store", "mine")) == (
         [{"us": 101}],
