@@ -75,8 +75,8 @@ pub use progress::Progress;
 
 /// For the crate `vaisql-cluster`, and free to change.
 #[doc(hidden)]
-#[cfg(feature = "cli")]
 pub mod cluster {
+    #[cfg(feature = "cli")]
     pub use crate::cli::{Connect, run_command_line_with};
     pub use crate::engine::add_functions;
     pub use crate::engine::cluster::{Cluster, Source};
