@@ -159,3 +159,8 @@ def test_runs_are_pushed_and_pulled():
     assert vaisql.open("third").pull(theirs, "a=b") == ["convnet"]
     with pytest.raises(vaisql.Error, match="s3://BUCKET/PREFIX"):
         vaisql.open("s3://key:secret@bucket/x")
+
+
+def test_an_address_in_a_path_is_not_taken_for_a_folder():
+    with pytest.raises(vaisql.Error, match="s3://BUCKET/PREFIX"):
+        vaisql.open(Path("s3://lab/store"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pathlib
+import re
 import shutil
 import tempfile
 import weakref
@@ -81,12 +82,10 @@ class Store:
         if path == ":memory:":
             path = tempfile.mkdtemp(prefix="vaisql-")
             weakref.finalize(self, shutil.rmtree, path, ignore_errors=True)
-        place = path or os.environ.get("VAISQL_STORE") or "vaisql-data"
-        self.path = (
-            place
-            if isinstance(place, str) and "://" in place
-            else pathlib.Path(place).expanduser().absolute()
-        )
+        place = os.fspath(path or os.environ.get("VAISQL_STORE") or "vaisql-data")
+        # A `Path` drops one of an address's slashes. That is then refused, and does not become a folder.
+        is_an_address = re.match(r"[A-Za-z0-9]{2,}:[/\\]", place)
+        self.path = place if is_an_address else pathlib.Path(place).expanduser().absolute()
         self._memory_limit, self._settings = memory_limit, dict(settings or {})
         self._native = _native.Store(self.path, numbers(self._settings), memory_limit)
 
