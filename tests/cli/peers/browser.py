@@ -190,6 +190,8 @@ def error_page(page: Page) -> None:
     page.goto(ADDRESS.replace("dashboard", "no/such/page"))
     expect(page).not_to_have_url(re.compile("token"))
     page.get_by_text("Back to the runs").click()
+    expect(page.get_by_text("Compare the two")).to_be_visible()
+    page.wait_for_load_state()
     page.goto(f"{ROOT}sql?q=SELECT+*+FROM+range(1000001)")
     page.get_by_text("Download CSV").click()
     expect(page.locator(".problem")).to_contain_text("over a million rows")
