@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Entry, RunId, Snapshot};
 use crate::error::Result;
+use crate::evidence::pairing::Inputs;
 use crate::model::tables::{InferenceRow, LayerRow, TimelineRow};
 use crate::table::Row;
 
@@ -81,6 +82,9 @@ impl Snapshot {
 impl Likeness {
     fn fits(&self, other: &Self) -> bool {
         let has_no_shapes = self.shapes.is_empty() || other.shapes.is_empty();
-        !self.timelines.is_disjoint(&other.timelines) && (has_no_shapes || !self.shapes.is_disjoint(&other.shapes))
+        let mut inputs = Inputs::default();
+        let [own, others] =
+            [self, other].map(|run| inputs.pair(&Vec::from_iter(run.shapes.iter().map(|it| Some(it.as_str())))));
+        !self.timelines.is_disjoint(&other.timelines) && (has_no_shapes || own.iter().any(|it| others.contains(it)))
     }
 }

@@ -151,3 +151,11 @@ fn history_does_not_join_runs_of_other_shapes() {
     let charts = crate::server::Server::start(sandbox, &[]).get("/runs").panel("latency_history");
     assert_contains(&charts, &["net for [1,128,8]", "net for [1,64,8]"]);
 }
+
+#[test]
+fn a_run_of_another_precision_has_the_base_that_history_gives_it() {
+    let run = |length| traffic(&[length; 5], |it| it * 10);
+    let sandbox = with_runs(&[("a", run(128)), ("b", run(64)), ("c", run(128).replace("float", "float16"))]);
+    sandbox.check("SELECT previous_run_id FROM history WHERE run_id = 'c'", "a");
+    assert_contains(&sandbox.ok("compare previous c"), &["c is the same as a"]);
+}
